@@ -1,0 +1,17 @@
+import { readFileSync } from "node:fs";
+
+const manifest = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
+
+/** What every bundle of this package shares. */
+export const bundleOptions = {
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  format: "esm",
+  minify: true,
+  logLevel: "warning",
+  external: ["bufferutil", "utf-8-validate"],
+  define: { PACKAGE_VERSION: JSON.stringify(manifest.version) },
+  // Bundled CommonJS dependencies call require() for Node's own modules.
+  banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
+};

@@ -1,0 +1,13 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { addDelegateCommands } from "./delegate-commands.js";
+import { addEditorCommands } from "./editor-commands.js";
+
+const program = new Command("codex-bridge").enablePositionalOptions();
+addEditorCommands(program);
+addDelegateCommands(program);
+
+program.parseAsync().catch((error: Error) => {
+  console.error(`codex-bridge: ${error.message}`);
+  process.exitCode = 1;
+});
