@@ -1,0 +1,13 @@
+import { isRecord } from "../rpc/json.js";
+
+/** Merges Codex configuration as Codex layers it: tables merge, and any other value replaces. */
+export function mergeConfig<Config extends Record<string, unknown>>(
+  ...layers: Array<Config | null | undefined>
+): Config {
+  const merged = new Map<string, unknown>();
+  for (const [key, value] of layers.flatMap((layer) => Object.entries(layer ?? {}))) {
+    const earlier = merged.get(key);
+    merged.set(key, isRecord(earlier) && isRecord(value) ? mergeConfig(earlier, value) : value);
+  }
+  return Object.fromEntries(merged) as Config;
+}

@@ -1,0 +1,20 @@
+import { stripVTControlCharacters } from "node:util";
+
+/** A TOML error quotes the offending line and value, either of which may be a secret. */
+const QUOTED_SOURCE_LINE = /^\s*\d*\s*\|.*$/gm;
+const QUOTED_VALUE = /(invalid (?:type|value): string )"(?:[^"\\]|\\.)*"/g;
+const TOKEN = /\b(Bearer\s+|sk-)[\w.~+/=*-]{6,}/gi;
+const URL_CREDENTIALS = /(:\/\/)[^/\s@]+@/g;
+const URL_QUERY = /(https?:\/\/[^\s?]+\?)[^\s,)]+/g;
+
+/** Codex's own diagnostic text as one line, without colours or anything that looks like a secret. */
+export function cleanDiagnostic(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(QUOTED_SOURCE_LINE, "")
+    .replace(QUOTED_VALUE, '$1"[redacted]"')
+    .replace(TOKEN, "$1[redacted]")
+    .replace(URL_CREDENTIALS, "$1[redacted]@")
+    .replace(URL_QUERY, "$1[redacted]")
+    .replace(/\s+/g, " ")
+    .trim();
+}

@@ -1,0 +1,56 @@
+import type { ServerNotification, Turn } from "./generated/protocol.js";
+
+/** Events that this client makes up. They are not on the wire. */
+export type SdkEvent =
+  | { method: "sdk/connectionLost"; params: { message: string; willRecover: boolean } }
+  | { method: "sdk/reconnectStarted"; params: { attempt: number } }
+  | { method: "sdk/reconnectFailed"; params: { attempt: number; message: string } }
+  | { method: "sdk/reconnectSucceeded"; params: { attempt: number } }
+  | {
+      method: "sdk/sessionRecovered";
+      params: { threadsResumed: string[]; threadsFailed: Array<{ threadId: string; message: string }> };
+    }
+  /** Recent history, oldest first. Merge it by turn id. `truncated` says that older turns exist. */
+  | { method: "sdk/sessionBackfilled"; params: { threadId: string; turns: Turn[]; truncated: boolean } }
+  /** Stands in for a `turn/completed` that cannot come: Codex died, or the turn ended while disconnected. */
+  | { method: "sdk/turnSettled"; params: { threadId: string; turn: Turn } }
+  | {
+      method: "sdk/unhandledServerRequest";
+      params: {
+        threadId: string | undefined;
+        method: string;
+        reason: "noHandler" | "threw" | "timedOut";
+        message: string;
+        reply: unknown;
+      };
+    };
+
+export type CodexEvent = ServerNotification | SdkEvent;
+export type EventOf<M extends CodexEvent["method"]> = Extract<CodexEvent, { method: M }>;
+export type Listener = (event: CodexEvent) => void;
+
+export function threadIdOf({ params }: { params: unknown }): string | undefined {
+  const { threadId, thread } = (params ?? {}) as { threadId?: string | null; thread?: { id: string } };
+  return threadId ?? thread?.id;
+}
+
+/** Calls listeners at once and in order. One that throws disturbs neither the others nor the connection. */
+export class Listeners {
+  readonly #listeners = new Set<Listener>();
+
+  add(listener: Listener): () => void {
+    const entry: Listener = (event) => listener(event);
+    this.#listeners.add(entry);
+    return () => void this.#listeners.delete(entry);
+  }
+
+  emit(event: CodexEvent): void {
+    for (const listener of this.#listeners) {
+      try {
+        listener(event);
+      } catch (error) {
+        process.emitWarning(`A listener for ${event.method} threw: ${error instanceof Error ? error.stack : error}`);
+      }
+    }
+  }
+}

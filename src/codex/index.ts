@@ -1,0 +1,14 @@
+export { CodexError, type CodexErrorCode, RpcError } from "../rpc/errors.js";
+export { type Codex, connect, type ResumeOptions, type StartOptions } from "./client.js";
+export type { CodexEvent, EventOf } from "./events.js";
+export type * as Protocol from "./generated/protocol.js";
+export type { ConnectOptions } from "./options.js";
+export type { Method, Params, RequestOptions, Result, StableMethod } from "./protocol.js";
+export type { Schema } from "./schema.js";
+export type { Handler, HandlerContext, Handlers } from "./server-requests.js";
+export type { Settings, SettingsChange } from "./settings.js";
+export { EventsLostError, type SubscribeOptions, type Subscription } from "./subscription.js";
+export type { ForkOptions, Input, SteerOutcome, Thread, ThreadOptions, TurnOptions } from "./thread.js";
+export { defineTool, type Tool, type ToolContext } from "./tools.js";
+export { TurnFailedError, type TurnResult } from "./transcript.js";
+export type { TurnHandle } from "./turns.js";

@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { RpcError } from "../rpc/errors.js";
+import { mergeConfig } from "./config.js";
+import type { CodexEvent } from "./events.js";
+import type { ThreadResumeParams } from "./generated/protocol.js";
+import type { Request, RequestOptions } from "./protocol.js";
+import type { OpenedThread } from "./settings.js";
+
+const CLOSING_RETRY_MS = 100;
+const MAX_CLOSING_RETRIES = 100;
+
+/** What Codex forgets when it unloads a thread, and must be told again. */
+export type LoadOptions = Pick<
+  ThreadResumeParams,
+  "cwd" | "config" | "modelProvider" | "runtimeWorkspaceRoots" | "baseInstructions" | "developerInstructions"
+>;
+
+export function loadOptionsOf(params: LoadOptions): LoadOptions {
+  const { cwd, config, modelProvider, runtimeWorkspaceRoots, baseInstructions, developerInstructions } = params;
+  return { cwd, config, modelProvider, runtimeWorkspaceRoots, baseInstructions, developerInstructions };
+}
+
+/** By default a thread stays loaded, and locked against other processes, for a minute after it is closed. */
+export function withPromptUnload<Params extends LoadOptions>(params: Params): Params {
+  return {
+    ...params,
+    config: mergeConfig<NonNullable<LoadOptions["config"]>>({ thread_unload_delay_secs: 0 }, params.config),
+  };
+}
+
+export async function resume(
+  request: Request,
+  params: ThreadResumeParams,
+  options?: RequestOptions,
+): Promise<OpenedThread> {
+  for (let retries = 0; ; retries++) {
+    try {
+      return await request("thread/resume", { ...withPromptUnload(params), excludeTurns: true }, options);
+    } catch (error) {
+      const isClosing = error instanceof RpcError && error.message.includes("is closing");
+      if (!isClosing || retries >= MAX_CLOSING_RETRIES) throw error;
+      await sleep(CLOSING_RETRY_MS, undefined, { signal: options?.signal });
+    }
+  }
+}
+
+/** Codex stores a thread only once it is used, or its turns are read. */
+export async function persist(request: Request, threadId: string): Promise<void> {
+  await request("thread/read", { threadId, includeTurns: true });
+}
+
+/** The notice that `persist` draws. It is about our request, so it would only puzzle the user. */
+export function isPersistNotice(event: CodexEvent): boolean {
+  return event.method === "deprecationNotice" && event.params.summary.includes("includeTurns");
+}

@@ -1,0 +1,42 @@
+import { CodexError } from "../rpc/errors.js";
+import type { JsonValue } from "./generated/protocol.js";
+
+/** The part of Standard Schema that this client needs. Zod 4.2 and later implement it. */
+export interface StandardSchema<Output = unknown> {
+  readonly "~standard": {
+    readonly validate: (value: unknown) => Validation<Output> | Promise<Validation<Output>>;
+    readonly jsonSchema: Record<"input" | "output", (options: { target: "draft-2020-12" }) => Record<string, unknown>>;
+  };
+}
+
+type Validation<Output> =
+  | { readonly value: Output; readonly issues?: undefined }
+  | { readonly issues: ReadonlyArray<{ message: string; path?: ReadonlyArray<unknown> | undefined }> };
+
+export type JsonSchema = { readonly [keyword: string]: unknown; readonly "~standard"?: never };
+export type Schema<Output = unknown> = StandardSchema<Output> | JsonSchema;
+
+/** The JSON Schema that the model sees. Structured output needs the closed objects of the `output` side. */
+export function toJsonSchema(schema: Schema, side: "input" | "output"): JsonValue {
+  const standard = schema["~standard"];
+  const { $schema: _, ...json } = standard
+    ? standard.jsonSchema[side]({ target: "draft-2020-12" })
+    : (schema as JsonSchema);
+  return json as JsonValue;
+}
+
+/** Returns the parsed value, or throws an error that lists what is wrong with `subject`. */
+export async function validate<Output>(schema: Schema<Output>, value: unknown, subject: string): Promise<Output> {
+  const standard = schema["~standard"];
+  const result = standard ? await standard.validate(value) : await validateJson<Output>(schema as JsonSchema, value);
+  if (!result.issues) return result.value;
+  const problems = result.issues.map(({ path, message }) => (path?.length ? `${path.join(".")}: ${message}` : message));
+  throw new CodexError("invalidOutput", `${subject} does not match the schema. ${problems.join("; ")}`);
+}
+
+async function validateJson<Output>(schema: JsonSchema, value: unknown): Promise<Validation<Output>> {
+  const { Validator } = await import("@cfworker/json-schema");
+  // The validator marks up the schema that it is given.
+  const { valid, errors } = new Validator(structuredClone(schema), "2020-12").validate(value);
+  return valid ? { value: value as Output } : { issues: errors.map(({ error }) => ({ message: error })) };
+}

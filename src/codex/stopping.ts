@@ -1,0 +1,38 @@
+import { collect, paginate } from "./paging.js";
+import type { Request } from "./protocol.js";
+
+/**
+ * Interrupts whatever the thread is starting or running. The empty id is the only one that works straight after
+ * `turn/start`, and for a review.
+ */
+export async function interruptTurn(request: Request, threadId: string): Promise<void> {
+  await request("turn/interrupt", { threadId, turnId: "" });
+}
+
+/** Ends a thread's running commands. An interrupt only moves them to the background. */
+export async function terminateCommands(
+  request: Request,
+  threadId: string,
+  chosen: (itemId: string) => boolean = () => true,
+): Promise<void> {
+  const running = await collect(paginate(request, "thread/backgroundTerminals/list", { threadId }));
+  await Promise.all(
+    running
+      .filter(({ itemId }) => chosen(itemId))
+      .map(({ processId }) => request("thread/backgroundTerminals/terminate", { threadId, processId })),
+  );
+}
+
+/** Stops and releases a thread's subagents, which outlive both its interrupt and its unloading. */
+export async function releaseDescendants(request: Request, ancestorThreadId: string): Promise<void> {
+  const descendants = await collect(paginate(request, "thread/list", { ancestorThreadId, limit: 100 }));
+  const release = async (threadId: string) => {
+    await interruptTurn(request, threadId);
+    await terminateCommands(request, threadId);
+    await request("thread/unsubscribe", { threadId });
+  };
+  // One may unload by itself meanwhile.
+  await Promise.allSettled(
+    descendants.filter(({ status }) => status.type !== "notLoaded").map(({ id }) => release(id)),
+  );
+}

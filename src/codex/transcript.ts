@@ -1,0 +1,66 @@
+import { CodexError } from "../rpc/errors.js";
+import { cleanDiagnostic } from "./diagnostics.js";
+import type { CodexEvent } from "./events.js";
+import type { CodexErrorInfo, ThreadItem, TokenUsageBreakdown, Turn, TurnError } from "./generated/protocol.js";
+
+export interface TurnResult {
+  turnId: string;
+  status: "completed" | "interrupted";
+  /** The model's last message. */
+  text: string;
+  items: ThreadItem[];
+  /** The sum over the turn's model requests, or `null` if Codex reported none. */
+  usage: TokenUsageBreakdown | null;
+}
+
+export class TurnFailedError extends CodexError {
+  override name = "TurnFailedError";
+  /** Codex's classification, such as `usageLimitExceeded`. It is `connectionLost` when Codex itself died. */
+  readonly info: CodexErrorInfo | null;
+
+  constructor(readonly turn: Turn) {
+    super("turnFailed", describeTurnError(turn.error), { cause: turn.error });
+    this.info = turn.error?.codexErrorInfo ?? null;
+  }
+}
+
+export function describeTurnError(error: TurnError | null): string {
+  if (!error) return "The turn failed, and Codex gave no reason.";
+  return cleanDiagnostic(error.additionalDetails ? `${error.message} (${error.additionalDetails})` : error.message);
+}
+
+export function addUsage(sum: TokenUsageBreakdown | null, next: TokenUsageBreakdown): TokenUsageBreakdown {
+  const added = Object.entries(next).map(([key, count]) => [key, count + (sum?.[key as keyof typeof sum] ?? 0)]);
+  return Object.fromEntries(added);
+}
+
+/** Gathers what a thread's events say about its turns, until one turn's result is wanted. */
+export class Transcript {
+  readonly #items = new Map<string, { turnId: string; item: ThreadItem }>();
+  readonly #usage = new Map<string, TokenUsageBreakdown>();
+
+  observe({ method, params }: CodexEvent): void {
+    if (method === "item/completed") this.#items.set(params.item.id, params);
+    else if (method === "thread/tokenUsage/updated") {
+      this.#usage.set(params.turnId, addUsage(this.#usage.get(params.turnId) ?? null, params.tokenUsage.last));
+    }
+  }
+
+  /** Replaces a turn's items with those in history, after events were missed. */
+  replace(turnId: string, items: ThreadItem[]): void {
+    this.#items.clear();
+    for (const item of items) this.#items.set(item.id, { turnId, item });
+  }
+
+  result(turn: Turn): TurnResult {
+    if (turn.status === "failed") throw new TurnFailedError(turn);
+    const items = [...this.#items.values()].filter(({ turnId }) => turnId === turn.id).map(({ item }) => item);
+    return {
+      turnId: turn.id,
+      status: turn.status === "completed" ? "completed" : "interrupted",
+      text: items.findLast((item) => item.type === "agentMessage")?.text ?? "",
+      items,
+      usage: this.#usage.get(turn.id) ?? null,
+    };
+  }
+}

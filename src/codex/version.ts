@@ -1,0 +1,21 @@
+import { CodexError } from "../rpc/errors.js";
+
+/** Set by the build. */
+declare const PACKAGE_VERSION: string | undefined;
+
+export const BRIDGE_VERSION = typeof PACKAGE_VERSION === "string" ? PACKAGE_VERSION : "0.0.0";
+export const OLDEST_CODEX_VERSION = "0.153.4";
+
+/** Reads Codex's version from its user agent, and refuses one that is too old. */
+export function supportedVersion(userAgent: string): string {
+  const version = /\/(\d+\.\d+\.\d+)/.exec(userAgent)?.[1];
+  // A Codex built from source calls itself 0.0.0.
+  if (version && (version === "0.0.0" || version.localeCompare(OLDEST_CODEX_VERSION, "en", { numeric: true }) >= 0)) {
+    return version;
+  }
+  throw new CodexError(
+    "unsupportedVersion",
+    `Codex ${version ?? "of an unknown version"} is too old: ${OLDEST_CODEX_VERSION} or newer is needed. ` +
+      "Upgrade it, or use the bundled Codex by naming no other.",
+  );
+}

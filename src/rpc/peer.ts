@@ -1,0 +1,156 @@
+import { CodexError, RpcError, type RpcErrorBody } from "./errors.js";
+import { encodeJson, isRecord, nestsDeeperThan } from "./json.js";
+import type { Transport } from "./transport.js";
+import { type Deferred, deferred, onAbort } from "./waiting.js";
+
+/** On stdio, Codex loses replies for good once a few hundred requests are in flight. */
+const MAX_REQUESTS_IN_FLIGHT = 64;
+const MAX_QUEUED_REQUESTS = 100_000;
+/** Codex's parser gives up at 128 levels, without any reply. */
+const MAX_REQUEST_DEPTH = 120;
+
+export type RpcId = string | number;
+
+export interface PeerListener {
+  notification(message: { method: string; params: unknown }): void;
+  request(id: RpcId, method: string, params: unknown): void;
+  closed(reason: CodexError): void;
+}
+
+export interface CallOptions {
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** Sent at once, even when the limit on requests in flight is reached. */
+  urgent?: boolean;
+}
+
+interface Call {
+  id: number;
+  method: string;
+  frame: string;
+  timeoutMs: number;
+  timer?: NodeJS.Timeout;
+  outcome: Deferred<unknown>;
+}
+
+/** JSON-RPC as Codex speaks it, over one transport, until that transport ends. */
+export class Peer {
+  /** Rises with every frame received, which tells a slow server from a frozen one. */
+  framesReceived = 0;
+  #nextId = 1;
+  #closedBy: CodexError | undefined;
+  readonly #inFlight = new Map<RpcId, Call>();
+  readonly #queued = new Set<Call>();
+
+  constructor(
+    readonly transport: Transport,
+    private readonly listener: PeerListener,
+  ) {
+    transport.start({ frame: (text) => this.#receive(text), closed: (reason) => void this.close(reason) });
+  }
+
+  get isOpen(): boolean {
+    return !this.#closedBy;
+  }
+
+  async request(method: string, params: unknown, { timeoutMs, signal, urgent }: CallOptions): Promise<unknown> {
+    signal?.throwIfAborted();
+    if (this.#closedBy) throw this.#closedBy;
+    if (this.#queued.size >= MAX_QUEUED_REQUESTS) {
+      throw new CodexError("limitExceeded", `${MAX_QUEUED_REQUESTS} requests are already waiting for Codex.`);
+    }
+    const id = this.#nextId++;
+    const frame = encodeJson({ id, method, params });
+    if (nestsDeeperThan(frame, MAX_REQUEST_DEPTH)) {
+      throw new CodexError("limitExceeded", `The params of ${method} nest deeper than ${MAX_REQUEST_DEPTH} levels.`);
+    }
+    const call: Call = { id, method, frame, timeoutMs, outcome: deferred() };
+    if (urgent || this.#inFlight.size < MAX_REQUESTS_IN_FLIGHT) this.#send(call);
+    else this.#queued.add(call);
+
+    // An abandoned request keeps its place in flight: Codex is still working on it.
+    const stopListening = onAbort(signal, () => {
+      this.#queued.delete(call);
+      call.outcome.reject(signal?.reason);
+    });
+    try {
+      return await call.outcome.promise;
+    } finally {
+      stopListening();
+    }
+  }
+
+  notify(method: string): void {
+    if (this.isOpen) this.transport.send(encodeJson({ method }));
+  }
+
+  respond(id: RpcId, outcome: { result: unknown } | { error: RpcErrorBody }): void {
+    if (this.isOpen) this.transport.send(encodeJson({ id, ...outcome }));
+  }
+
+  close(reason: CodexError): Promise<void> {
+    if (!this.#closedBy) {
+      this.#closedBy = reason;
+      for (const call of [...this.#inFlight.values(), ...this.#queued]) {
+        clearTimeout(call.timer);
+        call.outcome.reject(reason);
+      }
+      this.#inFlight.clear();
+      this.#queued.clear();
+      this.listener.closed(reason);
+    }
+    return this.transport.close();
+  }
+
+  #send(call: Call): void {
+    this.#inFlight.set(call.id, call);
+    if (Number.isFinite(call.timeoutMs)) {
+      call.timer = setTimeout(() => {
+        const message = `Codex did not answer ${call.method} within ${call.timeoutMs / 1000} s.`;
+        this.#release(call.id)?.reject(new CodexError("timeout", message));
+      }, call.timeoutMs);
+    }
+    this.transport.send(call.frame);
+    call.frame = "";
+  }
+
+  #release(id: RpcId): Deferred<unknown> | undefined {
+    const call = this.#inFlight.get(id);
+    clearTimeout(call?.timer);
+    this.#inFlight.delete(id);
+    for (const next of this.#queued) {
+      if (this.#inFlight.size >= MAX_REQUESTS_IN_FLIGHT) break;
+      this.#queued.delete(next);
+      this.#send(next);
+    }
+    return call?.outcome;
+  }
+
+  #receive(text: string): void {
+    if (this.#closedBy) return;
+    this.framesReceived++;
+    const message = parseFrame(text);
+    if (!message) {
+      void this.close(new CodexError("connectionLost", "Codex sent a frame that is not a JSON object."));
+      return;
+    }
+    const id = message.id as RpcId | undefined;
+    if (typeof message.method === "string") {
+      if (id === undefined) this.listener.notification(message as { method: string; params: unknown });
+      else this.listener.request(id, message.method, message.params);
+    } else if (id !== undefined) {
+      const outcome = this.#release(id);
+      if (message.error) outcome?.reject(new RpcError(message.error as RpcErrorBody));
+      else outcome?.resolve(message.result);
+    }
+  }
+}
+
+function parseFrame(text: string): Record<string, unknown> | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,3 @@
+export { ScriptedModel } from "./model.js";
+export { createTestProfile, type TestProfile, type TestProfileOptions } from "./profile.js";
+export { call, emit, fail, hang, type ModelRequest, patch, run, type Step, say, think, waitFor } from "./steps.js";
