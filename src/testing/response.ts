@@ -15,7 +15,7 @@ export function endsResponse(action: Action): boolean {
 
 /** Plays actions as one streamed Responses API answer. */
 export async function playResponse(actions: Action[], request: ModelRequest, http: ServerResponse): Promise<void> {
-  const stream = new ResponseStream(http);
+  const stream = new ResponseStream(http, request.body.model);
   for (const action of actions) {
     switch (action.type) {
       case "say":
@@ -26,7 +26,7 @@ export async function playResponse(actions: Action[], request: ModelRequest, htt
         break;
       case "call":
       case "patch":
-        await stream.item(toolCall(action, request.codeMode));
+        await stream.toolCall(toolCall(action, request.codeMode));
         break;
       case "item":
         await stream.item(action.item);
@@ -65,10 +65,15 @@ function newId(prefix: string): string {
   return `${prefix}_${randomUUID().replaceAll("-", "")}`;
 }
 
+/** Codex needs few of these fields. Other clients of the Responses API check them all. */
 class ResponseStream {
   readonly #id = newId("resp");
+  #outputIndex = 0;
 
-  constructor(private readonly http: ServerResponse) {}
+  constructor(
+    private readonly http: ServerResponse,
+    private readonly model: string,
+  ) {}
 
   async message(pieces: Iterable<string>, intervalMs = 0, phase?: string): Promise<void> {
     const item = await this.#openMessage(phase);
@@ -76,7 +81,7 @@ class ResponseStream {
     for (const delta of pieces) {
       if (this.http.destroyed) return;
       text += delta;
-      await this.#send({ type: "response.output_text.delta", delta });
+      await this.#text(item, delta);
       if (intervalMs) await sleep(intervalMs);
     }
     await this.item({ ...item, content: [{ type: "output_text", text }] });
@@ -84,20 +89,25 @@ class ResponseStream {
 
   async reasoning(text: string): Promise<void> {
     const item = { type: "reasoning", id: newId("rs"), summary: [] };
-    await this.#send({ type: "response.output_item.added", item });
-    await this.#send({ type: "response.reasoning_summary_text.delta", summary_index: 0, delta: text });
+    await this.#open(item);
+    const position = { item_id: item.id, output_index: this.#outputIndex, summary_index: 0 };
+    await this.#send({ type: "response.reasoning_summary_text.delta", ...position, delta: text });
     await this.item({ ...item, summary: [{ type: "summary_text", text }] });
   }
 
+  async toolCall(call: Item): Promise<void> {
+    const item = { ...call, id: newId("fc") };
+    if (call.type === "function_call") await this.#open({ ...item, arguments: "" });
+    await this.item({ ...item, status: "completed" });
+  }
+
   async item(item: Item): Promise<void> {
-    await this.#send({ type: "response.output_item.done", item });
+    await this.#send({ type: "response.output_item.done", output_index: this.#outputIndex++, item });
   }
 
   async hang(delta: string | undefined): Promise<void> {
     this.#begin();
-    if (delta === undefined) return;
-    await this.#openMessage();
-    await this.#send({ type: "response.output_text.delta", delta });
+    if (delta !== undefined) await this.#text(await this.#openMessage(), delta);
   }
 
   async fail(status: number, error: Item): Promise<void> {
@@ -113,14 +123,23 @@ class ResponseStream {
 
   async #openMessage(phase?: string): Promise<Item> {
     const item = { type: "message", role: "assistant", id: newId("msg"), phase, content: [] };
-    await this.#send({ type: "response.output_item.added", item });
+    await this.#open(item);
     return item;
+  }
+
+  #open(item: Item): Promise<void> | undefined {
+    return this.#send({ type: "response.output_item.added", output_index: this.#outputIndex, item });
+  }
+
+  #text({ id }: Item, delta: string): Promise<void> | undefined {
+    return this.#send({ type: "response.output_text.delta", item_id: id, output_index: this.#outputIndex, delta });
   }
 
   #begin(): void {
     if (this.http.headersSent) return;
     this.http.writeHead(200, { "content-type": "text/event-stream" });
-    this.http.write(`data: ${JSON.stringify({ type: "response.created", response: { id: this.#id } })}\n\n`);
+    const response = { id: this.#id, created_at: Math.floor(Date.now() / 1000), model: this.model };
+    this.http.write(`data: ${JSON.stringify({ type: "response.created", response })}\n\n`);
   }
 
   #send(event: Item): Promise<void> | undefined {
