@@ -1,0 +1,6 @@
+# Neovim for the plugin's tests, with a Lua linter and formatter. Debian's Neovim is too old.
+neovim_prefix="$PWD/.cache/neovim"
+if [ ! -x "$neovim_prefix/bin/nvim" ]; then
+  micromamba create --yes --quiet --prefix "$neovim_prefix" --channel conda-forge nvim=0.12.2 selene=0.29.0 stylua=2.5.2
+fi
+export PATH="$neovim_prefix/bin:$PATH"

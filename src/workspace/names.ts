@@ -1,0 +1,62 @@
+import { homedir } from "node:os";
+import { dirname, isAbsolute, relative, sep } from "node:path";
+import { Refusal } from "./refusal.js";
+
+const MAX_PATH_COMPONENTS = 64;
+const MAX_PATH_LENGTH = 4096;
+
+const SECRET_NAMES = [
+  String.raw`\.env(\.(?!example$|sample$|template$)[^/]*)?`,
+  String.raw`\.(envrc|netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)`,
+  "id_(rsa|dsa|ecdsa|ed25519)(_sk)?",
+  String.raw`\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt|xml))?`,
+  String.raw`auth\.json`,
+];
+const SECRET_FILE = new RegExp(`(^|/)(${SECRET_NAMES.join("|")})$`, "i");
+const SECRET_EXTENSION = /\.(env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)$/i;
+const SECRET_FOLDER = /(^|\/)\.(ssh|aws|gnupg|kube|secrets)(\/|$)/i;
+const GIT_FOLDER = /(^|\/)\.git(\/|$)/i;
+/** Writing here could widen what Codex is allowed to do next time. */
+const CODEX_FOLDER = /(^|\/)\.(codex|agents)(\/|$)/i;
+const SYSTEM_FOLDER = /^\/((proc|sys|dev)(\/|$)|(private\/)?(bin|boot|etc|home|lib|sbin|tmp|usr|var|Users|Volumes)$)/;
+
+export function looksSecret(path: string): boolean {
+  return SECRET_FILE.test(path) || SECRET_EXTENSION.test(path) || SECRET_FOLDER.test(path);
+}
+
+export function isProtected(path: string, access: "read" | "write"): boolean {
+  return GIT_FOLDER.test(path) || (access === "write" && CODEX_FOLDER.test(path));
+}
+
+/** A root so wide that staying beneath it protects nothing. */
+export function isUnsafeRoot(root: string): boolean {
+  return dirname(root) === root || SYSTEM_FOLDER.test(root) || beneath(root, homedir()) !== undefined;
+}
+
+/** The path below the workspace, with `/` between components. The workspace itself is "". Looks at no file. */
+export function relativeName(roots: readonly string[], input: string): string {
+  if (input.length > MAX_PATH_LENGTH || input.includes("\0") || !input.isWellFormed()) {
+    throw new Refusal("invalid", `A path must be well-formed text of at most ${MAX_PATH_LENGTH} characters.`);
+  }
+  if (components(input).includes("..")) {
+    throw new Refusal("outside", `${input} contains "..". Give a path that stays inside the workspace.`);
+  }
+  const inside = isAbsolute(input)
+    ? roots.map((root) => beneath(root, input)).find((path) => path !== undefined)
+    : input;
+  if (inside === undefined) throw new Refusal("outside", `${input} is outside the workspace ${roots[0]}.`);
+  const parts = components(inside);
+  if (parts.length > MAX_PATH_COMPONENTS) {
+    throw new Refusal("invalid", `A path may have at most ${MAX_PATH_COMPONENTS} components.`);
+  }
+  return parts.join("/");
+}
+
+function components(path: string): string[] {
+  return path.split(sep === "/" ? "/" : /[\\/]/).filter((part) => part !== "" && part !== ".");
+}
+
+function beneath(root: string, path: string): string | undefined {
+  const inside = relative(root, path);
+  return isAbsolute(inside) || components(inside)[0] === ".." ? undefined : inside;
+}

@@ -1,0 +1,107 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { afterEach, beforeEach, expect, test } from "vitest";
+import { bundledRipgrepPath } from "../../src/codex/binary.js";
+import { Workspace } from "../../src/workspace/workspace.js";
+
+let outer, root;
+beforeEach(() => {
+  outer = mkdtempSync(join(tmpdir(), "workspace-"));
+  root = join(outer, "project");
+  mkdirSync(root);
+});
+afterEach(() => rmSync(outer, { recursive: true }));
+
+const open = (options = {}, at = root) => new Workspace(at, { ripgrepPath: bundledRipgrepPath, ...options });
+function put(path, content = "") {
+  mkdirSync(dirname(join(root, path)), { recursive: true });
+  writeFileSync(join(root, path), content);
+}
+
+test.each([true, false])("a single path is ignored exactly when the walk omits it (repository: %s)", async (isGit) => {
+  const rules = {
+    "../.gitignore": "*\n",
+    ".gitignore": "*.log\r\n/top.txt\r\nbuild/\r\nvendor\r\n",
+    "src/.gitignore": "!keep.log\n!vendor\ngenerated/**\n",
+    ".ignore": "notes.md\n!wanted.log\n",
+  };
+  const kept = ["src/keep.log", "src/top.txt", "src/vendor/a.c", "wanted.log", "docs/build"];
+  const dropped = ["a.log", "top.txt", "build/a.c", "src/build/a.c", "vendor/a.c", "src/generated/a/b", "src/notes.md"];
+  dropped.push("src/vendor/debug.log");
+  if (isGit) {
+    execFileSync("git", ["init", "--quiet"], { cwd: root });
+    put(".git/info/exclude", "private.txt\n");
+    dropped.push("private.txt");
+  }
+  for (const [path, text] of Object.entries(rules)) put(path, text);
+  for (const path of [...kept, ...dropped]) put(path);
+
+  const workspace = open();
+  const listed = (await workspace.list("")).paths.filter((path) => !(path in rules));
+  expect(listed).toEqual(kept.toSorted());
+  for (const path of kept) await workspace.admit(path, "read", "file");
+  for (const path of dropped) {
+    await expect(workspace.admit(path, "read", "file"), path).rejects.toMatchObject({ code: "ignored" });
+  }
+});
+
+test("secret-like names need the opt-in, and look-alikes do not", async () => {
+  const secrets = [".aws/config", ".env", "a/.env.production", "a/id_ed25519", "server.PEM"];
+  const ordinary = [".env.example", "id_rsa.pub", "src/keyboard.ts", "src/secrets.ts"];
+  for (const path of [...secrets, ...ordinary]) put(path);
+  expect((await open().list("")).paths).toEqual(ordinary);
+  expect((await open({ allowSensitivePaths: true }).list("")).paths).toHaveLength(9);
+});
+
+test("refuses roots that are too wide, and accepts one reached through a symlink", async () => {
+  for (const wide of ["/", homedir(), tmpdir()]) expect(() => open({}, wide)).toThrow(/too wide/);
+  symlinkSync(root, join(outer, "alias"));
+  const workspace = open({}, join(outer, "alias"));
+  expect([workspace.relative(join(outer, "alias/a")), workspace.relative(join(root, "a"))]).toEqual(["a", "a"]);
+  expect(() => workspace.relative(`${root}-sibling/a`)).toThrow(/outside/);
+});
+
+test("never reads through a directory that is being swapped for a symlink", async () => {
+  put("real/file", "inside");
+  put("../outside/file", "outside");
+  symlinkSync(join(outer, "outside"), join(root, "link"));
+  const swap = `const { renameSync: move } = require("fs"); console.log("go");
+    for (;;) for (const name of ["real", "link"]) { move(name, "swapped"); move("swapped", name); }`;
+  const swapper = spawn(process.execPath, ["-e", swap], { cwd: root });
+  const seen = { inside: 0, symlink: 0 };
+  try {
+    await once(swapper.stdout, "data");
+    const workspace = open();
+    while (seen.inside < 500 || seen.symlink < 500) {
+      let outcome;
+      try {
+        outcome = workspace.readText("swapped/file");
+      } catch (error) {
+        outcome = error.code;
+      }
+      if (outcome !== undefined) seen[outcome] = (seen[outcome] ?? 0) + 1;
+    }
+  } finally {
+    swapper.kill();
+    await once(swapper, "exit");
+  }
+  expect(Object.keys(seen)).toEqual(["inside", "symlink"]);
+});
+
+test("a FIFO that appears after the check is refused without waiting", () => {
+  execFileSync("mkfifo", [join(root, "fifo")]);
+  expect(() => open().readText("fifo")).toThrow(/not a regular file/);
+});
+
+test.each(["win32", "darwin"])("fails closed when the kernel lacks what %s would need", (platform) => {
+  if (process.platform === "darwin") platform = "win32";
+  put("a/file", "text");
+  const workspace = open({ platform });
+  expect(() => workspace.readText("a/file")).toThrow(/unsupported/);
+  expect(() => workspace.filesContaining("", "text", { ignoreCase: false, maxBytes: 9 })).toThrow(/unsupported/);
+  expect(() => workspace.makeDirectory("b")).toThrow(/unsupported/);
+  expect(() => workspace.makeDirectory("a")).not.toThrow();
+});
