@@ -1,7 +1,7 @@
 import { CodexError } from "../rpc/errors.js";
-import { deferred, onAbort, Serial, settlesWithin } from "../rpc/waiting.js";
-import { type CodexEvent, Listeners } from "./events.js";
-import type { Turn } from "./generated/protocol.js";
+import { abortable, deferred, onAbort, Serial, settlesWithin } from "../rpc/waiting.js";
+import { type CodexEvent, type Listener, Listeners } from "./events.js";
+import type { TokenUsageBreakdown } from "./generated/protocol.js";
 import type { Link } from "./link.js";
 import { type LoadOptions, persist, resume } from "./loading.js";
 import type { Request } from "./protocol.js";
@@ -23,6 +23,15 @@ const SETTINGS_TIMEOUT_MS = 15_000;
 /** A change that alters nothing is never announced. This is the wait when that cannot be told beforehand. */
 const POSSIBLE_NO_OP_MS = 1_000;
 
+const NO_USAGE: TokenUsageBreakdown = {
+  totalTokens: 0,
+  inputTokens: 0,
+  cachedInputTokens: 0,
+  cacheWriteInputTokens: 0,
+  outputTokens: 0,
+  reasoningOutputTokens: 0,
+};
+
 /** Keeps one thread loaded in Codex with its configuration and settings, across reloads and reconnects. */
 export class Attachment {
   readonly id: string;
@@ -30,6 +39,9 @@ export class Attachment {
   readonly listeners = new Listeners();
   settings: Settings;
   hasSubagents = false;
+  /** Unknown for a resumed thread until Codex reports it. */
+  totalUsage: TokenUsageBreakdown | undefined;
+  #pendingChanges = 0;
   #isLoaded = true;
   /** The settings to bring back, from the moment the thread is unloaded until they are back. */
   #wanted: Settings | undefined;
@@ -45,6 +57,7 @@ export class Attachment {
   ) {
     this.id = opened.thread.id;
     this.settings = settingsOf(opened);
+    this.totalUsage = isStored ? undefined : NO_USAGE;
     this.#isStored = isStored || opened.thread.ephemeral;
   }
 
@@ -56,16 +69,31 @@ export class Attachment {
     return this.#isLoaded;
   }
 
-  /** Sends a request once the thread is loaded, trying again to load it if recovery could not. */
+  /** While the thread is being loaded again, `settings` may briefly be Codex's defaults. These never are. */
+  get intendedSettings(): Settings {
+    return this.#wanted ?? this.settings;
+  }
+
+  on(listener: Listener): () => void {
+    return this.listeners.add(listener);
+  }
+
+  /** Sends a request after any change under way, and tries again to load the thread if recovery could not. */
   readonly request: Request = async (method, params, options) => {
     this.lifetime.throwIfAborted();
-    if (this.#wanted) await this.#changes.run(() => this.#load(this.link.request));
+    if (this.#wanted || this.#pendingChanges > 0) {
+      await abortable(
+        this.#change(() => this.#load(this.link.request)),
+        options?.signal,
+      );
+    }
     return this.link.request(method, params, options);
   };
 
   /** Takes note of one of this thread's events, and returns it as listeners should see it. */
   observe(event: CodexEvent): CodexEvent {
-    if (event.method === "thread/settings/updated") this.settings = event.params.threadSettings;
+    if (event.method === "thread/settings/updated") this.#adopt(event.params.threadSettings);
+    else if (event.method === "thread/tokenUsage/updated") this.totalUsage = event.params.tokenUsage.total;
     else if (event.method === "thread/closed" || event.method === "thread/archived") this.unloaded();
     else if (event.method === "item/started") {
       this.#isStored = true;
@@ -85,8 +113,7 @@ export class Attachment {
   }
 
   updateSettings(change: SettingsChange): Promise<void> {
-    return this.#changes.run(async () => {
-      this.lifetime.throwIfAborted();
+    return this.#change(async () => {
       await this.#load(this.link.request);
       await this.#apply(this.link.request, change);
     });
@@ -94,14 +121,15 @@ export class Attachment {
 
   /** Codex ignores new configuration for a loaded thread, so the thread must unload first. */
   reload(changed: LoadOptions): Promise<void> {
-    return this.#changes.run(async () => {
-      if (this.turns.active) throw new CodexError("turnActive", "A thread can be reloaded only between turns.");
-      if (this.opened.thread.ephemeral)
+    return this.#change(async () => {
+      if (this.turns.active) throw reloadDuringTurn();
+      if (this.opened.thread.ephemeral) {
         throw new CodexError("invalidOption", "An ephemeral thread cannot be reloaded.");
+      }
       await this.persist();
       const before = this.loadOptions;
       try {
-        if (!(await this.unload())) {
+        if (!(await this.#unload())) {
           throw new CodexError("timeout", "Codex did not unload the thread. Another client may be using it.");
         }
         this.loadOptions = { ...before, ...changed };
@@ -115,16 +143,18 @@ export class Attachment {
     });
   }
 
-  /** Resumes the thread on a new connection, and returns its latest turns, newest first. */
-  async restore(request: Request, turnCount: number): Promise<{ turns: Turn[]; truncated: boolean }> {
-    await this.#load(request);
-    if (turnCount === 0 || this.opened.thread.ephemeral) return { turns: [], truncated: false };
-    const page = await request("thread/turns/list", { threadId: this.id, limit: turnCount, itemsView: "full" });
-    return { turns: page.data, truncated: page.nextCursor !== null };
+  /** Resumes the thread on a new connection. */
+  restore(request: Request): Promise<void> {
+    return this.#load(request);
+  }
+
+  /** Unloads the thread once the changes under way are over. */
+  release(): Promise<unknown> {
+    return this.#change(() => this.#unload());
   }
 
   /** Whether Codex confirmed the unloading, which also frees the thread for other processes. */
-  async unload(): Promise<boolean> {
+  async #unload(): Promise<boolean> {
     if (!this.#isLoaded) return true;
     const timeoutMs = this.link.ownsServer ? UNLOAD_TIMEOUT_MS : SHARED_UNLOAD_TIMEOUT_MS;
     const unloaded = await this.#expect("thread/closed", async () => {
@@ -139,11 +169,37 @@ export class Attachment {
     this.#lifetime.abort(reason);
   }
 
+  async #change<T>(task: () => Promise<T>): Promise<T> {
+    this.#pendingChanges++;
+    try {
+      return await this.#changes.run(() => {
+        this.lifetime.throwIfAborted();
+        return task();
+      });
+    } finally {
+      this.#pendingChanges--;
+    }
+  }
+
+  #adopt(settings: Settings): void {
+    if (settings.cwd !== this.settings.cwd) {
+      const roots = settings.environments?.[0]?.runtimeWorkspaceRoots;
+      this.loadOptions = { ...this.loadOptions, cwd: settings.cwd, runtimeWorkspaceRoots: roots };
+    }
+    this.settings = settings;
+  }
+
   async #load(request: Request): Promise<void> {
+    if (!this.#wanted) return;
+    // Recovery is about to do all this.
+    if (request === this.link.request) await this.link.ready();
     const wanted = this.#wanted;
     if (!wanted) return;
     if (!this.#isLoaded) {
-      this.settings = settingsOf(await resume(request, { ...this.loadOptions, threadId: this.id }));
+      // An active goal starts a turn before the settings are back, and must not do so with more rights.
+      const isReadOnly = wanted.sandboxPolicy.type === "readOnly" && !wanted.activePermissionProfile;
+      const sandbox = isReadOnly ? "read-only" : undefined;
+      this.settings = settingsOf(await resume(request, { ...this.loadOptions, sandbox, threadId: this.id }));
       this.#isLoaded = true;
     }
     await this.#apply(request, changeToRestore(wanted, this.settings));
@@ -151,8 +207,8 @@ export class Attachment {
   }
 
   async #apply(request: Request, change: SettingsChange): Promise<void> {
-    const inEffect = isInEffect(change, this.settings);
     if (Object.keys(change).length === 0) return;
+    const inEffect = isInEffect(change, this.settings);
     const announced = await this.#expect("thread/settings/updated", async () => {
       await request("thread/settings/update", { ...change, threadId: this.id });
       if (inEffect) return undefined;
@@ -181,4 +237,8 @@ export class Attachment {
       for (const dispose of disposers) dispose();
     }
   }
+}
+
+export function reloadDuringTurn(): CodexError {
+  return new CodexError("turnActive", "A thread can be reloaded only between turns.");
 }

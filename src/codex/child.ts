@@ -1,5 +1,5 @@
-import { spawn } from "node:child_process";
-import { CodexError } from "../rpc/errors.js";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { CodexError, messageOf } from "../rpc/errors.js";
 import { LineSplitter } from "../rpc/lines.js";
 import { streamTransport, type Transport } from "../rpc/transport.js";
 import { deferred, settlesWithin } from "../rpc/waiting.js";
@@ -29,12 +29,7 @@ export interface LaunchOptions {
 /** Spawns an app-server and speaks to it on stdio. */
 export function childTransport(options: LaunchOptions, maxFrameBytes?: number): Transport {
   const [command, args] = commandLine(options);
-  const child = spawn(command, args, {
-    env: options.env,
-    windowsHide: true,
-    // In a group of its own, Codex does not get the terminal's Ctrl-C. It still exits when its stdin closes.
-    detached: process.platform !== "win32",
-  });
+  const child = launch(command, args, options.env);
 
   const lastWords: string[] = [];
   const line = (text: string) => {
@@ -47,10 +42,7 @@ export function childTransport(options: LaunchOptions, maxFrameBytes?: number): 
   child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk)).on("close", stderrEnded.resolve);
 
   const exited = deferred<CodexError>();
-  child.on("error", (cause) => {
-    const message = `Could not start Codex at ${command}: ${cause.message}. Check the path, or use the bundled Codex.`;
-    exited.resolve(new CodexError("launchFailed", message, { cause }));
-  });
+  child.on("error", (cause) => exited.resolve(launchFailure(command, cause)));
   child.on("exit", async (code, signal) => {
     // A surviving grandchild may hold stderr open.
     await settlesWithin(stderrEnded.promise, LAST_WORDS_GRACE_MS);
@@ -83,6 +75,22 @@ export function childTransport(options: LaunchOptions, maxFrameBytes?: number): 
     },
     close,
   };
+}
+
+function launch(command: string, args: string[], env: NodeJS.ProcessEnv | undefined): ChildProcessWithoutNullStreams {
+  try {
+    // In a group of its own, Codex does not get the terminal's Ctrl-C. It still exits when its stdin closes.
+    return spawn(command, args, { env, windowsHide: true, detached: process.platform !== "win32" });
+  } catch (cause) {
+    throw launchFailure(command, cause);
+  }
+}
+
+function launchFailure(command: string, cause: unknown): CodexError {
+  // Node's own error carries the arguments, which may hold a secret.
+  const reason = (cause as NodeJS.ErrnoException).code ?? messageOf(cause);
+  const remedy = "Check the path, or use the bundled Codex.";
+  return new CodexError("launchFailed", `Could not start Codex at ${command} (${reason}). ${remedy}`);
 }
 
 function commandLine({ codexPath, appServerPath, args = [] }: LaunchOptions): [string, string[]] {

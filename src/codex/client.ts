@@ -1,22 +1,26 @@
 import { CodexError } from "../rpc/errors.js";
-import { abortable } from "../rpc/waiting.js";
+import { abortable, deferred } from "../rpc/waiting.js";
 import { Attachment } from "./attachment.js";
+import { cleanDiagnostic } from "./diagnostics.js";
 import { type CodexEvent, type Listener, Listeners, threadIdOf } from "./events.js";
 import { EXPERIMENTAL_METHODS } from "./generated/methods.js";
 import type { ThreadResumeParams, ThreadStartParams } from "./generated/protocol.js";
 import { Link, type ServerInfo } from "./link.js";
 import { isPersistNotice, type LoadOptions, loadOptionsOf, resume, withPromptUnload } from "./loading.js";
 import { OpenThreads } from "./open-threads.js";
-import { type ConnectOptions, linkOptions } from "./options.js";
+import { type ConnectOptions, linkOptions, recoveryOptions } from "./options.js";
 import { type EntryOf, type PagedMethod, paginate } from "./paging.js";
 import type { Method, Params, Request, RequestOptions, Result, StableMethod } from "./protocol.js";
-import { ServerRequests } from "./server-requests.js";
+import { type HandlerList, ServerRequests } from "./server-requests.js";
 import type { OpenedThread } from "./settings.js";
 import { type SubscribeOptions, type Subscription, subscribe } from "./subscription.js";
-import { type ForkOptions, Thread, type ThreadOptions } from "./thread.js";
+import { type ForkOptions, Thread, type ThreadOptions, threadClosed } from "./thread.js";
 import { toolHandler, toolSpec } from "./tools.js";
 
-const DEFAULT_BACKFILL_TURNS = 20;
+/** Far deeper than Codex lets subagents nest. */
+const MAX_ANCESTORS = 32;
+/** What a thread must not miss between Codex opening it and this client hearing so. */
+const EARLY_METHODS = new Set(["turn/started", "turn/completed", "thread/tokenUsage/updated"]);
 
 export type StartOptions = ThreadStartParams & ThreadOptions;
 export type ResumeOptions = Omit<ThreadResumeParams, "threadId" | "excludeTurns"> & ThreadOptions;
@@ -38,16 +42,22 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   readonly #serverRequests: ServerRequests;
   readonly #refusedMethods: ReadonlySet<string>;
   /** Requests that open a thread, whose reply may come after the thread's first events. */
-  readonly #opening = new Set<CodexEvent[]>();
+  readonly #opening = new Map<CodexEvent[], Promise<void>>();
+  #threadsHaveHandlers = false;
 
   /** @internal */
   constructor(options: ConnectOptions) {
     const emit = (event: CodexEvent) => this.#dispatch(event);
-    const { recover, handlers, handlerTimeoutMs } = options;
+    const { handlers, handlerTimeoutMs, onEvent } = options;
+    if (onEvent) this.#listeners.add(onEvent);
     this.#refusedMethods = new Set(options.experimental ? [] : EXPERIMENTAL_METHODS);
-    this.#threads = new OpenThreads(emit, typeof recover === "object" ? recover.backfillTurns : DEFAULT_BACKFILL_TURNS);
+    this.#threads = new OpenThreads(emit, recoveryOptions(options).backfillTurns);
     this.#serverRequests = new ServerRequests({
-      handlersFor: (threadId) => [...(this.#threads.byId.get(threadId ?? "")?.handlers ?? []), handlers],
+      handlersFor: (threadId) => {
+        const open = this.#threads.byId.get(threadId ?? "");
+        if (open || !threadId || !this.#threadsHaveHandlers) return [...(open?.handlers ?? []), handlers];
+        return this.#inheritedHandlers(threadId).then((inherited) => [...inherited, handlers]);
+      },
       timeoutMs: handlerTimeoutMs,
       emit,
     });
@@ -58,7 +68,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
         if (!workSurvives) this.#serverRequests.withdraw(() => true);
         this.#threads.lost(reason, workSurvives);
       },
-      restore: (request) => this.#threads.restore(request),
+      restore: (request, workSurvived) => this.#threads.restore(request, workSurvived),
     });
     this.#link.lifetime.addEventListener("abort", () => {
       for (const { attachment } of this.#threads.byId.values()) attachment.end(this.#link.lifetime.reason);
@@ -117,7 +127,9 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   async resumeThread(threadId: string, options: ResumeOptions = {}): Promise<Thread> {
     const { signal, handlers, tools, ...params } = options;
     const open = this.#threads.byId.get(threadId)?.thread;
-    return open ?? this.#open(options, true, () => resume(this.#link.request, { ...params, threadId }));
+    if (open && !open.closing) return open;
+    if (open) await abortable(Promise.allSettled([open.closing]), signal);
+    return this.#open(options, true, () => resume(this.#link.request, { ...params, threadId }));
   }
 
   /** Opens a copy of a stored thread. `thread.fork()` also carries over an open thread's settings. */
@@ -157,40 +169,73 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
 
   async #attach(options: ThreadOptions & LoadOptions, isStored: boolean, send: () => Promise<OpenedThread>) {
     const early: CodexEvent[] = [];
-    this.#opening.add(early);
-    const opened = await send().finally(() => this.#opening.delete(early));
-    const { id } = opened.thread;
-    const known = this.#threads.byId.get(id);
-    if (known) return known.thread;
+    const registered = deferred();
+    this.#opening.set(early, registered.promise);
+    this.#threadsHaveHandlers ||= Boolean(options.handlers ?? options.tools);
+    const { thread, attachment } = await send()
+      .then((opened) => this.#threads.byId.get(opened.thread.id) ?? this.#register(opened, options, isStored, early))
+      .finally(() => {
+        this.#opening.delete(early);
+        registered.resolve();
+      });
+    try {
+      // Recovery can resume only what Codex has stored.
+      if (this.#link.recovers) await attachment.persist();
+      const hasUnseenTurn = thread.info.status.type === "active" && !thread.activeTurn;
+      if (hasUnseenTurn) await this.#threads.catchUp(attachment, this.#link.request);
+    } catch (error) {
+      await thread.close().catch(() => {});
+      throw error;
+    }
+    return thread;
+  }
 
+  #register(opened: OpenedThread, options: ThreadOptions & LoadOptions, isStored: boolean, early: CodexEvent[]) {
+    const { id } = opened.thread;
     const attachment = new Attachment(this.#link, opened, loadOptionsOf(options), isStored);
     const thread: Thread = new Thread({
       link: this.#link,
       attachment,
       options,
       fork: (threadId, forkOptions) => this.forkThread(threadId, forkOptions),
+      emit: (event) => this.#dispatch(event),
       forget: () => {
+        const reason = threadClosed();
+        this.#threads.abandonTurn(attachment, reason);
         this.#threads.byId.delete(id);
         this.#serverRequests.withdraw(({ threadId }) => threadId === id);
-        attachment.end(new CodexError("closed", "This thread is closed. Resume it to go on."));
+        attachment.end(reason);
       },
     });
     const handlers = [options.tools && { "item/tool/call": toolHandler(options.tools) }, options.handlers];
-    this.#threads.byId.set(id, { thread, attachment, handlers });
+    const open = { thread, attachment, handlers };
+    this.#threads.byId.set(id, open);
     for (const event of early) if (threadIdOf(event) === id) attachment.observe(event);
-    // Recovery can resume only what Codex has stored.
-    if (this.#link.recovers) await attachment.persist();
-    return thread;
+    return open;
+  }
+
+  /** The handlers of a thread that is still being opened, or of a subagent's nearest open ancestor. */
+  async #inheritedHandlers(threadId: string): Promise<HandlerList> {
+    await Promise.all(this.#opening.values());
+    let id: string | null = threadId;
+    for (let depth = 0; id && depth < MAX_ANCESTORS; depth++) {
+      const open = this.#threads.byId.get(id);
+      if (open) return open.handlers;
+      id = (await this.#link.request("thread/read", { threadId: id })).thread.parentThreadId as string | null;
+    }
+    return [];
   }
 
   #dispatch(received: CodexEvent): void {
     if (isPersistNotice(received)) return;
+    // A warning about config.toml quotes the offending value.
+    if (received.method === "configWarning") received.params.details &&= cleanDiagnostic(received.params.details);
     const threadId = threadIdOf(received);
     const attachment = this.#threads.byId.get(threadId ?? "")?.attachment;
     const event = attachment?.observe(received) ?? received;
     this.#serverRequests.observe(event);
     if (attachment) attachment.listeners.emit(event);
-    else if (event.method.startsWith("turn/")) for (const early of this.#opening) early.push(event);
+    else if (threadId && EARLY_METHODS.has(event.method)) for (const early of this.#opening.keys()) early.push(event);
     else if (!threadId && event.method.startsWith("sdk/")) {
       for (const open of this.#threads.byId.values()) open.attachment.listeners.emit(event);
     }

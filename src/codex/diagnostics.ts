@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { RpcError } from "../rpc/errors.js";
 
 /** A TOML error quotes the offending line and value, either of which may be a secret. */
 const QUOTED_SOURCE_LINE = /^\s*\d*\s*\|.*$/gm;
@@ -17,4 +18,9 @@ export function cleanDiagnostic(text: string): string {
     .replace(URL_QUERY, "$1[redacted]")
     .replace(/\s+/g, " ")
     .trim();
+}
+
+/** Codex's refusals quote the configuration that it could not load. */
+export function cleanError(error: unknown): unknown {
+  return error instanceof RpcError ? new RpcError({ ...error.rpc, message: cleanDiagnostic(error.message) }) : error;
 }

@@ -19,7 +19,7 @@ export type SdkEvent =
       params: {
         threadId: string | undefined;
         method: string;
-        reason: "noHandler" | "threw" | "timedOut";
+        reason: "noHandler" | "threw" | "timedOut" | "invalidAnswer";
         message: string;
         reply: unknown;
       };

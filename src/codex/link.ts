@@ -2,30 +2,33 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CodexError, messageOf } from "../rpc/errors.js";
 import { Peer, type RpcId } from "../rpc/peer.js";
 import type { Transport } from "../rpc/transport.js";
-import { abortable, type Deferred, deferred, settlesWithin } from "../rpc/waiting.js";
+import { abortable, type Deferred, deferred, MAX_TIMER_MS, settlesWithin } from "../rpc/waiting.js";
+import { cleanError } from "./diagnostics.js";
 import type { CodexEvent } from "./events.js";
 import type { InitializeParams, InitializeResponse } from "./generated/protocol.js";
-import type { Request, Result } from "./protocol.js";
+import type { Request, RequestOptions, Result } from "./protocol.js";
 import { supportedVersion } from "./version.js";
+import { closeIfFrozen } from "./watchdog.js";
 
 const FIRST_BACKOFF_MS = 100;
 const MAX_BACKOFF_MS = 10_000;
 /** A connection that lasted this long starts the back-off afresh. */
 const HEALTHY_AFTER_MS = 10_000;
-/** Leaves a second to report a cancelled turn within five. */
-const FROZEN_AFTER_MS = 4_000;
 /** Stopping work must not wait behind other requests. */
 const URGENT_METHODS = new Set([
   "turn/interrupt",
   "thread/backgroundTerminals/list",
   "thread/backgroundTerminals/terminate",
+  "command/exec/terminate",
+  "process/kill",
 ]);
 
 export interface LinkOptions {
-  open(): Transport | Promise<Transport>;
+  open(signal: AbortSignal): Transport | Promise<Transport>;
   initialize: InitializeParams;
   requestTimeoutMs: number;
-  recover: boolean;
+  /** How many attempts in a row recovery may make. With 0 there is no recovery. */
+  maxAttempts: number;
 }
 
 export interface LinkOwner {
@@ -34,7 +37,7 @@ export interface LinkOwner {
   /** `workSurvives` says that the server's turns go on, and that recovery will find them. */
   lost(reason: CodexError, workSurvives: boolean): void;
   /** Runs after each new handshake, before any waiting request is sent. */
-  restore(request: Request): Promise<void>;
+  restore(request: Request, workSurvived: boolean): Promise<void>;
 }
 
 export interface ServerInfo extends InitializeResponse {
@@ -50,6 +53,7 @@ export class Link {
   #recovery: Promise<void> | undefined;
   #connectedAt: number | undefined;
   #failures = 0;
+  #lastFailure = "";
   #pauses = 0;
   readonly #lifetime = new AbortController();
 
@@ -66,12 +70,17 @@ export class Link {
     return this.#peer.transport.ownsServer;
   }
 
+  get isConnected(): boolean {
+    return this.#connectedAt !== undefined && !this.lifetime.aborted;
+  }
+
   get recovers(): boolean {
-    return this.options.recover;
+    return this.options.maxAttempts > 0;
   }
 
   async start(signal?: AbortSignal): Promise<void> {
     try {
+      signal?.throwIfAborted();
       await abortable(this.#handshake(), signal);
       this.#connectedAt = Date.now();
     } catch (error) {
@@ -81,7 +90,7 @@ export class Link {
   }
 
   readonly request: Request = async (method, params, options) => {
-    while (this.#attempt) await abortable(this.#attempt.promise, options?.signal);
+    if (this.#attempt) await this.ready(options);
     this.lifetime.throwIfAborted();
     return this.#requestNow(method, params, options);
   };
@@ -93,15 +102,8 @@ export class Link {
   }
 
   /** Drops the connection if Codex falls silent before `work` settles. */
-  async dropIfFrozen(work: Promise<unknown>): Promise<void> {
-    const peer = this.#peer;
-    while (peer.isOpen) {
-      const frames = peer.framesReceived;
-      if (await settlesWithin(work, FROZEN_AFTER_MS)) return;
-      if (peer.framesReceived === frames && this.#pauses === 0) {
-        void peer.close(new CodexError("connectionLost", "Codex stopped responding."));
-      }
-    }
+  dropIfFrozen(work: Promise<unknown>): Promise<void> {
+    return closeIfFrozen(this.#peer, work, () => this.#pauses > 0);
   }
 
   pauseUntil(ready: Promise<unknown>): void {
@@ -121,15 +123,33 @@ export class Link {
     await this.#peer?.close(reason);
   }
 
-  readonly #requestNow: Request = (method, params, options) =>
-    this.#peer.request(method, params, {
-      timeoutMs: options?.timeoutMs ?? this.options.requestTimeoutMs,
-      signal: options?.signal,
-      urgent: URGENT_METHODS.has(method),
-    }) as Promise<Result<typeof method>>;
+  /** Waits for recovery. A Codex that will not start says why at once, while a network gets time to come back. */
+  async ready(options?: RequestOptions): Promise<void> {
+    if (!this.#attempt) return;
+    if (this.ownsServer) return abortable(this.#attempt.promise, options?.signal);
+    const timeoutMs = Math.min(options?.timeoutMs ?? this.options.requestTimeoutMs, MAX_TIMER_MS);
+    const connected = abortable(this.connected(), options?.signal);
+    if (await settlesWithin(connected, timeoutMs)) return connected;
+    throw new CodexError(
+      "connectFailed",
+      `Codex has been out of reach for ${timeoutMs / 1000} s. ${this.#lastFailure}`,
+    );
+  }
+
+  readonly #requestNow: Request = async (method, params, options) => {
+    try {
+      return (await this.#peer.request(method, params, {
+        timeoutMs: options?.timeoutMs ?? this.options.requestTimeoutMs,
+        signal: options?.signal,
+        urgent: URGENT_METHODS.has(method),
+      })) as Result<typeof method>;
+    } catch (error) {
+      throw cleanError(error);
+    }
+  };
 
   async #handshake(): Promise<void> {
-    const transport = await this.options.open();
+    const transport = await this.options.open(this.lifetime);
     const peer: Peer = new Peer(transport, {
       notification: (message) => this.owner.event(message as CodexEvent),
       request: (id, method, params) => this.owner.serverRequest(id, method, params, peer),
@@ -152,11 +172,20 @@ export class Link {
     if (this.#connectedAt === undefined || this.lifetime.aborted) return;
     if (Date.now() - this.#connectedAt > HEALTHY_AFTER_MS) this.#failures = 0;
     this.#connectedAt = undefined;
-    const willRecover = this.options.recover;
-    if (willRecover) this.#recovery = this.#recover();
-    this.owner.event({ method: "sdk/connectionLost", params: { message: reason.message, willRecover } });
-    this.owner.lost(reason, willRecover && !this.ownsServer);
-    if (!willRecover) this.#lifetime.abort(reason);
+    this.#lastFailure = reason.message;
+    if (!this.recovers) {
+      this.#giveUp(reason);
+      return;
+    }
+    this.#recovery = this.#recover();
+    this.owner.event({ method: "sdk/connectionLost", params: { message: reason.message, willRecover: true } });
+    this.owner.lost(reason, !this.ownsServer);
+  }
+
+  #giveUp(reason: CodexError): void {
+    this.owner.event({ method: "sdk/connectionLost", params: { message: reason.message, willRecover: false } });
+    this.owner.lost(reason, false);
+    this.#lifetime.abort(reason);
   }
 
   async #recover(): Promise<void> {
@@ -165,11 +194,12 @@ export class Link {
       this.#attempt = outcome;
       try {
         const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, MAX_BACKOFF_MS);
+        const replaced = new CodexError("connectionLost", this.#lastFailure);
         // The old process holds its threads' locks until it has gone.
-        await Promise.all([this.#peer.transport.close(), sleep(backoff, undefined, { signal: this.lifetime })]);
+        await Promise.all([this.#peer.close(replaced), sleep(backoff, undefined, { signal: this.lifetime })]);
         this.owner.event({ method: "sdk/reconnectStarted", params: { attempt } });
         await this.#handshake();
-        await this.owner.restore(this.#requestNow);
+        await this.owner.restore(this.#requestNow, !this.ownsServer);
         if (!this.#peer.isOpen) throw new CodexError("connectionLost", "The connection was lost again.");
         this.#connectedAt = Date.now();
         this.#attempt = undefined;
@@ -179,7 +209,13 @@ export class Link {
       } catch (error) {
         outcome.reject(this.lifetime.reason ?? error);
         if (this.lifetime.aborted) return;
-        this.owner.event({ method: "sdk/reconnectFailed", params: { attempt, message: messageOf(error) } });
+        const message = messageOf(error);
+        this.#lastFailure = message;
+        this.owner.event({ method: "sdk/reconnectFailed", params: { attempt, message } });
+        if (attempt < this.options.maxAttempts) continue;
+        const reason = new CodexError("connectionLost", `Gave up reconnecting at attempt ${attempt}. ${message}`);
+        this.#giveUp(reason);
+        await this.#peer.close(reason);
       }
     }
   }

@@ -1,8 +1,11 @@
-import { CodexError, messageOf } from "../rpc/errors.js";
+import { CodexError, isDisconnection, messageOf } from "../rpc/errors.js";
 import type { Attachment } from "./attachment.js";
 import type { CodexEvent } from "./events.js";
+import type { Turn, TurnItemsView } from "./generated/protocol.js";
+import { paginate } from "./paging.js";
 import type { Request } from "./protocol.js";
 import type { Handlers } from "./server-requests.js";
+import { loadedDescendants } from "./stopping.js";
 import type { Thread } from "./thread.js";
 
 export interface OpenThread {
@@ -14,6 +17,7 @@ export interface OpenThread {
 /** The threads that a client has open, and what happens to them when the connection comes and goes. */
 export class OpenThreads {
   readonly byId = new Map<string, OpenThread>();
+  #backfillView: TurnItemsView = "full";
 
   constructor(
     private readonly emit: (event: CodexEvent) => void,
@@ -23,44 +27,86 @@ export class OpenThreads {
   lost(reason: CodexError, workSurvives: boolean): void {
     for (const { attachment } of this.byId.values()) {
       attachment.unloaded();
-      if (!workSurvives) this.#abandonTurn(attachment, reason);
+      if (!workSurvives) this.abandonTurn(attachment, reason);
     }
   }
 
-  async restore(request: Request): Promise<void> {
+  /** `workSurvived` says that turns may have gone on while there was no connection. */
+  async restore(request: Request, workSurvived: boolean): Promise<void> {
     const threadsResumed: string[] = [];
     const threadsFailed: Array<{ threadId: string; message: string }> = [];
     const restoreOne = async ({ attachment }: OpenThread) => {
       try {
-        await this.#restore(attachment, request);
+        await this.#restore(attachment, request, workSurvived);
         threadsResumed.push(attachment.id);
       } catch (error) {
-        if (error instanceof CodexError && error.code === "connectionLost") throw error;
+        if (isDisconnection(error)) throw error;
+        if (error instanceof CodexError && error.code === "limitExceeded" && this.#backfillView === "full") {
+          // History too large for one frame would end every later attempt as well.
+          this.#backfillView = "summary";
+          throw error;
+        }
         threadsFailed.push({ threadId: attachment.id, message: messageOf(error) });
         const reason = `The thread could not be resumed after reconnecting: ${messageOf(error)}`;
-        this.#abandonTurn(attachment, new CodexError("connectionLost", reason));
+        this.abandonTurn(attachment, new CodexError("connectionLost", reason));
       }
     };
     // An attempt that failed half way may have resumed some of them.
     for (const { attachment } of this.byId.values()) attachment.unloaded();
-    await Promise.all([...this.byId.values()].map(restoreOne));
+    const outcomes = await Promise.allSettled([...this.byId.values()].map(restoreOne));
+    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
     this.emit({ method: "sdk/sessionRecovered", params: { threadsResumed, threadsFailed } });
   }
 
-  async #restore(attachment: Attachment, request: Request): Promise<void> {
-    const threadId = attachment.id;
-    // The latest turn is read even without backfill: it tells how a turn in flight has fared.
-    const { turns, truncated } = await attachment.restore(request, Math.max(this.backfillTurns, 1));
-    if (this.backfillTurns > 0) {
-      this.emit({ method: "sdk/sessionBackfilled", params: { threadId, turns: turns.toReversed(), truncated } });
-    }
-    const turn = turns.find(({ id }) => id === attachment.turns.active?.id);
-    if (turn && turn.status !== "inProgress") this.emit({ method: "sdk/turnSettled", params: { threadId, turn } });
-    if (turns[0]?.status === "inProgress") attachment.turns.track(turns[0].id);
-  }
-
-  #abandonTurn(attachment: Attachment, reason: CodexError): void {
+  abandonTurn(attachment: Attachment, reason: CodexError): void {
     const turn = attachment.turns.abandon(reason);
     if (turn) this.emit({ method: "sdk/turnSettled", params: { threadId: attachment.id, turn } });
+  }
+
+  async #restore(attachment: Attachment, request: Request, workSurvived: boolean): Promise<void> {
+    const threadId = attachment.id;
+    const inFlight = attachment.turns.active?.id;
+    await attachment.restore(request);
+    if (this.backfillTurns > 0) await this.#backfill(threadId, request);
+    if (!workSurvived) return;
+    await this.catchUp(attachment, request, inFlight);
+    // A new connection hears nothing from subagents, not even their approvals, until it resumes them too.
+    const subagents = await loadedDescendants(request, threadId);
+    attachment.hasSubagents ||= subagents.length > 0;
+    await Promise.allSettled(subagents.map((id) => request("thread/resume", { threadId: id, excludeTurns: true })));
+  }
+
+  async #backfill(threadId: string, request: Request): Promise<void> {
+    const turns: Turn[] = [];
+    let cursor: string | null = null;
+    do {
+      const limit = this.backfillTurns - turns.length;
+      const params = { threadId, limit, cursor, itemsView: this.#backfillView };
+      const page: { data: Turn[]; nextCursor: string | null } = await request("thread/turns/list", params);
+      turns.push(...page.data);
+      cursor = page.data.length > 0 ? page.nextCursor : null;
+    } while (cursor && turns.length < this.backfillTurns);
+    const params = { threadId, turns: turns.reverse(), truncated: cursor !== null };
+    this.emit({ method: "sdk/sessionBackfilled", params });
+  }
+
+  /** Learns from history which turn is running, and how the one that was in flight has fared. */
+  async catchUp(attachment: Attachment, request: Request, inFlight?: string): Promise<void> {
+    const { id: threadId, turns } = attachment;
+    let running: Turn | undefined;
+    let found: Turn | undefined;
+    for await (const turn of paginate(request, "thread/turns/list", { threadId })) {
+      if (turn.status === "inProgress") running ??= turn;
+      if (turn.id === inFlight) found = turn;
+      if (found || inFlight === undefined) break;
+    }
+    if (inFlight !== undefined && !turns.hasEnded(inFlight)) {
+      // While a review runs, history knows it only by its second id.
+      if (found?.status === "inProgress" || (turns.isReview(inFlight) && running?.rootTurnId === inFlight)) return;
+      const gone = new CodexError("connectionLost", "Codex no longer knows the turn. It may have restarted.");
+      const turn = found ?? turns.abandon(gone, inFlight);
+      if (turn) this.emit({ method: "sdk/turnSettled", params: { threadId, turn } });
+    }
+    if (running && !turns.active) turns.adopt(running);
   }
 }

@@ -1,66 +1,75 @@
 import { CodexError } from "../rpc/errors.js";
-import { onAbort } from "../rpc/waiting.js";
-import type { CodexEvent, Listener } from "./events.js";
-import type { ThreadItem } from "./generated/protocol.js";
+import { abortable, settlesWithin } from "../rpc/waiting.js";
+import type { Attachment } from "./attachment.js";
+import type { CodexEvent } from "./events.js";
 import { type Schema, validate } from "./schema.js";
-import type { SubscribeOptions, Subscription } from "./subscription.js";
+import { type SubscribeOptions, subscribe } from "./subscription.js";
 import { Transcript, TurnFailedError, type TurnResult } from "./transcript.js";
+import type { TurnControl } from "./turn-control.js";
 import type { TurnHandle } from "./turns.js";
 
-/** What following a turn needs from its thread. */
-export interface TurnSource {
-  on(listener: Listener): () => void;
-  events(options?: SubscribeOptions): Subscription;
-  interrupt(): Promise<void>;
-  storedItems(turnId: string): Promise<ThreadItem[]>;
-}
+/** How long a caller who has given up waits for the stop. With Codex out of reach, it happens on reconnecting. */
+export const STOP_GRACE_MS = 5_000;
 
 /** Starts a turn and waits for its result. Aborting stops the turn, and then throws the signal's reason. */
 export async function runTurn(
-  thread: TurnSource,
+  attachment: Attachment,
+  control: TurnControl,
   start: () => Promise<TurnHandle>,
   signal: AbortSignal | undefined,
 ): Promise<TurnResult> {
   signal?.throwIfAborted();
-  const transcript = new Transcript();
+  const transcript = new Transcript(attachment.totalUsage);
   let missedEvents = false;
-  let stopping: Promise<void> | undefined;
-  const unsubscribe = thread.on((event) => {
+  let isOver = false;
+  const unsubscribe = attachment.listeners.add((event) => {
     transcript.observe(event);
     missedEvents ||= event.method === "sdk/connectionLost" && event.params.willRecover;
   });
-  const starting = start();
-  const stopListening = onAbort(signal, () => {
-    stopping = thread.interrupt().catch(() => {});
-  });
-  try {
-    const turn = await (await starting).ended;
-    await stopping;
-    signal?.throwIfAborted();
-    if (missedEvents && turn.status !== "failed") transcript.replace(turn.id, await thread.storedItems(turn.id));
+  const follow = async () => {
+    const turn = await start()
+      .then(({ ended }) => ended)
+      .finally(() => {
+        isOver = true;
+      });
+    if (turn.status === "interrupted") await control.stopped();
+    const canRead = !attachment.lifetime.aborted && attachment.isLoaded;
+    if (missedEvents && turn.status !== "failed" && canRead) {
+      transcript.replace(turn.id, await control.storedItems(turn.id));
+    }
     return transcript.result(turn);
+  };
+  try {
+    return await abortable(follow(), signal);
   } finally {
     unsubscribe();
-    stopListening();
+    if (!isOver) await settlesWithin(control.interrupt(), STOP_GRACE_MS);
   }
 }
 
 /** Starts a turn and yields the thread's events until it ends. Leaving early stops the turn. */
 export async function* streamTurn(
-  thread: TurnSource,
+  attachment: Attachment,
+  control: TurnControl,
   start: () => Promise<TurnHandle>,
   options: SubscribeOptions,
 ): AsyncGenerator<CodexEvent, void> {
   options.signal?.throwIfAborted();
-  using events = thread.events(options);
-  const turn = await start();
-  let isRunning = true;
-  void turn.ended.then(() => {
-    isRunning = false;
-  });
+  const events = subscribe(attachment, options);
+  const starting = start();
+  let isOver = false;
+  const over = () => {
+    isOver = true;
+  };
+  starting.then(({ ended }) => ended).then(over, over);
   // The reader may be busy elsewhere when the signal aborts or the buffer overflows.
-  const stopped = events.closed.then(() => (isRunning ? thread.interrupt() : undefined)).catch(() => {});
+  const stopped = events.closed.then(() => isOver || settlesWithin(control.interrupt(), STOP_GRACE_MS));
   try {
+    const turn = await abortable(starting, options.signal).catch((error) => {
+      // A turn that never started must not stop the one that kept it from starting.
+      if (!options.signal?.aborted) over();
+      throw error;
+    });
     for await (const event of events) {
       yield event;
       if (event.method !== "turn/completed" && event.method !== "sdk/turnSettled") continue;

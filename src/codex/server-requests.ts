@@ -1,5 +1,7 @@
-import { messageOf, RpcError, type RpcErrorBody } from "../rpc/errors.js";
+import { messageOf, RpcError } from "../rpc/errors.js";
 import type { Peer, RpcId } from "../rpc/peer.js";
+import { MAX_TIMER_MS } from "../rpc/waiting.js";
+import { isAnswer, type Reply, refusal } from "./answers.js";
 import { type CodexEvent, type EventOf, threadIdOf } from "./events.js";
 import type { ServerMethod, ServerParams, ServerResult } from "./protocol.js";
 
@@ -17,25 +19,9 @@ export type Handler<M extends ServerMethod> = (
 
 export type Handlers = { [M in ServerMethod]?: Handler<M> };
 
-type Reply = { result: unknown } | { error: RpcErrorBody };
+export type HandlerList = Array<Handlers | undefined>;
+
 type Failure = EventOf<"sdk/unhandledServerRequest">["params"]["reason"];
-
-const REFUSALS: { [M in ServerMethod]?: (why: string) => ServerResult<M> } = {
-  "item/commandExecution/requestApproval": () => ({ decision: "decline" }),
-  "item/fileChange/requestApproval": () => ({ decision: "decline" }),
-  "item/permissions/requestApproval": () => ({ permissions: {}, scope: "turn" }),
-  "item/tool/requestUserInput": () => ({ answers: {} }),
-  "mcpServer/elicitation/request": () => ({ action: "decline", content: null, _meta: null }),
-  "item/tool/call": (text) => ({ success: false, contentItems: [{ type: "inputText", text }] }),
-  applyPatchApproval: (rejection) => ({ decision: { denied: { rejection } } }),
-  execCommandApproval: (rejection) => ({ decision: { denied: { rejection } } }),
-};
-
-/** An answer that grants nothing and lets the turn go on. */
-function refusal(method: string, why: string): Reply {
-  const refuse = Object.hasOwn(REFUSALS, method) ? REFUSALS[method as ServerMethod] : undefined;
-  return refuse ? { result: refuse(why) } : { error: { code: -32601, message: why } };
-}
 
 interface OpenRequest {
   id: RpcId;
@@ -49,7 +35,7 @@ interface OpenRequest {
 
 export interface ServerRequestOptions {
   /** The handlers to try for a thread, most specific first. */
-  handlersFor(threadId: string | undefined): Array<Handlers | undefined>;
+  handlersFor(threadId: string | undefined): HandlerList | Promise<HandlerList>;
   timeoutMs: number | undefined;
   emit(event: CodexEvent): void;
 }
@@ -61,10 +47,11 @@ export class ServerRequests {
   constructor(private readonly options: ServerRequestOptions) {}
 
   receive(id: RpcId, method: string, params: unknown, peer: Peer): void {
-    const { turnId, itemId, callId } = (params ?? {}) as Record<string, string | undefined>;
+    const { turnId, callId } = (params ?? {}) as Record<string, string | undefined>;
     const threadId = threadIdOf({ params });
     // After a reconnect an approval keeps its request id, while a tool call is known by its call id.
-    const key = JSON.stringify([method, threadId, turnId, itemId, method === "item/tool/call" ? callId : id]);
+    // A restarted server reuses ids, so the question itself must match too.
+    const key = JSON.stringify(method === "item/tool/call" ? [threadId, turnId, callId] : [method, id, params]);
     const redelivered = this.#open.get(key);
     if (redelivered) {
       Object.assign(redelivered, { id, peer });
@@ -82,8 +69,9 @@ export class ServerRequests {
   observe(event: CodexEvent): void {
     if (this.#open.size === 0) return;
     const { method, params } = event;
-    if (method === "serverRequest/resolved") this.withdraw(({ id }) => id === params.requestId);
-    else if (method === "item/completed") this.withdraw(({ callId }) => callId === params.item.id);
+    if (method === "serverRequest/resolved") {
+      this.withdraw(({ id, threadId }) => id === params.requestId && threadId === params.threadId);
+    } else if (method === "item/completed") this.withdraw(({ callId }) => callId === params.item.id);
     else if (method === "thread/closed") this.withdraw(({ threadId }) => threadId === params.threadId);
     else if (method === "turn/completed" || method === "sdk/turnSettled") {
       this.withdraw(({ threadId, turnId }) => threadId === params.threadId && turnId === params.turn.id);
@@ -109,21 +97,28 @@ export class ServerRequests {
       const report = { threadId: request.threadId, method, reason, message, reply };
       this.options.emit({ method: "sdk/unhandledServerRequest", params: report });
     };
-    const { timeoutMs } = this.options;
+    const { timeoutMs = Number.POSITIVE_INFINITY } = this.options;
     const expire = () => {
-      refuse("timedOut", `No answer to ${method} came within ${Number(timeoutMs) / 1000} s.`);
+      refuse("timedOut", `No answer to ${method} came within ${timeoutMs / 1000} s.`);
       request.withdrawal.abort();
     };
-    const timer = Number.isFinite(timeoutMs) ? setTimeout(expire, timeoutMs) : undefined;
+    const timer = timeoutMs <= MAX_TIMER_MS ? setTimeout(expire, timeoutMs) : undefined;
     signal.addEventListener("abort", () => clearTimeout(timer));
 
     try {
-      for (const handlers of this.options.handlersFor(request.threadId)) {
-        const handler = handlers?.[method as ServerMethod] as Handler<ServerMethod> | undefined;
-        const result = await handler?.(params as never, { signal, requestId: request.id });
+      // Without a wait, a handler runs in order with the events around its request.
+      const found = this.options.handlersFor(request.threadId);
+      for (const handlers of Array.isArray(found) ? found : await found) {
         if (signal.aborted) return;
-        if (result !== undefined) return send({ result });
+        const handler = handlers?.[method as ServerMethod] as Handler<ServerMethod> | undefined;
+        if (!handler) continue;
+        const result = await handler(params as never, { signal, requestId: request.id });
+        if (signal.aborted) return;
+        if (result === undefined) continue;
+        if (isAnswer(method, result)) return send({ result });
+        return refuse("invalidAnswer", `The handler for ${method} returned something that is not an answer to it.`);
       }
+      if (signal.aborted) return;
       refuse("noHandler", `This client has no handler for ${method}.`);
     } catch (error) {
       if (signal.aborted) return;

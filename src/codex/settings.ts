@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type {
   CollaborationMode,
+  SandboxPolicy,
   ThreadSettings,
   ThreadSettingsUpdateParams,
   ThreadStartResponse,
@@ -34,6 +35,7 @@ export function settingsOf(opened: OpenedThread): Settings {
     serviceTier,
     approvalPolicy,
     approvalsReviewer,
+    environments: opened.thread.environments,
     effort: opened.reasoningEffort,
     sandboxPolicy: opened.sandbox,
     activePermissionProfile: opened.activePermissionProfile ?? null,
@@ -43,38 +45,75 @@ export function settingsOf(opened: OpenedThread): Settings {
 
 /** Whether a change is already in effect, or `undefined` when Codex has not reported enough to tell. */
 export function isInEffect(change: SettingsChange, settings: Settings): boolean | undefined {
-  const verdicts = Object.entries(change).map(([key, value]) => {
-    if (value === undefined) return true;
-    if (key === "serviceTier") return (value ?? "default") === (settings.serviceTier ?? "default");
-    if (value === null) return true;
-    if (key === "permissions") return value === settings.activePermissionProfile?.id;
-    if (key === "collaborationMode") {
-      const { mode, settings: wanted } = value as CollaborationMode;
-      const sameMode = mode === (settings.collaborationMode?.mode ?? "default");
-      return sameMode && wanted.model === settings.model && wanted.reasoning_effort === settings.effort;
-    }
-    if (isDeepStrictEqual(value, settings[key as keyof Settings])) return true;
-    // Codex normalises the other values, so a difference proves nothing.
-    return ["model", "effort", "approvalPolicy"].includes(key) ? false : undefined;
-  });
+  // A collaboration mode carries its own model and effort, which win.
+  const effective = change.collaborationMode ? { ...change, model: undefined, effort: undefined } : change;
+  const verdicts = Object.entries(effective).map(([key, value]) => isValueInEffect(key, value, settings));
   if (verdicts.includes(false)) return false;
   return verdicts.includes(undefined) ? undefined : true;
 }
 
+function isValueInEffect(key: string, value: unknown, settings: Settings): boolean | undefined {
+  if (value === undefined) return true;
+  if (key === "serviceTier") return tierOf(value) === tierOf(settings.serviceTier);
+  if (value === null) return true;
+  if (key === "permissions") return value === settings.activePermissionProfile?.id;
+  if (key === "collaborationMode") return isModeInEffect(value as CollaborationMode, settings);
+  if (key === "sandboxPolicy") {
+    if (settings.activePermissionProfile || (value as SandboxPolicy).type !== settings.sandboxPolicy.type) return false;
+  }
+  if (isDeepStrictEqual(value, settings[key as keyof Settings])) return true;
+  // Codex normalises the other values, so a difference proves nothing.
+  return typeof value === "string" && ["model", "effort", "approvalPolicy"].includes(key) ? false : undefined;
+}
+
+function tierOf(tier: unknown): unknown {
+  return tier === "fast" ? "priority" : (tier ?? "default");
+}
+
+function isModeInEffect({ mode, settings: wanted }: CollaborationMode, settings: Settings): boolean {
+  const current = settings.collaborationMode;
+  // Without instructions of its own, a mode gets Codex's.
+  const instructions = wanted.developer_instructions;
+  return (
+    mode === (current?.mode ?? "default") &&
+    wanted.model === settings.model &&
+    (wanted.reasoning_effort ?? null) === settings.effort &&
+    (!instructions || instructions === current?.settings.developer_instructions)
+  );
+}
+
 /** The change that brings back what a reload or a fork has lost. Empty when nothing is. */
 export function changeToRestore(wanted: Settings, actual: Settings): SettingsChange {
-  const { model, effort, approvalPolicy, approvalsReviewer, serviceTier, summary, personality } = wanted;
+  const { model, effort, approvalPolicy, approvalsReviewer, serviceTier, summary, personality, environments } = wanted;
   const profile = wanted.activePermissionProfile?.id;
   const mode = wanted.collaborationMode?.mode ?? "default";
+  const isLocalOnly = environments?.length === 1 && environments[0]?.environmentId === "local";
   const parts: SettingsChange[] = [
     { approvalPolicy },
     { approvalsReviewer },
     { serviceTier },
     { summary },
     { personality },
-    profile ? { permissions: profile } : { sandboxPolicy: wanted.sandboxPolicy },
+    { disabledPluginIds: wanted.disabledPluginIds?.length ? wanted.disabledPluginIds : undefined },
+    // Codex falls back to the local one, which would hand a thread without environments a shell.
+    { environments: isLocalOnly ? undefined : environments },
+    profile ? { permissions: profile } : { sandboxPolicy: sandboxToRestore(wanted, actual) },
     // Only this form can also clear the effort.
     { collaborationMode: { mode, settings: { model, reasoning_effort: effort, developer_instructions: null } } },
   ];
   return Object.assign({}, ...parts.filter((part) => !isInEffect(part, actual)));
+}
+
+/** A policy lists the workspace roots among its writable ones. A root that has been dropped must not come back. */
+function sandboxToRestore(wanted: Settings, actual: Settings): SandboxPolicy {
+  const policy = wanted.sandboxPolicy;
+  if (policy.type !== "workspaceWrite") return policy;
+  const rootsOf = ({ environments }: Settings) => environments?.flatMap((one) => one.runtimeWorkspaceRoots) ?? [];
+  const [before, now] = [rootsOf(wanted), rootsOf(actual)];
+  const kept = policy.writableRoots.filter((root) => now.includes(root) || !before.includes(root));
+  const added = now.filter((root) => root !== actual.cwd && !before.includes(root));
+  const writableRoots = [...new Set([...kept, ...added])];
+  const current = actual.sandboxPolicy.type === "workspaceWrite" ? actual.sandboxPolicy.writableRoots : [];
+  const isSameSet = isDeepStrictEqual(new Set(writableRoots), new Set(current));
+  return { ...policy, writableRoots: isSameSet ? current : writableRoots };
 }

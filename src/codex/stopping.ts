@@ -23,16 +23,18 @@ export async function terminateCommands(
   );
 }
 
+export async function loadedDescendants(request: Request, ancestorThreadId: string): Promise<string[]> {
+  const descendants = await collect(paginate(request, "thread/list", { ancestorThreadId, limit: 100 }));
+  return descendants.filter(({ status }) => status.type !== "notLoaded").map(({ id }) => id);
+}
+
 /** Stops and releases a thread's subagents, which outlive both its interrupt and its unloading. */
 export async function releaseDescendants(request: Request, ancestorThreadId: string): Promise<void> {
-  const descendants = await collect(paginate(request, "thread/list", { ancestorThreadId, limit: 100 }));
   const release = async (threadId: string) => {
     await interruptTurn(request, threadId);
     await terminateCommands(request, threadId);
     await request("thread/unsubscribe", { threadId });
   };
   // One may unload by itself meanwhile.
-  await Promise.allSettled(
-    descendants.filter(({ status }) => status.type !== "notLoaded").map(({ id }) => release(id)),
-  );
+  await Promise.allSettled((await loadedDescendants(request, ancestorThreadId)).map(release));
 }

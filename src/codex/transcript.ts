@@ -29,8 +29,8 @@ export function describeTurnError(error: TurnError | null): string {
   return cleanDiagnostic(error.additionalDetails ? `${error.message} (${error.additionalDetails})` : error.message);
 }
 
-export function addUsage(sum: TokenUsageBreakdown | null, next: TokenUsageBreakdown): TokenUsageBreakdown {
-  const added = Object.entries(next).map(([key, count]) => [key, count + (sum?.[key as keyof typeof sum] ?? 0)]);
+export function addUsage(sum: TokenUsageBreakdown | null, next: TokenUsageBreakdown, sign = 1): TokenUsageBreakdown {
+  const added = Object.entries(next).map(([key, count]) => [key, sign * count + (sum?.[key as keyof typeof sum] ?? 0)]);
   return Object.fromEntries(added);
 }
 
@@ -39,10 +39,17 @@ export class Transcript {
   readonly #items = new Map<string, { turnId: string; item: ThreadItem }>();
   readonly #usage = new Map<string, TokenUsageBreakdown>();
 
+  /** `total` is the thread's usage so far, if known. */
+  constructor(private total?: TokenUsageBreakdown) {}
+
   observe({ method, params }: CodexEvent): void {
     if (method === "item/completed") this.#items.set(params.item.id, params);
     else if (method === "thread/tokenUsage/updated") {
-      this.#usage.set(params.turnId, addUsage(this.#usage.get(params.turnId) ?? null, params.tokenUsage.last));
+      // Totals stay right when Codex repeats a report, or one is missed.
+      const { total, last } = params.tokenUsage;
+      const spent = this.total && total.totalTokens >= this.total.totalTokens ? addUsage(total, this.total, -1) : last;
+      this.total = total;
+      this.#usage.set(params.turnId, addUsage(this.#usage.get(params.turnId) ?? null, spent));
     }
   }
 

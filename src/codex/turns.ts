@@ -14,13 +14,15 @@ export interface TurnHandle {
 
 interface TrackedTurn extends TurnHandle {
   outcome: Deferred<Turn>;
-  stopRequested: boolean;
+  state: "running" | "stopping" | "ended";
+  isReview?: boolean;
+  /** Known for a turn found in history. If that is a review, it completes under this id. */
+  rootTurnId?: string | null;
 }
 
 /** Follows one thread's turns, and the commands that they leave running. */
 export class Turns {
   #active: TrackedTurn | undefined;
-  #reviewTurnId: string | undefined;
   readonly #recent = new Map<string, TrackedTurn>();
   readonly #turnOfRunningCommand = new Map<string, string>();
 
@@ -32,12 +34,25 @@ export class Turns {
     return this.#track(id);
   }
 
-  knows(id: string): boolean {
-    return this.#recent.has(id);
+  trackReview(id: string): TurnHandle {
+    return Object.assign(this.#track(id), { isReview: true });
+  }
+
+  /** Tracks a running turn whose start this client did not see. */
+  adopt({ id, rootTurnId }: Turn): void {
+    if (!this.hasEnded(rootTurnId ?? id) || !this.isReview(rootTurnId ?? id)) this.#track(id).rootTurnId = rootTurnId;
+  }
+
+  hasEnded(id: string): boolean {
+    return this.#recent.get(id)?.state === "ended";
+  }
+
+  isReview(id: string): boolean {
+    return this.#recent.get(id)?.isReview ?? false;
   }
 
   requestStop(): void {
-    if (this.#active) this.#active.stopRequested = true;
+    if (this.#active) this.#active.state = "stopping";
   }
 
   /** The turn that started a command which is still running. */
@@ -51,14 +66,15 @@ export class Turns {
       case "turn/started": {
         // A review announces a second turn id, which no other event uses and which never completes.
         const { turn } = event.params;
-        const id = turn.rootTurnId === this.#reviewTurnId ? this.#reviewTurnId : turn.id;
+        const review = this.#active?.isReview ? this.#active.id : undefined;
+        const id = review && (turn.rootTurnId ?? review) === review ? review : turn.id;
         this.#track(id);
         return id === turn.id ? event : { ...event, params: { ...event.params, turn: { ...turn, id } } };
       }
       case "item/started": {
         const { item, turnId } = event.params;
         if (item.type === "commandExecution") this.#turnOfRunningCommand.set(item.id, turnId);
-        if (item.type === "enteredReviewMode") this.#reviewTurnId = this.#track(turnId).id;
+        if (item.type === "enteredReviewMode") this.trackReview(turnId);
         break;
       }
       case "item/completed":
@@ -66,10 +82,9 @@ export class Turns {
         break;
       case "turn/completed":
       case "sdk/turnSettled": {
-        const tracked = this.#track(event.params.turn.id);
-        if (this.#active === tracked) this.#active = undefined;
-        this.#reviewTurnId = undefined;
-        tracked.outcome.resolve(event.params.turn);
+        const { turn } = event.params;
+        if (this.#active?.rootTurnId === turn.id && !this.#recent.has(turn.id)) this.#end(this.#active, turn);
+        this.#end(this.#remember(turn.id), turn);
         break;
       }
       case "thread/closed":
@@ -79,11 +94,11 @@ export class Turns {
     return event;
   }
 
-  /** What becomes of the active turn, if any, now that its server has gone. */
-  abandon(reason: CodexError): Turn | undefined {
+  /** What becomes of a turn, by default the active one, now that no word of it can come. */
+  abandon(reason: CodexError, id = this.#active?.id): Turn | undefined {
     this.#turnOfRunningCommand.clear();
-    if (!this.#active) return undefined;
-    const { id, stopRequested } = this.#active;
+    if (id === undefined) return undefined;
+    const wasStopping = this.#recent.get(id)?.state === "stopping";
     const error = { message: reason.message, codexErrorInfo: reason.code, additionalDetails: null, misalignment: null };
     return {
       id,
@@ -91,24 +106,37 @@ export class Turns {
       rootTurnId: id,
       items: [],
       itemsView: "notLoaded",
-      status: stopRequested ? "interrupted" : "failed",
-      error: stopRequested ? null : error,
+      status: wasStopping ? "interrupted" : "failed",
+      error: wasStopping ? null : error,
       startedAt: null,
       completedAt: null,
       durationMs: null,
     };
   }
 
+  #end(tracked: TrackedTurn, turn: Turn): void {
+    if (this.#active === tracked) this.#active = undefined;
+    tracked.state = "ended";
+    tracked.outcome.resolve(turn);
+  }
+
   #track(id: string): TrackedTurn {
+    const isNew = !this.#recent.has(id);
+    const tracked = this.#remember(id);
+    if (isNew) this.#active = tracked;
+    return tracked;
+  }
+
+  #remember(id: string): TrackedTurn {
     const known = this.#recent.get(id);
     if (known) return known;
     const outcome = deferred<Turn>();
-    this.#active = { id, ended: outcome.promise, outcome, stopRequested: false };
-    this.#recent.set(id, this.#active);
+    const tracked: TrackedTurn = { id, ended: outcome.promise, outcome, state: "running" };
+    this.#recent.set(id, tracked);
     for (const oldest of this.#recent.keys()) {
       if (this.#recent.size <= REMEMBERED_TURNS) break;
       this.#recent.delete(oldest);
     }
-    return this.#active;
+    return tracked;
   }
 }

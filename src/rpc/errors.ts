@@ -1,5 +1,6 @@
 export type CodexErrorCode =
   | "launchFailed"
+  | "connectFailed"
   | "unsupportedVersion"
   | "connectionLost"
   | "closed"
@@ -31,13 +32,19 @@ export interface RpcErrorBody {
   data?: unknown;
 }
 
-/** A JSON-RPC error response. `rpc` is the error exactly as it travels. */
+/** A JSON-RPC error response. `rpc` is its body. */
 export class RpcError extends CodexError {
   override name = "RpcError";
 
   constructor(readonly rpc: RpcErrorBody) {
     super("requestFailed", rpc.message);
   }
+}
+
+const DISCONNECTIONS: CodexErrorCode[] = ["connectionLost", "connectFailed", "launchFailed", "closed"];
+
+export function isDisconnection(error: unknown): boolean {
+  return error instanceof CodexError && DISCONNECTIONS.includes(error.code);
 }
 
 export function messageOf(error: unknown): string {

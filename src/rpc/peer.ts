@@ -1,13 +1,13 @@
 import { CodexError, RpcError, type RpcErrorBody } from "./errors.js";
 import { encodeJson, isRecord, nestsDeeperThan } from "./json.js";
 import type { Transport } from "./transport.js";
-import { type Deferred, deferred, onAbort } from "./waiting.js";
+import { type Deferred, deferred, MAX_TIMER_MS, onAbort } from "./waiting.js";
 
 /** On stdio, Codex loses replies for good once a few hundred requests are in flight. */
 const MAX_REQUESTS_IN_FLIGHT = 64;
 const MAX_QUEUED_REQUESTS = 100_000;
 /** Codex's parser gives up at 128 levels, without any reply. */
-const MAX_REQUEST_DEPTH = 120;
+const MAX_FRAME_DEPTH = 120;
 
 export type RpcId = string | number;
 
@@ -60,10 +60,7 @@ export class Peer {
       throw new CodexError("limitExceeded", `${MAX_QUEUED_REQUESTS} requests are already waiting for Codex.`);
     }
     const id = this.#nextId++;
-    const frame = encodeJson({ id, method, params });
-    if (nestsDeeperThan(frame, MAX_REQUEST_DEPTH)) {
-      throw new CodexError("limitExceeded", `The params of ${method} nest deeper than ${MAX_REQUEST_DEPTH} levels.`);
-    }
+    const frame = encodeFrame({ id, method, params }, `The params of ${method} nest`);
     const call: Call = { id, method, frame, timeoutMs, outcome: deferred() };
     if (urgent || this.#inFlight.size < MAX_REQUESTS_IN_FLIGHT) this.#send(call);
     else this.#queued.add(call);
@@ -85,7 +82,8 @@ export class Peer {
   }
 
   respond(id: RpcId, outcome: { result: unknown } | { error: RpcErrorBody }): void {
-    if (this.isOpen) this.transport.send(encodeJson({ id, ...outcome }));
+    const frame = encodeFrame({ id, ...outcome }, "The answer nests");
+    if (this.isOpen) this.transport.send(frame);
   }
 
   close(reason: CodexError): Promise<void> {
@@ -104,7 +102,7 @@ export class Peer {
 
   #send(call: Call): void {
     this.#inFlight.set(call.id, call);
-    if (Number.isFinite(call.timeoutMs)) {
+    if (call.timeoutMs <= MAX_TIMER_MS) {
       call.timer = setTimeout(() => {
         const message = `Codex did not answer ${call.method} within ${call.timeoutMs / 1000} s.`;
         this.#release(call.id)?.reject(new CodexError("timeout", message));
@@ -144,6 +142,14 @@ export class Peer {
       else outcome?.resolve(message.result);
     }
   }
+}
+
+function encodeFrame(message: object, whatNests: string): string {
+  const frame = encodeJson(message);
+  if (nestsDeeperThan(frame, MAX_FRAME_DEPTH)) {
+    throw new CodexError("limitExceeded", `${whatNests} deeper than ${MAX_FRAME_DEPTH} levels.`);
+  }
+  return frame;
 }
 
 function parseFrame(text: string): Record<string, unknown> | undefined {

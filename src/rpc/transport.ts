@@ -20,19 +20,20 @@ export interface Transport {
   close(): Promise<void>;
 }
 
+export function frameTooLong(maxFrameBytes: number): CodexError {
+  return new CodexError("limitExceeded", `Codex sent a frame above ${maxFrameBytes} bytes. Raise the frame limit.`);
+}
+
 /** One frame per line over a pair of streams. */
 export function streamTransport(input: Readable, output: Writable, maxFrameBytes = DEFAULT_MAX_FRAME_BYTES): Transport {
   return {
     ownsServer: true,
     start(receiver) {
-      const tooLong = () =>
-        receiver.closed(
-          new CodexError("limitExceeded", `Codex sent a frame above ${maxFrameBytes} bytes. Raise the frame limit.`),
-        );
+      const tooLong = () => receiver.closed(frameTooLong(maxFrameBytes));
       const lost = (cause?: unknown) =>
         receiver.closed(new CodexError("connectionLost", "The connection to Codex has ended.", { cause }));
       const lines = new LineSplitter({ line: (text) => receiver.frame(text), tooLong }, maxFrameBytes);
-      input.on("data", (chunk: Buffer) => lines.push(chunk));
+      input.on("data", (chunk: Buffer | string) => lines.push(typeof chunk === "string" ? Buffer.from(chunk) : chunk));
       input.on("end", lost).on("close", lost).on("error", lost);
       output.on("error", lost);
     },

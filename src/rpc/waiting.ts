@@ -23,12 +23,30 @@ export function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined):
   });
 }
 
+/** Node warns of a leak from a signal's eleventh listener, so each signal gets only one. */
+const abortListeners = new WeakMap<AbortSignal, Set<() => void>>();
+
 /** Calls `listener` when `signal` aborts, or now if it has. Returns the way to stop listening. */
 export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
   if (signal?.aborted) listener();
-  else signal?.addEventListener("abort", listener, { once: true });
-  return () => signal?.removeEventListener("abort", listener);
+  if (!signal || signal.aborted) return () => {};
+  const listeners = abortListeners.get(signal) ?? new Set();
+  abortListeners.set(signal, listeners);
+  const entry = () => listener();
+  listeners.add(entry);
+  signal.addEventListener("abort", callAbortListeners);
+  return () => {
+    if (listeners.delete(entry) && listeners.size === 0) signal.removeEventListener("abort", callAbortListeners);
+  };
 }
+
+function callAbortListeners(this: AbortSignal): void {
+  for (const listener of abortListeners.get(this) ?? []) listener();
+  abortListeners.delete(this);
+}
+
+/** A timer set for longer than this would fire at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Whether `work` settles, either way, within the time. */
 export function settlesWithin(work: Promise<unknown>, milliseconds: number): Promise<boolean> {

@@ -1,0 +1,204 @@
+import { randomUUID } from "node:crypto";
+import { CodexError, isDisconnection, RpcError } from "../rpc/errors.js";
+import { abortable, deferred } from "../rpc/waiting.js";
+import type { Attachment } from "./attachment.js";
+import type { CodexEvent } from "./events.js";
+import type { ReviewTarget, ThreadItem, Turn, TurnStartParams, UserInput } from "./generated/protocol.js";
+import type { Link } from "./link.js";
+import { collect, paginate } from "./paging.js";
+import type { Request } from "./protocol.js";
+import { interruptTurn, terminateCommands } from "./stopping.js";
+import type { TurnHandle } from "./turns.js";
+
+/** A prompt whose reply was lost is among the latest turns, if it arrived at all. */
+const TURNS_SEARCHED = 5;
+
+export type Input = string | Array<UserInput | { type: "text"; text: string }>;
+export type TurnOptions = Omit<TurnStartParams, "threadId" | "input">;
+export type SteerOutcome = "steered" | "noActiveTurn" | "notSteerable";
+
+/** Starts, steers and stops one thread's turns, one turn at a time. */
+export class TurnControl {
+  #starting: Promise<TurnHandle> | undefined;
+  #stopping: Promise<unknown> | undefined;
+  readonly #threadId: string;
+
+  constructor(
+    private readonly link: Link,
+    private readonly attachment: Attachment,
+    private readonly emit: (event: CodexEvent) => void,
+  ) {
+    this.#threadId = attachment.id;
+  }
+
+  get isBusy(): boolean {
+    return Boolean(this.#starting ?? this.attachment.turns.active);
+  }
+
+  /** Resolves when every interrupt so far has finished its work. */
+  async stopped(): Promise<void> {
+    await this.#stopping;
+  }
+
+  start(input: Input, options: TurnOptions): Promise<TurnHandle> {
+    const clientUserMessageId = options.clientUserMessageId ?? randomUUID();
+    return this.#begin(async () => {
+      const params = { ...options, clientUserMessageId, threadId: this.#threadId, input: toUserInput(input) };
+      try {
+        const { turn } = await this.attachment.request("turn/start", params);
+        return this.attachment.turns.track(turn.id);
+      } catch (error) {
+        const turn = this.#mayHaveSurvived(error) && (await this.#findTurn(clientUserMessageId));
+        if (turn) return turn;
+        throw error;
+      }
+    });
+  }
+
+  review(target: ReviewTarget): Promise<TurnHandle> {
+    return this.#begin(async () => {
+      const { turn } = await this.attachment.request("review/start", { threadId: this.#threadId, target });
+      return this.attachment.turns.trackReview(turn.id);
+    });
+  }
+
+  compact(): Promise<TurnHandle> {
+    const { turns, listeners, request, lifetime } = this.attachment;
+    return this.#begin(async () => {
+      // The reply does not name the turn.
+      const started = deferred<TurnHandle>();
+      const unsubscribe = listeners.add(({ method, params }) => {
+        if (method === "turn/started" || method === "turn/completed") started.resolve(turns.track(params.turn.id));
+        else if (method === "sdk/connectionLost") started.reject(new CodexError("connectionLost", params.message));
+      });
+      try {
+        await request("thread/compact/start", { threadId: this.#threadId });
+        return await abortable(started.promise, lifetime);
+      } finally {
+        unsubscribe();
+      }
+    });
+  }
+
+  async steer(input: Input, clientUserMessageId: string | undefined, signal?: AbortSignal): Promise<SteerOutcome> {
+    signal?.throwIfAborted();
+    if (this.#starting) await abortable(Promise.allSettled([this.#starting]), signal);
+    const expectedTurnId = this.attachment.turns.active?.id;
+    if (!expectedTurnId) return "noActiveTurn";
+    if (this.attachment.turns.isReview(expectedTurnId)) return "notSteerable";
+    try {
+      const params = { threadId: this.#threadId, expectedTurnId, clientUserMessageId, input: toUserInput(input) };
+      await this.attachment.request("turn/steer", params, { signal });
+      return "steered";
+    } catch (error) {
+      if (!(error instanceof RpcError)) throw error;
+      if (/no active turn|expected active turn id/.test(error.message)) return "noActiveTurn";
+      if (JSON.stringify(error.rpc).includes("activeTurnNotSteerable")) return "notSteerable";
+      throw error;
+    }
+  }
+
+  async interrupt(): Promise<void> {
+    if (!this.isBusy) return this.stopped();
+    const stopped = this.#stop(this.#starting);
+    const stopping = Promise.allSettled([this.#stopping, stopped]).then(() => {
+      if (this.#stopping === stopping) this.#stopping = undefined;
+    });
+    this.#stopping = stopping;
+    void this.link.dropIfFrozen(stopped);
+    return stopped;
+  }
+
+  storedItems(turnId: string): Promise<ThreadItem[]> {
+    const params = { threadId: this.#threadId, turnId, limit: 100 };
+    return collect(paginate(this.#read, "thread/items/list", params)).then((all) => all.map(({ item }) => item));
+  }
+
+  /** Codex would silently turn a second start into steering. */
+  async #begin(start: () => Promise<TurnHandle>): Promise<TurnHandle> {
+    if (this.isBusy) {
+      throw new CodexError("turnActive", "This thread is already running a turn. Steer it, or wait for it to end.");
+    }
+    // An interrupt that is still ending commands must not meet the new turn's.
+    this.#starting = this.#stopping ? this.#stopping.then(start) : start();
+    try {
+      return await this.#starting;
+    } finally {
+      this.#starting = undefined;
+    }
+  }
+
+  #mayHaveSurvived(error: unknown): boolean {
+    const wasLost = error instanceof CodexError && error.code === "connectionLost";
+    return wasLost && this.link.recovers && !this.link.ownsServer;
+  }
+
+  /** For requests that change nothing, and so may be sent again after a reconnect. */
+  readonly #read: Request = async (method, params, options) => {
+    for (;;) {
+      await abortable(this.link.connected(), this.attachment.lifetime);
+      try {
+        return await this.link.request(method, params, options);
+      } catch (error) {
+        if (!this.#mayHaveSurvived(error)) throw error;
+      }
+    }
+  };
+
+  /** Looks for a turn whose start went unanswered because the connection dropped. */
+  async #findTurn(clientId: string): Promise<TurnHandle | undefined> {
+    const { turns } = this.attachment;
+    const threadId = this.#threadId;
+    const { data } = await this.#read("thread/turns/list", { threadId, limit: TURNS_SEARCHED, itemsView: "full" });
+    const promptsOf = (turn?: Turn) => turn?.items.filter((item) => item.type === "userMessage") ?? [];
+    const turn = data.find((candidate) => promptsOf(candidate).some((prompt) => prompt.clientId === clientId));
+    if (!turn) {
+      // A turn that has only just started has not stored its prompt yet.
+      return promptsOf(data.find(({ id }) => id === turns.active?.id)).length === 0 ? turns.active : undefined;
+    }
+    if (turn.status !== "inProgress" && !turns.hasEnded(turn.id)) {
+      this.emit({ method: "sdk/turnSettled", params: { threadId, turn } });
+    }
+    return turns.track(turn.id);
+  }
+
+  async #stop(starting: Promise<TurnHandle> | undefined): Promise<void> {
+    const { turns } = this.attachment;
+    const { request } = this.link;
+    if (starting) await starting.catch(() => {});
+    const turn = turns.active;
+    if (!turn) return;
+    turns.requestStop();
+    // Commands that earlier turns left in the background go on.
+    const endCommands = async () => {
+      if (!this.attachment.isLoaded) return;
+      await terminateCommands(request, this.#threadId, (id) => (turns.turnOfCommand(id) ?? turn.id) === turn.id);
+    };
+    for (;;) {
+      try {
+        // Closing a thread that is out of reach gives up on its turn, which must still be stopped.
+        if (turns.active === turn || this.attachment.lifetime.aborted) await interruptTurn(request, this.#threadId);
+        await endCommands();
+        await turn.ended;
+        // A command may have been starting during the first look.
+        if (!turns.active) await endCommands();
+        return;
+      } catch (error) {
+        // A turn dies with its server, but a remote one outlives the connection.
+        const survives = this.link.recovers && !this.link.ownsServer && !this.link.lifetime.aborted;
+        if (survives && isDisconnection(error)) await this.#reconnected();
+        else if (isDisconnection(error) || !this.attachment.isLoaded) return;
+        else throw error;
+      }
+    }
+  }
+
+  #reconnected(): Promise<unknown> {
+    return Promise.allSettled([this.link.connected()]);
+  }
+}
+
+function toUserInput(input: Input): UserInput[] {
+  const parts = typeof input === "string" ? [{ type: "text", text: input } as const] : input;
+  return parts.map((part) => (part.type === "text" ? { text_elements: [], ...part } : part));
+}
