@@ -126,6 +126,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   /** Opens a stored thread. One that this client already has open is returned as it is. */
   async resumeThread(threadId: string, options: ResumeOptions = {}): Promise<Thread> {
     const { signal, handlers, tools, ...params } = options;
+    signal?.throwIfAborted();
     const open = this.#threads.byId.get(threadId)?.thread;
     if (open && !open.closing) return open;
     if (open) await abortable(Promise.allSettled([open.closing]), signal);

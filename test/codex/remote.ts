@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
-import { expect } from "vitest";
+import { vi } from "vitest";
 import { bundledCodexPath } from "../../src/codex/binary.js";
 
 /** Runs `codex app-server --listen` in the profile, and resolves once it takes connections. */
@@ -15,7 +15,7 @@ export async function listeningCodex(profile, address = "ws://127.0.0.1:0", flag
   createInterface({ input: child.stderr }).on("line", (line) => {
     url ??= /listening on: (ws:\S+)/.exec(stripVTControlCharacters(line))?.[1];
   });
-  await expect.poll(() => url && accepts(url)).toBe(true);
+  await vi.waitUntil(() => url && accepts(url), { timeout: 60_000, interval: 25 });
   const close = async () => {
     child.kill("SIGKILL");
     await exited;

@@ -146,7 +146,7 @@ describe("starting", () => {
   });
 
   test.each([
-    [{ url: "ws://127.0.0.1:1", codexPath: "codex" }, /`url` and `codexPath`/],
+    [{ url: "unix:///nonexistent", codexPath: "codex" }, /`url` and `codexPath`/],
     [{ requestTimeoutMs: -1 }, /requestTimeoutMs.*not -1/],
     [{ handlerTimeoutMs: Number.NaN }, /handlerTimeoutMs/],
     [{ recover: { backfillTurns: 1.5 } }, /backfillTurns/],

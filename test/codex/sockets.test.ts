@@ -1,0 +1,95 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { inspect } from "node:util";
+import { connect } from "codex-bridge";
+import { createTestProfile, say } from "codex-bridge/testing";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { isPrivate } from "../../src/rpc/websocket.js";
+import { nextEvent, ownClient, recordEvents } from "./harness.js";
+import { cuttingProxy, listeningCodex } from "./remote.js";
+
+const token = "a-long-and-secret-test-token";
+let profile, server;
+beforeAll(async () => {
+  profile = await createTestProfile();
+  const file = join(profile.root, "token");
+  await writeFile(file, token);
+  server = await listeningCodex(profile, undefined, ["--ws-auth", "capability-token", "--ws-token-file", file]);
+});
+afterAll(async () => {
+  await server.close();
+  await profile.close();
+});
+
+async function runsATurn(options) {
+  await using codex = await connect(options);
+  await using thread = await codex.startThread({ cwd: profile.workspace });
+  profile.model.script(say("Héllo 🌍"));
+  expect((await thread.run("Hi")).text).toBe("Héllo 🌍");
+}
+
+async function ownProxy() {
+  const proxy = await cuttingProxy(server.url);
+  onTestFinished(proxy.close);
+  return proxy;
+}
+
+test("a WebSocket takes a token as a file holds it", () => runsATurn({ url: server.url, token: `\ufeff${token}\r\n` }));
+
+test("a Unix socket's path is taken as it is written", async () => {
+  const local = await listeningCodex(profile, `unix://${join(profile.root, "a: é#.sock")}`);
+  onTestFinished(local.close);
+  await runsATurn({ url: local.url });
+});
+
+test.each([undefined, "wrong-hunter2"])("the token %s is refused, and not repeated", async (wrong) => {
+  const error = await connect({ url: `${server.url}/?key=hunter2`, token: wrong }).catch((failure) => failure);
+  expect(error).toMatchObject({ code: "connectFailed", message: expect.stringContaining("valid token") });
+  expect(inspect(error)).not.toContain("hunter2");
+});
+
+test("a token is not sent in the clear beyond loopback, unless that is allowed", async () => {
+  // This address does not count as loopback, yet it leads to this test's own server.
+  const url = server.url.replace("127.0.0.1", "0.0.0.0");
+  await expect(connect({ url, token })).rejects.toThrow(/unencrypted to 0\.0\.0\.0/);
+  await runsATurn({ url, token, allowInsecureToken: true });
+});
+
+test("only TLS and loopback count as private", () => {
+  const safe = ["wss://codex.test", "ws://LOCALHOST:1", "ws://127.1.2.3", "ws://[::1]:1"];
+  const unsafe = ["ws://codex.test", "ws://127.0.0.1.codex.test", "ws://localhost.codex.test", "ws://192.0.2.1"];
+  expect([...safe, ...unsafe].filter((url) => isPrivate(new URL(url)))).toEqual(safe);
+});
+
+test("bad addresses and tokens are refused by name", async () => {
+  const address = server.url.slice("ws://".length);
+  for (const url of ["", "unix://", address, `http://${address}`, `ws://me:hunter2@${address}`]) {
+    await expect(connect({ url })).rejects.toThrow(/^Codex's address must/);
+  }
+  for (const bad of ["", "two\nlines"]) {
+    await expect(connect({ url: server.url, token: bad })).rejects.toThrow(/one line/);
+  }
+  await expect(connect({ url: `unix://${profile.root}/none` })).rejects.toThrow(/Could not connect.*ENOENT/);
+});
+
+test("keep-alive notices a connection that has gone silent", async () => {
+  const proxy = await ownProxy();
+  const codex = await ownClient({ url: proxy.url, token, keepAliveMs: 1_000 });
+  proxy.losing.toClient = true;
+  expect((await nextEvent(codex, "sdk/connectionLost")).message).toContain("gone silent");
+});
+
+test("a frame above the limit ends the connection and says so", async () => {
+  const codex = await ownClient({ url: server.url, token, maxFrameBytes: 2_000 });
+  await expect(codex.request("model/list", {})).rejects.toMatchObject({ code: "limitExceeded" });
+});
+
+test("recovery gives up after maxAttempts", async () => {
+  const proxy = await ownProxy();
+  const codex = await ownClient({ url: proxy.url, token, recover: { maxAttempts: 2 } });
+  const failures = recordEvents(codex, "sdk/reconnectFailed");
+  proxy.cut({ down: true });
+  expect((await codex.events().closed).message).toMatch(/Gave up reconnecting at attempt 2/);
+  expect(failures).toHaveLength(2);
+  await expect(codex.request("model/list", {})).rejects.toMatchObject({ code: "connectionLost" });
+});
