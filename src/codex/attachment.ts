@@ -41,6 +41,7 @@ export class Attachment {
   hasSubagents = false;
   /** Unknown for a resumed thread until Codex reports it. */
   totalUsage: TokenUsageBreakdown | undefined;
+  storing: Promise<void> | undefined;
   #pendingChanges = 0;
   #isLoaded = true;
   /** The settings to bring back, from the moment the thread is unloaded until they are back. */
@@ -108,7 +109,11 @@ export class Attachment {
   }
 
   async persist(): Promise<void> {
-    if (!this.#isStored) await persist(this.link.request, this.id);
+    if (this.#isStored) return;
+    this.storing ??= persist(this.link.request, this.id).finally(() => {
+      this.storing = undefined;
+    });
+    await this.storing;
     this.#isStored = true;
   }
 
@@ -150,7 +155,7 @@ export class Attachment {
 
   /** Unloads the thread once the changes under way are over. */
   release(): Promise<unknown> {
-    return this.#change(() => this.#unload());
+    return this.#change(() => Promise.allSettled([this.storing]).then(() => this.#unload()));
   }
 
   /** Whether Codex confirmed the unloading, which also frees the thread for other processes. */

@@ -1,26 +1,36 @@
 import { CodexError } from "../rpc/errors.js";
-import { abortable, deferred } from "../rpc/waiting.js";
+import { abortable, deferred, settlesWithin } from "../rpc/waiting.js";
 import { Attachment } from "./attachment.js";
+import type { LaunchOptions } from "./child.js";
 import { cleanDiagnostic } from "./diagnostics.js";
 import { type CodexEvent, type Listener, Listeners, threadIdOf } from "./events.js";
 import { EXPERIMENTAL_METHODS } from "./generated/methods.js";
 import type { ThreadResumeParams, ThreadStartParams } from "./generated/protocol.js";
+import { HandlerLookup } from "./handler-lookup.js";
 import { Link, type ServerInfo } from "./link.js";
 import { isPersistNotice, type LoadOptions, loadOptionsOf, resume, withPromptUnload } from "./loading.js";
 import { OpenThreads } from "./open-threads.js";
 import { type ConnectOptions, linkOptions, recoveryOptions } from "./options.js";
 import { type EntryOf, type PagedMethod, paginate } from "./paging.js";
 import type { Method, Params, Request, RequestOptions, Result, StableMethod } from "./protocol.js";
-import { type HandlerList, ServerRequests } from "./server-requests.js";
+import { ServerRequests } from "./server-requests.js";
 import type { OpenedThread } from "./settings.js";
 import { type SubscribeOptions, type Subscription, subscribe } from "./subscription.js";
 import { type ForkOptions, Thread, type ThreadOptions, threadClosed } from "./thread.js";
 import { toolHandler, toolSpec } from "./tools.js";
+import { planStart, type StartPlan } from "./trust.js";
 
-/** Far deeper than Codex lets subagents nest. */
-const MAX_ANCESTORS = 32;
+const STORING_GRACE_MS = 1_000;
+const OPENING_METHODS = new Set(["thread/start", "thread/resume", "thread/fork"]);
 /** What a thread must not miss between Codex opening it and this client hearing so. */
 const EARLY_METHODS = new Set(["turn/started", "turn/completed", "thread/tokenUsage/updated"]);
+
+type Opening = [
+  options: ThreadOptions & LoadOptions,
+  isStored: boolean,
+  send: () => Promise<OpenedThread>,
+  grant?: StartPlan["grant"],
+];
 
 export type StartOptions = ThreadStartParams & ThreadOptions;
 export type ResumeOptions = Omit<ThreadResumeParams, "threadId" | "excludeTurns"> & ThreadOptions;
@@ -41,9 +51,8 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   readonly #threads: OpenThreads;
   readonly #serverRequests: ServerRequests;
   readonly #refusedMethods: ReadonlySet<string>;
-  /** Requests that open a thread, whose reply may come after the thread's first events. */
-  readonly #opening = new Map<CodexEvent[], Promise<void>>();
-  #threadsHaveHandlers = false;
+  readonly #handlers: HandlerLookup;
+  readonly #options: ConnectOptions;
 
   /** @internal */
   constructor(options: ConnectOptions) {
@@ -53,15 +62,12 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     this.#refusedMethods = new Set(options.experimental ? [] : EXPERIMENTAL_METHODS);
     this.#threads = new OpenThreads(emit, recoveryOptions(options).backfillTurns);
     this.#serverRequests = new ServerRequests({
-      handlersFor: (threadId) => {
-        const open = this.#threads.byId.get(threadId ?? "");
-        if (open || !threadId || !this.#threadsHaveHandlers) return [...(open?.handlers ?? []), handlers];
-        return this.#inheritedHandlers(threadId).then((inherited) => [...inherited, handlers]);
-      },
+      handlersFor: (threadId) => this.#handlers.find(threadId),
       timeoutMs: handlerTimeoutMs,
       emit,
     });
-    this.#link = new Link(linkOptions(options), {
+    this.#options = { ...options };
+    this.#link = new Link(linkOptions(this.#options), {
       event: emit,
       serverRequest: (id, method, params, peer) => this.#serverRequests.receive(id, method, params, peer),
       lost: (reason, workSurvives) => {
@@ -70,6 +76,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
       },
       restore: (request, workSurvived) => this.#threads.restore(request, workSurvived),
     });
+    this.#handlers = new HandlerLookup(this.#link, this.#threads, handlers);
     this.#link.lifetime.addEventListener("abort", () => {
       for (const { attachment } of this.#threads.byId.values()) attachment.end(this.#link.lifetime.reason);
     });
@@ -120,7 +127,10 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   async startThread(options: StartOptions = {}): Promise<Thread> {
     const { signal, handlers, tools, ...params } = options;
     if (tools?.length) params.dynamicTools = [...(params.dynamicTools ?? []), ...tools.map(toolSpec)];
-    return this.#open(options, false, () => this.#link.request("thread/start", withPromptUnload(params)));
+    signal?.throwIfAborted();
+    const plan = await abortable(planStart(this.#link.request, params), signal);
+    const start = () => this.#link.request("thread/start", withPromptUnload(plan.params));
+    return this.#open(options, false, start, plan.grant);
   }
 
   /** Opens a stored thread. One that this client already has open is returned as it is. */
@@ -141,8 +151,29 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   }
 
   /** Ends the connection, and the Codex process if this client started it. */
-  close(): Promise<void> {
-    return this.#link.close();
+  async close(): Promise<void> {
+    const storing = [...this.#threads.byId.values()].flatMap(({ attachment }) => attachment.storing ?? []);
+    if (storing.length > 0) await settlesWithin(Promise.allSettled(storing), STORING_GRACE_MS);
+    await this.#link.close();
+  }
+
+  /**
+   * Replaces the Codex process, as recovery does, and ends its turns. If the changes keep it from starting, they go.
+   * @internal
+   */
+  async restart(changes: Pick<LaunchOptions, "args" | "env"> = {}): Promise<void> {
+    if (!this.#link.recovers || !this.#link.ownsServer) {
+      throw new CodexError("invalidOption", "Only a Codex that this client started, with `recover`, can be restarted.");
+    }
+    await Promise.allSettled([...this.#threads.byId.values()].map(({ attachment }) => attachment.storing));
+    const { args, env } = this.#options;
+    Object.assign(this.#options, changes);
+    try {
+      await this.#link.restart();
+    } catch (error) {
+      Object.assign(this.#options, { args, env });
+      throw error;
+    }
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -153,12 +184,15 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     if (this.#refusedMethods.has(method)) {
       throw new CodexError("invalidOption", `${method} is experimental. Connect with { experimental: true }.`);
     }
-    return this.#link.request(method, params, options);
+    const result = await this.#link.request(method, params, options);
+    if (OPENING_METHODS.has(method)) this.#handlers.bareThreads.add((result as OpenedThread).thread.id);
+    return result;
   };
 
-  async #open(options: ThreadOptions & LoadOptions, isStored: boolean, send: () => Promise<OpenedThread>) {
+  async #open(...how: Opening): Promise<Thread> {
+    const [options] = how;
     options.signal?.throwIfAborted();
-    const opening = this.#attach(options, isStored, send);
+    const opening = this.#attach(...how);
     try {
       return await abortable(opening, options.signal);
     } catch (error) {
@@ -168,20 +202,22 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     }
   }
 
-  async #attach(options: ThreadOptions & LoadOptions, isStored: boolean, send: () => Promise<OpenedThread>) {
+  async #attach(...[options, isStored, send, grant]: Opening): Promise<Thread> {
     const early: CodexEvent[] = [];
     const registered = deferred();
-    this.#opening.set(early, registered.promise);
-    this.#threadsHaveHandlers ||= Boolean(options.handlers ?? options.tools);
+    this.#threads.opening.set(early, registered.promise);
+    this.#handlers.threadsHaveHandlers ||= Boolean(options.handlers ?? options.tools);
     const { thread, attachment } = await send()
       .then((opened) => this.#threads.byId.get(opened.thread.id) ?? this.#register(opened, options, isStored, early))
       .finally(() => {
-        this.#opening.delete(early);
+        this.#threads.opening.delete(early);
         registered.resolve();
       });
     try {
-      // Recovery can resume only what Codex has stored.
-      if (this.#link.recovers) await attachment.persist();
+      if (grant) await attachment.updateSettings(grant(attachment.opened));
+      // Recovery can resume only what Codex has stored. A child rarely dies in the moment that this takes.
+      if (this.#link.recovers && this.#link.ownsServer) attachment.persist().catch(() => {});
+      else if (this.#link.recovers) await attachment.persist();
       const hasUnseenTurn = thread.info.status.type === "active" && !thread.activeTurn;
       if (hasUnseenTurn) await this.#threads.catchUp(attachment, this.#link.request);
     } catch (error) {
@@ -215,18 +251,6 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     return open;
   }
 
-  /** The handlers of a thread that is still being opened, or of a subagent's nearest open ancestor. */
-  async #inheritedHandlers(threadId: string): Promise<HandlerList> {
-    await Promise.all(this.#opening.values());
-    let id: string | null = threadId;
-    for (let depth = 0; id && depth < MAX_ANCESTORS; depth++) {
-      const open = this.#threads.byId.get(id);
-      if (open) return open.handlers;
-      id = (await this.#link.request("thread/read", { threadId: id })).thread.parentThreadId as string | null;
-    }
-    return [];
-  }
-
   #dispatch(received: CodexEvent): void {
     if (isPersistNotice(received)) return;
     // A warning about config.toml quotes the offending value.
@@ -235,8 +259,10 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     const attachment = this.#threads.byId.get(threadId ?? "")?.attachment;
     const event = attachment?.observe(received) ?? received;
     this.#serverRequests.observe(event);
+    if (event.method === "thread/closed") this.#handlers.bareThreads.delete(event.params.threadId);
     if (attachment) attachment.listeners.emit(event);
-    else if (threadId && EARLY_METHODS.has(event.method)) for (const early of this.#opening.keys()) early.push(event);
+    else if (threadId && EARLY_METHODS.has(event.method))
+      for (const early of this.#threads.opening.keys()) early.push(event);
     else if (!threadId && event.method.startsWith("sdk/")) {
       for (const open of this.#threads.byId.values()) open.attachment.listeners.emit(event);
     }

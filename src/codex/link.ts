@@ -53,6 +53,7 @@ export class Link {
   #recovery: Promise<void> | undefined;
   #connectedAt: number | undefined;
   #failures = 0;
+  #skipsBackoff = false;
   #lastFailure = "";
   #pauses = 0;
   readonly #lifetime = new AbortController();
@@ -94,6 +95,33 @@ export class Link {
     this.lifetime.throwIfAborted();
     return this.#requestNow(method, params, options);
   };
+
+  /** For a request that changes nothing. It outlasts any outage, and is sent again if its reply is lost. */
+  readonly read: Request = async (method, params) => {
+    for (;;) {
+      await this.connected();
+      try {
+        return await this.request(method, params);
+      } catch (error) {
+        if (!this.mayHaveSurvived(error)) throw error;
+      }
+    }
+  };
+
+  /** Whether Codex may have acted on the request that failed so, and recovery can find out. */
+  mayHaveSurvived(error: unknown): boolean {
+    return error instanceof CodexError && error.code === "connectionLost" && this.recovers && !this.ownsServer;
+  }
+
+  /** Ends the connection, and resolves when recovery has made the next one. */
+  async restart(): Promise<void> {
+    // An attempt that is under way has opened its transport already.
+    await this.ready().catch(() => {});
+    this.lifetime.throwIfAborted();
+    this.#skipsBackoff = true;
+    if (this.isConnected) void this.#peer.close(new CodexError("connectionLost", "Codex was restarted."));
+    await this.ready();
+  }
 
   /** Resolves once connected, however many attempts that takes. */
   async connected(): Promise<void> {
@@ -193,7 +221,8 @@ export class Link {
       const outcome = deferred();
       this.#attempt = outcome;
       try {
-        const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, MAX_BACKOFF_MS);
+        const backoff = this.#skipsBackoff ? 0 : Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, MAX_BACKOFF_MS);
+        this.#skipsBackoff = false;
         const replaced = new CodexError("connectionLost", this.#lastFailure);
         // The old process holds its threads' locks until it has gone.
         await Promise.all([this.#peer.close(replaced), sleep(backoff, undefined, { signal: this.lifetime })]);

@@ -17,6 +17,8 @@ export interface OpenThread {
 /** The threads that a client has open, and what happens to them when the connection comes and goes. */
 export class OpenThreads {
   readonly byId = new Map<string, OpenThread>();
+  /** For each request that opens a thread: the events that overtake its reply, and when it is in `byId`. */
+  readonly opening = new Map<CodexEvent[], Promise<void>>();
   #backfillView: TurnItemsView = "full";
 
   constructor(

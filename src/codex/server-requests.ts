@@ -34,8 +34,8 @@ interface OpenRequest {
 }
 
 export interface ServerRequestOptions {
-  /** The handlers to try for a thread, most specific first. */
-  handlersFor(threadId: string | undefined): HandlerList | Promise<HandlerList>;
+  /** The handlers to try for a thread, most specific first. Without any, another client is left to answer. */
+  handlersFor(threadId: string | undefined): HandlerList | Promise<HandlerList | undefined>;
   timeoutMs: number | undefined;
   emit(event: CodexEvent): void;
 }
@@ -102,13 +102,16 @@ export class ServerRequests {
       refuse("timedOut", `No answer to ${method} came within ${timeoutMs / 1000} s.`);
       request.withdrawal.abort();
     };
-    const timer = timeoutMs <= MAX_TIMER_MS ? setTimeout(expire, timeoutMs) : undefined;
+    let timer: NodeJS.Timeout | undefined;
     signal.addEventListener("abort", () => clearTimeout(timer));
 
     try {
       // Without a wait, a handler runs in order with the events around its request.
       const found = this.options.handlersFor(request.threadId);
-      for (const handlers of Array.isArray(found) ? found : await found) {
+      const candidates = Array.isArray(found) ? found : await found;
+      if (!candidates) return;
+      if (timeoutMs <= MAX_TIMER_MS) timer = setTimeout(expire, timeoutMs);
+      for (const handlers of candidates) {
         if (signal.aborted) return;
         const handler = handlers?.[method as ServerMethod] as Handler<ServerMethod> | undefined;
         if (!handler) continue;

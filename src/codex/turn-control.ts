@@ -6,7 +6,6 @@ import type { CodexEvent } from "./events.js";
 import type { ReviewTarget, ThreadItem, Turn, TurnStartParams, UserInput } from "./generated/protocol.js";
 import type { Link } from "./link.js";
 import { collect, paginate } from "./paging.js";
-import type { Request } from "./protocol.js";
 import { interruptTurn, terminateCommands } from "./stopping.js";
 import type { TurnHandle } from "./turns.js";
 
@@ -48,7 +47,7 @@ export class TurnControl {
         const { turn } = await this.attachment.request("turn/start", params);
         return this.attachment.turns.track(turn.id);
       } catch (error) {
-        const turn = this.#mayHaveSurvived(error) && (await this.#findTurn(clientUserMessageId));
+        const turn = this.link.mayHaveSurvived(error) && (await this.#findTurn(clientUserMessageId));
         if (turn) return turn;
         throw error;
       }
@@ -111,7 +110,7 @@ export class TurnControl {
 
   storedItems(turnId: string): Promise<ThreadItem[]> {
     const params = { threadId: this.#threadId, turnId, limit: 100 };
-    return collect(paginate(this.#read, "thread/items/list", params)).then((all) => all.map(({ item }) => item));
+    return collect(paginate(this.link.read, "thread/items/list", params)).then((all) => all.map(({ item }) => item));
   }
 
   /** Codex would silently turn a second start into steering. */
@@ -128,28 +127,11 @@ export class TurnControl {
     }
   }
 
-  #mayHaveSurvived(error: unknown): boolean {
-    const wasLost = error instanceof CodexError && error.code === "connectionLost";
-    return wasLost && this.link.recovers && !this.link.ownsServer;
-  }
-
-  /** For requests that change nothing, and so may be sent again after a reconnect. */
-  readonly #read: Request = async (method, params, options) => {
-    for (;;) {
-      await abortable(this.link.connected(), this.attachment.lifetime);
-      try {
-        return await this.link.request(method, params, options);
-      } catch (error) {
-        if (!this.#mayHaveSurvived(error)) throw error;
-      }
-    }
-  };
-
   /** Looks for a turn whose start went unanswered because the connection dropped. */
   async #findTurn(clientId: string): Promise<TurnHandle | undefined> {
     const { turns } = this.attachment;
     const threadId = this.#threadId;
-    const { data } = await this.#read("thread/turns/list", { threadId, limit: TURNS_SEARCHED, itemsView: "full" });
+    const { data } = await this.link.read("thread/turns/list", { threadId, limit: TURNS_SEARCHED, itemsView: "full" });
     const promptsOf = (turn?: Turn) => turn?.items.filter((item) => item.type === "userMessage") ?? [];
     const turn = data.find((candidate) => promptsOf(candidate).some((prompt) => prompt.clientId === clientId));
     if (!turn) {

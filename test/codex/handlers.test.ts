@@ -98,7 +98,10 @@ describe("handlers", () => {
     const handlers = {};
     const thread = await shared.startThread({ handlers, config: expected.config });
     await thread.updateSettings(expected.settings ?? {});
-    expect(await attempt(thread, step)).toEqual({ output: expect.stringMatching(expected.refused), reasons: ["noHandler"] });
+    expect(await attempt(thread, step)).toEqual({
+      output: expect.stringMatching(expected.refused),
+      reasons: ["noHandler"],
+    });
     expect(granted()).toBe(false);
     handlers[method] = () => answer;
     expect(await attempt(thread, step)).toEqual({ output: expect.stringMatching(expected.answered), reasons: [] });

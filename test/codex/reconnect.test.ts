@@ -95,7 +95,7 @@ test.each(["before", "after"])("an approval and a tool call answered %s the reco
   expect(model.requests.at(-1).toolOutputs.at(-1)).toBe("pong");
 });
 
-test("a subagent's approval survives a cut", async () => {
+test("a subagent's approval survives a cut, and other clients leave it alone", async () => {
   const approve = vi.fn(async () => {
     proxy.cut();
     await nextEvent(thread, "sdk/reconnectSucceeded");

@@ -25,6 +25,8 @@ describe("when Codex is killed", () => {
     const ephemeral = await codex.startThread({ cwd: profile.workspace, ephemeral: true });
     await used.updateSettings({ effort: "high", permissions: ":workspace" });
     await unused.updateSettings({ model: "other", approvalPolicy: "untrusted" });
+    // Forking waits until Codex has stored the thread.
+    await (await unused.fork()).close();
     const events = recordEvents(codex, "sdk/");
     profile.model.script(hang("Half"), call("ping"), say("Back"), say("Here"));
     const result = used.run("First");
@@ -69,6 +71,8 @@ describe("when Codex is killed", () => {
     await symlink(bundledCodexPath(), codexPath);
     const { codex, signal } = await signallableCodex(profile, { codexPath, recover: true });
     const thread = await codex.startThread({ cwd: profile.workspace });
+    profile.model.script(say("Hello"));
+    await thread.run("Hi");
     await rm(codexPath);
     signal("SIGKILL");
     await nextEvent(codex, "sdk/connectionLost");
@@ -81,6 +85,17 @@ describe("when Codex is killed", () => {
     await nextEvent(codex, "sdk/reconnectSucceeded");
     expect((await thread.run("Go")).text).toBe("Back");
   });
+});
+
+test("a restart applies new arguments to open threads, and drops those that Codex cannot start with", async () => {
+  const profile = await ownProfile();
+  const codex = await ownClient({ env: profile.env, recover: true });
+  const thread = await codex.startThread({ cwd: profile.workspace });
+  await codex.restart({ args: ["-c", 'model_providers.mock.http_headers.x-test="restarted"'] });
+  await expect(codex.restart({ args: ["--no-such-flag"] })).rejects.toMatchObject({ code: "launchFailed" });
+  profile.model.script(say("Back"));
+  await thread.run("Go");
+  expect(profile.model.requests[0].headers["x-test"]).toBe("restarted");
 });
 
 describe("starting", () => {
