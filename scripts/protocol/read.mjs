@@ -22,6 +22,12 @@ const IRREGULAR_RESPONSES = {
   "windowsSandbox/readiness": "WindowsSandboxReadinessResponse",
 };
 
+// Where the generator's types differ from the wire: a field that may be left out, or an optional one sent as null.
+const CORRECTIONS = {
+  ConfigLayer: (body) => body.replace("disabledReason:", "disabledReason?:"),
+  SkillInterface: (body) => body.replaceAll(/(\?: \w+),/g, "$1 | null,"),
+};
+
 const OFFLINE_CONFIG = `check_for_update_on_startup = false
 [analytics]
 enabled = false
@@ -38,6 +44,11 @@ export function readProtocol() {
     writeFileSync(join(home, "config.toml"), OFFLINE_CONFIG);
     const all = generate(home, "all", ["--experimental"]);
     const stable = generate(home, "stable", []);
+    for (const [name, correct] of Object.entries(CORRECTIONS)) {
+      const corrected = correct(all.get(name));
+      if (corrected === all.get(name)) throw new Error(`${name} has changed. Revise its entry in CORRECTIONS.`);
+      all.set(name, corrected);
+    }
     const methods = (union) => {
       const stableNames = new Set(membersOf(stable.get(union)).map(({ method }) => method));
       return membersOf(all.get(union)).map((member) => ({ ...member, experimental: !stableNames.has(member.method) }));

@@ -17,7 +17,7 @@ import { Turns } from "./turns.js";
 
 /** Stopping a stdio MCP server takes Codex about 2.3 s. */
 const UNLOAD_TIMEOUT_MS = 15_000;
-/** A shared server keeps a thread loaded while another client uses it, so there the wait is short. */
+/** A shared server keeps a thread loaded while another client uses it, so there closing waits less. */
 const SHARED_UNLOAD_TIMEOUT_MS = 3_000;
 const SETTINGS_TIMEOUT_MS = 15_000;
 /** A change that alters nothing is never announced. This is the wait when that cannot be told beforehand. */
@@ -134,7 +134,7 @@ export class Attachment {
       await this.persist();
       const before = this.loadOptions;
       try {
-        if (!(await this.#unload())) {
+        if (!(await this.#unload(UNLOAD_TIMEOUT_MS))) {
           throw new CodexError("timeout", "Codex did not unload the thread. Another client may be using it.");
         }
         this.loadOptions = { ...before, ...changed };
@@ -155,13 +155,13 @@ export class Attachment {
 
   /** Unloads the thread once the changes under way are over. */
   release(): Promise<unknown> {
-    return this.#change(() => Promise.allSettled([this.storing]).then(() => this.#unload()));
+    const timeoutMs = this.link.ownsServer ? UNLOAD_TIMEOUT_MS : SHARED_UNLOAD_TIMEOUT_MS;
+    return this.#change(() => Promise.allSettled([this.storing]).then(() => this.#unload(timeoutMs)));
   }
 
   /** Whether Codex confirmed the unloading, which also frees the thread for other processes. */
-  async #unload(): Promise<boolean> {
+  async #unload(timeoutMs: number): Promise<boolean> {
     if (!this.#isLoaded) return true;
-    const timeoutMs = this.link.ownsServer ? UNLOAD_TIMEOUT_MS : SHARED_UNLOAD_TIMEOUT_MS;
     const unloaded = await this.#expect("thread/closed", async () => {
       const { status } = await this.link.request("thread/unsubscribe", { threadId: this.id });
       return status === "notLoaded" ? undefined : timeoutMs;

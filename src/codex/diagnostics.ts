@@ -2,11 +2,11 @@ import { stripVTControlCharacters } from "node:util";
 import { RpcError } from "../rpc/errors.js";
 
 /** A TOML error quotes the offending line and value, either of which may be a secret. */
-const QUOTED_SOURCE_LINE = /^\s*\d*\s*\|.*$/gm;
+const QUOTED_SOURCE_LINE = /^[ \t]*(?:\d+[ \t]*)?\|.*$/gm;
 const QUOTED_VALUE = /(invalid (?:type|value): string )"(?:[^"\\]|\\.)*"/g;
 const TOKEN = /\b(Bearer\s+|sk-)[\w.~+/=*-]{6,}/gi;
 const URL_CREDENTIALS = /(:\/\/)[^/\s@]+@/g;
-const URL_QUERY = /(https?:\/\/[^\s?]+\?)[^\s,)]+/g;
+const URL_QUERY = /(https?:\/\/[^\s?]{1,512}\?)[^\s,)]+/g;
 
 /** Codex's own diagnostic text as one line, without colours or anything that looks like a secret. */
 export function cleanDiagnostic(text: string): string {

@@ -28,6 +28,18 @@ export async function loadedDescendants(request: Request, ancestorThreadId: stri
   return descendants.filter(({ status }) => status.type !== "notLoaded").map(({ id }) => id);
 }
 
+/** Stops the subagents that are working for one turn of their root thread. They would outlive its interrupt. */
+export async function stopSubagents(request: Request, ancestorThreadId: string, rootTurnId: string): Promise<void> {
+  const stop = async (threadId: string) => {
+    // One that has only just been spawned has no history yet.
+    const history = await request("thread/turns/list", { threadId, limit: 1 }).catch(() => undefined);
+    if ((history?.data[0]?.rootTurnId ?? rootTurnId) !== rootTurnId) return;
+    await interruptTurn(request, threadId);
+    await terminateCommands(request, threadId);
+  };
+  await Promise.allSettled((await loadedDescendants(request, ancestorThreadId)).map(stop));
+}
+
 /** Stops and releases a thread's subagents, which outlive both its interrupt and its unloading. */
 export async function releaseDescendants(request: Request, ancestorThreadId: string): Promise<void> {
   const release = async (threadId: string) => {

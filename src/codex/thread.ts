@@ -127,7 +127,7 @@ export class Thread implements AsyncDisposable {
     return this.#control.steer(input, options.clientUserMessageId, options.signal);
   }
 
-  /** Stops the running turn and the commands that it started, and resolves once they have ended. */
+  /** Stops the running turn and the commands and subagents that it started, and resolves once they have ended. */
   interrupt({ signal }: WaitOptions = {}): Promise<void> {
     return abortable(this.#control.interrupt(), signal);
   }

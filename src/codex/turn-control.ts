@@ -6,7 +6,7 @@ import type { CodexEvent } from "./events.js";
 import type { ReviewTarget, ThreadItem, Turn, TurnStartParams, UserInput } from "./generated/protocol.js";
 import type { Link } from "./link.js";
 import { collect, paginate } from "./paging.js";
-import { interruptTurn, terminateCommands } from "./stopping.js";
+import { interruptTurn, stopSubagents, terminateCommands } from "./stopping.js";
 import type { TurnHandle } from "./turns.js";
 
 /** A prompt whose reply was lost is among the latest turns, if it arrived at all. */
@@ -164,6 +164,8 @@ export class TurnControl {
         await turn.ended;
         // A command may have been starting during the first look.
         if (!turns.active) await endCommands();
+        const { hasSubagents, isLoaded } = this.attachment;
+        if (hasSubagents && isLoaded) await stopSubagents(request, this.#threadId, turn.id);
         return;
       } catch (error) {
         // A turn dies with its server, but a remote one outlives the connection.

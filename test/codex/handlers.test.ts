@@ -4,7 +4,7 @@ import { defineTool } from "codex-bridge";
 import { call, patch, run, say } from "codex-bridge/testing";
 import { beforeEach, describe, expect, test } from "vitest";
 import { z } from "zod";
-import { gate, MODELS, mcpServer, ownClient, recordEvents, sharedCodex } from "./harness.js";
+import { gate, MODELS, mcpServer, ownClient, recordEvents, sharedCodex, spawnSubagent } from "./harness.js";
 
 const COMMAND = "item/commandExecution/requestApproval";
 const accept = () => ({ decision: "accept" });
@@ -145,15 +145,8 @@ describe.each(MODELS)("with %s", (_, model) => {
         return say("Helped");
       },
     );
-    const spawn = model
-      ? call("spawn_agent", { message: "Help" }, { namespace: "multi_agent_v1" })
-      : call(
-          "spawn_agent",
-          { task_name: "help", message: "Help", fork_turns: "none" },
-          { namespace: "collaboration", direct: true },
-        );
     shared.model.fallback = say("Spawned");
-    shared.model.script(spawn);
+    shared.model.script(spawnSubagent);
     await thread.run("Go");
     expect(await asked.opened).not.toBe(thread.id);
     await finished.opened;

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { connect } from "codex-bridge";
-import { createTestProfile, run } from "codex-bridge/testing";
+import { call, createTestProfile, run } from "codex-bridge/testing";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished } from "vitest";
 
 export const MODELS = [
@@ -86,6 +86,15 @@ export function gate() {
     open = resolve;
   });
   return { opened, open };
+}
+
+let subagents = 0;
+
+/** A step that spawns a subagent, with either family of models. */
+export function spawnSubagent({ codeMode }) {
+  if (!codeMode) return call("spawn_agent", { message: "Help" }, { namespace: "multi_agent_v1" });
+  const task = { task_name: `help_${subagents++}`, message: "Help", fork_turns: "none" };
+  return call("spawn_agent", task, { namespace: "collaboration", direct: true });
 }
 
 let commands = 0;

@@ -1,7 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { call, hang, run, say } from "codex-bridge/testing";
+import { hang, run, say } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
-import { endlessCommand, gate, MODELS, nextEvent, ownProfile, sharedCodex, signallableCodex } from "./harness.js";
+import {
+  endlessCommand,
+  gate,
+  MODELS,
+  nextEvent,
+  ownProfile,
+  sharedCodex,
+  signallableCodex,
+  spawnSubagent,
+} from "./harness.js";
 
 const config = { sandbox_mode: "danger-full-access" };
 const review = { type: "custom", instructions: "Look" };
@@ -23,6 +32,51 @@ describe.each(MODELS)("with %s", (_, model) => {
     expect(server.isRunning()).toBe(true);
     await thread.close();
     await expect.poll(server.isRunning).toBe(false);
+  });
+
+  test("an interrupt stops the turn's subagent, and spares an earlier turn's until the thread closes", async () => {
+    const thread = await shared.startThread();
+    const [earlier, later] = [endlessCommand(shared.profile), endlessCommand(shared.profile)];
+    shared.model.scriptFor(({ parentThreadId }) => parentThreadId === thread.id, earlier.step, later.step);
+    shared.model.script(spawnSubagent, say("Spawned"), spawnSubagent, hang());
+    await thread.run("First");
+    await earlier.started();
+    await thread.startTurn("Second");
+    await later.started();
+
+    await thread.interrupt();
+    await expect.poll(later.isRunning).toBe(false);
+    expect(earlier.isRunning()).toBe(true);
+    await thread.close();
+    await expect.poll(earlier.isRunning).toBe(false);
+  });
+
+  test("no subagent survives an interrupt that races its start", async () => {
+    const thread = await shared.startThread();
+    const running = new Set();
+    const stopListening = shared.codex.on(({ method, params }) => {
+      if (method === "turn/started") running.add(params.turn.id);
+      if (method === "turn/completed") running.delete(params.turn.id);
+    });
+    for (const delay of [0, 5, 10, 20, 30, 45, 60, 90]) {
+      const asked = gate();
+      const spawn = (request) => {
+        asked.open();
+        return spawnSubagent(request);
+      };
+      shared.model.scriptFor(
+        ({ threadId, userTexts }) => threadId === thread.id && userTexts.at(-1) === `${delay}`,
+        spawn,
+        hang(),
+      );
+      shared.model.scriptFor(({ parentThreadId }) => parentThreadId === thread.id, hang());
+      await thread.startTurn(`${delay}`);
+      await asked.opened;
+      await sleep(delay);
+      await thread.interrupt();
+    }
+    await expect.poll(() => running.size).toBe(0);
+    stopListening();
   });
 
   test("no command survives an interrupt that races its start", async () => {
@@ -109,17 +163,6 @@ describe("stopping", () => {
     await command.started();
     await thread.interrupt();
     expect((await result).status).toBe("interrupted");
-    await expect.poll(command.isRunning).toBe(false);
-  });
-
-  test("by closing the thread reaches its subagents", async () => {
-    const thread = await shared.startThread();
-    const command = endlessCommand(shared.profile);
-    shared.model.scriptFor(({ parentThreadId }) => parentThreadId === thread.id, command.step);
-    shared.model.script(call("spawn_agent", { message: "Help" }, { namespace: "multi_agent_v1" }), say("Spawned"));
-    await thread.run("Go");
-    await command.started();
-    await thread.close();
     await expect.poll(command.isRunning).toBe(false);
   });
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { connect, defineTool } from "codex-bridge";
 import { call, createTestProfile, hang, run, say, waitFor } from "codex-bridge/testing";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { endlessCommand, gate, nextEvent, ownClient, recordEvents } from "./harness.js";
+import { endlessCommand, gate, nextEvent, ownClient, recordEvents, spawnSubagent } from "./harness.js";
 import { cuttingProxy, listeningCodex } from "./remote.js";
 
 const APPROVAL = "item/commandExecution/requestApproval";
@@ -108,7 +108,7 @@ test("a subagent's approval survives a cut, and other clients leave it alone", a
     return say("Helped");
   };
   model.scriptFor(({ parentThreadId }) => parentThreadId === thread.id, run("echo from-child"), finish);
-  model.script(call("spawn_agent", { message: "Help" }, { namespace: "multi_agent_v1" }), say("Spawned"));
+  model.script(spawnSubagent, say("Spawned"));
   await thread.run("Go");
   expect((await finished.opened).join()).toContain("from-child");
   expect(approve).toHaveBeenCalledOnce();

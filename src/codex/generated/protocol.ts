@@ -1295,7 +1295,7 @@ reloadUserConfig?: boolean, };
 
 export type ConfigEdit = { keyPath: string, value: JsonValue, mergeStrategy: MergeStrategy, };
 
-export type ConfigLayer = { name: ConfigLayerSource, version: string, config: JsonValue, disabledReason: string | null, };
+export type ConfigLayer = { name: ConfigLayerSource, version: string, config: JsonValue, disabledReason?: string | null, };
 
 export type ConfigLayerMetadata = { name: ConfigLayerSource, version: string, };
 
@@ -3842,7 +3842,7 @@ export type SkillDependencies = { tools: Array<SkillToolDependency>, };
 
 export type SkillErrorInfo = { path: string, message: string, };
 
-export type SkillInterface = { displayName?: string, shortDescription?: string, iconSmall?: AbsolutePathBuf, iconLarge?: AbsolutePathBuf,
+export type SkillInterface = { displayName?: string | null, shortDescription?: string | null, iconSmall?: AbsolutePathBuf | null, iconLarge?: AbsolutePathBuf | null,
 /**
  * Remote small icon URL from the plugin catalog.
  */
@@ -3850,7 +3850,7 @@ iconSmallUrl: string | null,
 /**
  * Remote large icon URL from the plugin catalog.
  */
-iconLargeUrl: string | null, brandColor?: string, defaultPrompt?: string, };
+iconLargeUrl: string | null, brandColor?: string | null, defaultPrompt?: string | null, };
 
 export type SkillMetadata = { name: string, description: string,
 /**
