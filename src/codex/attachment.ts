@@ -79,17 +79,18 @@ export class Attachment {
     return this.listeners.add(listener);
   }
 
-  /** Sends a request after any change under way, and tries again to load the thread if recovery could not. */
-  readonly request: Request = async (method, params, options) => {
+  /** Whether a turn started now would run with the thread's configuration and settings. */
+  get isReady(): boolean {
+    return this.link.isConnected && !this.lifetime.aborted && !this.#wanted && this.#pendingChanges === 0;
+  }
+
+  /** Waits for recovery and for any change under way, and tries again to load the thread if recovery could not. */
+  async ready(signal: AbortSignal | undefined): Promise<void> {
+    await this.link.ready({ signal });
+    const loaded = this.#change(() => this.#load(this.link.request));
+    await abortable(loaded, signal);
     this.lifetime.throwIfAborted();
-    if (this.#wanted || this.#pendingChanges > 0) {
-      await abortable(
-        this.#change(() => this.#load(this.link.request)),
-        options?.signal,
-      );
-    }
-    return this.link.request(method, params, options);
-  };
+  }
 
   /** Takes note of one of this thread's events, and returns it as listeners should see it. */
   observe(event: CodexEvent): CodexEvent {

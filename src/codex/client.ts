@@ -1,6 +1,5 @@
 import { CodexError } from "../rpc/errors.js";
-import { abortable, deferred, settlesWithin } from "../rpc/waiting.js";
-import { Attachment } from "./attachment.js";
+import { abortable, settlesWithin } from "../rpc/waiting.js";
 import type { LaunchOptions } from "./child.js";
 import { cleanDiagnostic } from "./diagnostics.js";
 import { type CodexEvent, type Listener, Listeners, threadIdOf } from "./events.js";
@@ -8,29 +7,23 @@ import { EXPERIMENTAL_METHODS } from "./generated/methods.js";
 import type { ThreadResumeParams, ThreadStartParams } from "./generated/protocol.js";
 import { HandlerLookup } from "./handler-lookup.js";
 import { Link, type ServerInfo } from "./link.js";
-import { isPersistNotice, type LoadOptions, loadOptionsOf, resume, withPromptUnload } from "./loading.js";
+import { isPersistNotice, resume, withPromptUnload } from "./loading.js";
 import { OpenThreads } from "./open-threads.js";
+import { type Opening, type OpeningClient, openThread } from "./opening.js";
 import { type ConnectOptions, linkOptions, recoveryOptions } from "./options.js";
 import { type EntryOf, type PagedMethod, paginate } from "./paging.js";
 import type { Method, Params, Request, RequestOptions, Result, StableMethod } from "./protocol.js";
 import { ServerRequests } from "./server-requests.js";
 import type { OpenedThread } from "./settings.js";
 import { type SubscribeOptions, type Subscription, subscribe } from "./subscription.js";
-import { type ForkOptions, Thread, type ThreadOptions, threadClosed } from "./thread.js";
-import { toolHandler, toolSpec } from "./tools.js";
-import { planStart, type StartPlan } from "./trust.js";
+import type { ForkOptions, Thread, ThreadOptions } from "./thread.js";
+import { toolSpec } from "./tools.js";
+import { planStart } from "./trust.js";
 
 const STORING_GRACE_MS = 1_000;
 const OPENING_METHODS = new Set(["thread/start", "thread/resume", "thread/fork"]);
 /** What a thread must not miss between Codex opening it and this client hearing so. */
 const EARLY_METHODS = new Set(["turn/started", "turn/completed", "thread/tokenUsage/updated"]);
-
-type Opening = [
-  options: ThreadOptions & LoadOptions,
-  isStored: boolean,
-  send: () => Promise<OpenedThread>,
-  grant?: StartPlan["grant"],
-];
 
 export type StartOptions = ThreadStartParams & ThreadOptions;
 export type ResumeOptions = Omit<ThreadResumeParams, "threadId" | "excludeTurns"> & ThreadOptions;
@@ -129,8 +122,8 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     if (tools?.length) params.dynamicTools = [...(params.dynamicTools ?? []), ...tools.map(toolSpec)];
     signal?.throwIfAborted();
     const plan = await abortable(planStart(this.#link.request, params), signal);
-    const start = () => this.#link.request("thread/start", withPromptUnload(plan.params));
-    return this.#open(options, false, start, plan.grant);
+    const send = () => this.#link.request("thread/start", withPromptUnload(plan.params));
+    return this.#open({ options, isStored: false, send, grant: plan.grant });
   }
 
   /** Opens a stored thread. One that this client already has open is returned as it is. */
@@ -140,14 +133,14 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     const open = this.#threads.byId.get(threadId)?.thread;
     if (open && !open.closing) return open;
     if (open) await abortable(Promise.allSettled([open.closing]), signal);
-    return this.#open(options, true, () => resume(this.#link.request, { ...params, threadId }));
+    return this.#open({ options, isStored: true, send: () => resume(this.#link.request, { ...params, threadId }) });
   }
 
   /** Opens a copy of a stored thread. `thread.fork()` also carries over an open thread's settings. */
   async forkThread(threadId: string, options: ForkOptions = {}): Promise<Thread> {
     const { signal, handlers, tools, ...params } = options;
     const forkParams = { ...withPromptUnload(params), threadId, excludeTurns: true };
-    return this.#open(options, true, () => this.#link.request("thread/fork", forkParams));
+    return this.#open({ options, isStored: true, send: () => this.#link.request("thread/fork", forkParams) });
   }
 
   /** Ends the connection, and the Codex process if this client started it. */
@@ -189,66 +182,16 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     return result;
   };
 
-  async #open(...how: Opening): Promise<Thread> {
-    const [options] = how;
-    options.signal?.throwIfAborted();
-    const opening = this.#attach(...how);
-    try {
-      return await abortable(opening, options.signal);
-    } catch (error) {
-      // Codex goes on opening a thread that is no longer wanted.
-      opening.then((thread) => thread.close()).catch(() => {});
-      throw error;
-    }
-  }
-
-  async #attach(...[options, isStored, send, grant]: Opening): Promise<Thread> {
-    const early: CodexEvent[] = [];
-    const registered = deferred();
-    this.#threads.opening.set(early, registered.promise);
-    this.#handlers.threadsHaveHandlers ||= Boolean(options.handlers ?? options.tools);
-    const { thread, attachment } = await send()
-      .then((opened) => this.#threads.byId.get(opened.thread.id) ?? this.#register(opened, options, isStored, early))
-      .finally(() => {
-        this.#threads.opening.delete(early);
-        registered.resolve();
-      });
-    try {
-      if (grant) await attachment.updateSettings(grant(attachment.opened));
-      // Recovery can resume only what Codex has stored. A child rarely dies in the moment that this takes.
-      if (this.#link.recovers && this.#link.ownsServer) attachment.persist().catch(() => {});
-      else if (this.#link.recovers) await attachment.persist();
-      const hasUnseenTurn = thread.info.status.type === "active" && !thread.activeTurn;
-      if (hasUnseenTurn) await this.#threads.catchUp(attachment, this.#link.request);
-    } catch (error) {
-      await thread.close().catch(() => {});
-      throw error;
-    }
-    return thread;
-  }
-
-  #register(opened: OpenedThread, options: ThreadOptions & LoadOptions, isStored: boolean, early: CodexEvent[]) {
-    const { id } = opened.thread;
-    const attachment = new Attachment(this.#link, opened, loadOptionsOf(options), isStored);
-    const thread: Thread = new Thread({
+  #open(opening: Opening): Promise<Thread> {
+    this.#handlers.threadsHaveHandlers ||= Boolean(opening.options.handlers ?? opening.options.tools);
+    const client: OpeningClient = {
       link: this.#link,
-      attachment,
-      options,
-      fork: (threadId, forkOptions) => this.forkThread(threadId, forkOptions),
+      threads: this.#threads,
+      serverRequests: this.#serverRequests,
+      fork: (threadId, options) => this.forkThread(threadId, options),
       emit: (event) => this.#dispatch(event),
-      forget: () => {
-        const reason = threadClosed();
-        this.#threads.abandonTurn(attachment, reason);
-        this.#threads.byId.delete(id);
-        this.#serverRequests.withdraw(({ threadId }) => threadId === id);
-        attachment.end(reason);
-      },
-    });
-    const handlers = [options.tools && { "item/tool/call": toolHandler(options.tools) }, options.handlers];
-    const open = { thread, attachment, handlers };
-    this.#threads.byId.set(id, open);
-    for (const event of early) if (threadIdOf(event) === id) attachment.observe(event);
-    return open;
+    };
+    return openThread(client, opening);
   }
 
   #dispatch(received: CodexEvent): void {
@@ -261,9 +204,9 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     this.#serverRequests.observe(event);
     if (event.method === "thread/closed") this.#handlers.bareThreads.delete(event.params.threadId);
     if (attachment) attachment.listeners.emit(event);
-    else if (threadId && EARLY_METHODS.has(event.method))
+    else if (threadId && EARLY_METHODS.has(event.method)) {
       for (const early of this.#threads.opening.keys()) early.push(event);
-    else if (!threadId && event.method.startsWith("sdk/")) {
+    } else if (!threadId && event.method.startsWith("sdk/")) {
       for (const open of this.#threads.byId.values()) open.attachment.listeners.emit(event);
     }
     this.#listeners.emit(event);

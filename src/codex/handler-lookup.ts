@@ -43,6 +43,6 @@ export class HandlerLookup {
       id = parentThreadId;
     }
     // A shared server sends every subagent's requests to every client, and takes the first answer.
-    return this.link.ownsServer || id === threadId ? [this.clientHandlers] : undefined;
+    return this.link.ownsServer ? [this.clientHandlers] : this.#known(id);
   }
 }

@@ -54,7 +54,7 @@ export class OpenThreads {
       }
     };
     // An attempt that failed half way may have resumed some of them.
-    for (const { attachment } of this.byId.values()) attachment.unloaded();
+    this.lost(new CodexError("connectionLost", "Codex was lost again while recovering."), workSurvived);
     const outcomes = await Promise.allSettled([...this.byId.values()].map(restoreOne));
     for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
     this.emit({ method: "sdk/sessionRecovered", params: { threadsResumed, threadsFailed } });

@@ -87,33 +87,34 @@ export class Thread implements AsyncDisposable {
   async run(input: Input, options: TurnOptions & WaitOptions & { schema?: Schema } = {}) {
     const { signal, schema, ...params } = options;
     if (schema) params.outputSchema = toJsonSchema(schema, "output");
-    const result = await this.#run(() => this.#control.start(input, params), signal);
+    const result = await this.#run(() => this.#control.start(input, params, signal), signal);
     return schema ? { ...result, output: await parseOutput(schema, result) } : result;
   }
 
   /** Runs one turn and yields its events. Leaving the loop early stops the turn. */
   stream(input: Input, options: TurnOptions & SubscribeOptions = {}): AsyncGenerator<CodexEvent, void> {
     const { signal, maxBufferedEvents, ...params } = options;
-    return streamTurn(this.#attachment, this.#control, () => this.startTurn(input, params), {
-      signal,
-      maxBufferedEvents,
-    });
+    const start = async () => {
+      this.#assertOpen(signal);
+      return this.#control.start(input, params, signal);
+    };
+    return streamTurn(this.#attachment, this.#control, start, { signal, maxBufferedEvents });
   }
 
   /** Runs a code review as a turn. `text` is its findings. */
   review(target: ReviewTarget, { signal }: WaitOptions = {}): Promise<TurnResult> {
-    return this.#run(() => this.#control.review(target), signal);
+    return this.#run(() => this.#control.review(target, signal), signal);
   }
 
   /** Has the model summarise the conversation, as a turn, to free context. */
   compact({ signal }: WaitOptions = {}): Promise<TurnResult> {
-    return this.#run(() => this.#control.compact(), signal);
+    return this.#run(() => this.#control.compact(signal), signal);
   }
 
   /** Starts a turn without waiting for it. The prompt is sent once, whatever happens. Aborting stops the turn. */
   async startTurn(input: Input, { signal, ...options }: TurnOptions & WaitOptions = {}): Promise<TurnHandle> {
     this.#assertOpen(signal);
-    const starting = this.#control.start(input, options);
+    const starting = this.#control.start(input, options, signal);
     try {
       return await abortable(starting, signal);
     } catch (error) {

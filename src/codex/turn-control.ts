@@ -39,12 +39,12 @@ export class TurnControl {
     await this.#stopping;
   }
 
-  start(input: Input, options: TurnOptions): Promise<TurnHandle> {
+  start(input: Input, options: TurnOptions, signal: AbortSignal | undefined): Promise<TurnHandle> {
     const clientUserMessageId = options.clientUserMessageId ?? randomUUID();
-    return this.#begin(async () => {
+    return this.#begin(signal, async () => {
       const params = { ...options, clientUserMessageId, threadId: this.#threadId, input: toUserInput(input) };
       try {
-        const { turn } = await this.attachment.request("turn/start", params);
+        const { turn } = await this.link.request("turn/start", params);
         return this.attachment.turns.track(turn.id);
       } catch (error) {
         const turn = this.link.mayHaveSurvived(error) && (await this.#findTurn(clientUserMessageId));
@@ -54,16 +54,16 @@ export class TurnControl {
     });
   }
 
-  review(target: ReviewTarget): Promise<TurnHandle> {
-    return this.#begin(async () => {
-      const { turn } = await this.attachment.request("review/start", { threadId: this.#threadId, target });
+  review(target: ReviewTarget, signal: AbortSignal | undefined): Promise<TurnHandle> {
+    return this.#begin(signal, async () => {
+      const { turn } = await this.link.request("review/start", { threadId: this.#threadId, target });
       return this.attachment.turns.trackReview(turn.id);
     });
   }
 
-  compact(): Promise<TurnHandle> {
-    const { turns, listeners, request, lifetime } = this.attachment;
-    return this.#begin(async () => {
+  compact(signal: AbortSignal | undefined): Promise<TurnHandle> {
+    const { turns, listeners, lifetime } = this.attachment;
+    return this.#begin(signal, async () => {
       // The reply does not name the turn.
       const started = deferred<TurnHandle>();
       const unsubscribe = listeners.add(({ method, params }) => {
@@ -71,7 +71,7 @@ export class TurnControl {
         else if (method === "sdk/connectionLost") started.reject(new CodexError("connectionLost", params.message));
       });
       try {
-        await request("thread/compact/start", { threadId: this.#threadId });
+        await this.link.request("thread/compact/start", { threadId: this.#threadId });
         return await abortable(started.promise, lifetime);
       } finally {
         unsubscribe();
@@ -87,7 +87,7 @@ export class TurnControl {
     if (this.attachment.turns.isReview(expectedTurnId)) return "notSteerable";
     try {
       const params = { threadId: this.#threadId, expectedTurnId, clientUserMessageId, input: toUserInput(input) };
-      await this.attachment.request("turn/steer", params, { signal });
+      await this.link.request("turn/steer", params, { signal });
       return "steered";
     } catch (error) {
       if (!(error instanceof RpcError)) throw error;
@@ -113,13 +113,18 @@ export class TurnControl {
     return collect(paginate(this.link.read, "thread/items/list", params)).then((all) => all.map(({ item }) => item));
   }
 
-  /** Codex would silently turn a second start into steering. */
-  async #begin(start: () => Promise<TurnHandle>): Promise<TurnHandle> {
+  /** Codex would silently turn a second start into steering. `signal` counts until the start is sent. */
+  async #begin(signal: AbortSignal | undefined, start: () => Promise<TurnHandle>): Promise<TurnHandle> {
     if (this.isBusy) {
       throw new CodexError("turnActive", "This thread is already running a turn. Steer it, or wait for it to end.");
     }
-    // An interrupt that is still ending commands must not meet the new turn's.
-    this.#starting = this.#stopping ? this.#stopping.then(start) : start();
+    const startWhenReady = async () => {
+      // An interrupt that is still ending commands must not meet the new turn's.
+      await abortable(this.stopped(), signal);
+      await this.attachment.ready(signal);
+      return start();
+    };
+    this.#starting = this.attachment.isReady && !this.#stopping ? start() : startWhenReady();
     try {
       return await this.#starting;
     } finally {

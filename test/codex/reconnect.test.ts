@@ -130,7 +130,7 @@ test.each(["running", "ended"])("a prompt whose reply was lost is found %s, and 
   expect(model.requests).toHaveLength(1);
 });
 
-test("a prompt that never arrived fails, and one given during an outage waits", async () => {
+test("a prompt that never arrived fails, and one given during an outage waits unless it is aborted", async () => {
   const { proxy, codex, thread } = await behindProxy();
   proxy.losing.toServer = true;
   const lost = thread.run("Lost");
@@ -139,12 +139,16 @@ test("a prompt that never arrived fails, and one given during an outage waits", 
 
   proxy.cut({ down: true });
   await nextEvent(codex, "sdk/connectionLost");
+  const controller = new AbortController();
+  const withdrawn = thread.run("Withdrawn", controller);
+  controller.abort("Enough");
+  await expect(withdrawn).rejects.toBe("Enough");
   model.script(say("Heard"));
   const patient = thread.run("Patient");
   await nextEvent(codex, "sdk/reconnectFailed");
   proxy.restore();
   expect((await patient).text).toBe("Heard");
-  expect(model.requests[0].userTexts).not.toContain("Lost");
+  expect(await turnsOf(thread)).toHaveLength(1);
 });
 
 test("a review goes on across a cut", async () => {

@@ -72,11 +72,28 @@ test("bad addresses and tokens are refused by name", async () => {
   await expect(connect({ url: `unix://${profile.root}/none` })).rejects.toThrow(/Could not connect.*ENOENT/);
 });
 
-test("keep-alive notices a connection that has gone silent", async () => {
+test("keep-alive gives up on a silent connection, but not on one that pauseUntil holds back", async () => {
+  const paused = await ownClient({ url: server.url, token, keepAliveMs: 1_000 });
   const proxy = await ownProxy();
-  const codex = await ownClient({ url: proxy.url, token, keepAliveMs: 1_000 });
+  const silenced = await ownClient({ url: proxy.url, token, keepAliveMs: 1_000 });
   proxy.losing.toClient = true;
-  expect((await nextEvent(codex, "sdk/connectionLost")).message).toContain("gone silent");
+  // This lasts for as long as keep-alive needs to give up on a connection.
+  const pause = nextEvent(silenced, "sdk/connectionLost");
+  paused.pauseUntil(pause);
+  const reply = paused.request("thread/loaded/list", {});
+  expect(await Promise.race([reply, pause])).toMatchObject({ message: expect.stringContaining("gone silent") });
+  expect(await reply).toHaveProperty("data");
+});
+
+test("history that is too large for one frame is backfilled in summary", async () => {
+  const proxy = await ownProxy();
+  const codex = await ownClient({ url: proxy.url, token, maxFrameBytes: 50_000, recover: true });
+  const thread = await codex.startThread({ cwd: profile.workspace });
+  const remark = say("x".repeat(30_000), { commentary: true });
+  profile.model.script(remark, remark, say("Done"));
+  await thread.run("Go");
+  proxy.cut();
+  expect((await nextEvent(codex, "sdk/sessionBackfilled")).turns).toMatchObject([{ itemsView: "summary" }]);
 });
 
 test("a frame above the limit ends the connection and says so", async () => {
