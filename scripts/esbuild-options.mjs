@@ -11,7 +11,8 @@ export const bundleOptions = {
   minify: true,
   logLevel: "warning",
   external: ["bufferutil", "utf-8-validate"],
-  define: { PACKAGE_VERSION: JSON.stringify(manifest.version) },
+  // write-file-atomic reads __filename, only to vary its temporary names.
+  define: { PACKAGE_VERSION: JSON.stringify(manifest.version), __filename: '"codex-bridge"' },
   // Bundled CommonJS dependencies call require() for Node's own modules.
   banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
 };

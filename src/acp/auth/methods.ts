@@ -1,0 +1,43 @@
+import type { ClientFeatures } from "../client.js";
+import type { Environment } from "../settings.js";
+
+export interface AuthMethod {
+  id: string;
+  name: string;
+  description: string;
+  /** For a method that the client runs in a terminal: what to add to the agent's own command line. */
+  terminalArgs?: string[];
+}
+
+/** The ids of `@zed-industries/codex-acp`. */
+export const AUTH_ALIASES = new Map([
+  ["chatgpt", "chat-gpt"],
+  ["codex-api-key", "api-key"],
+  ["openai-api-key", "api-key"],
+]);
+
+export function authMethods(features: ClientFeatures, { hasBrowser }: Environment, isRemote: boolean): AuthMethod[] {
+  const methods: Array<AuthMethod | false> = [
+    { id: "api-key", name: "API key", description: "Uses CODEX_API_KEY or OPENAI_API_KEY, without storing it" },
+    // The browser must reach Codex on this machine's loopback.
+    hasBrowser && !isRemote && { id: "chat-gpt", name: "ChatGPT", description: "Signs in with your browser" },
+    features.urls && {
+      id: "chat-gpt-device-code",
+      name: "ChatGPT, with a device code",
+      description: "Signs in on any device",
+    },
+    features.gatewayLogin && {
+      id: "gateway",
+      name: "Gateway",
+      description: "Sends model requests to a gateway of yours",
+    },
+    features.terminalLogin &&
+      !isRemote && {
+        id: "terminal",
+        name: "ChatGPT, in a terminal",
+        description: "Runs Codex's own login",
+        terminalArgs: ["login"],
+      },
+  ];
+  return methods.filter((method) => method !== false);
+}

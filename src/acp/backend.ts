@@ -1,0 +1,52 @@
+import { type Codex, connect } from "../codex/client.js";
+import type { Listener } from "../codex/events.js";
+import type { ConnectOptions } from "../codex/options.js";
+import type { Method } from "../codex/protocol.js";
+import type { Handlers } from "../codex/server-requests.js";
+
+export type CodexClient = Codex<Method>;
+
+/** The agent's one Codex. It starts before the rest of the agent has loaded, so this module imports little. */
+export class Backend {
+  /** Filled in by the agent. Until then Codex has no thread to ask about. */
+  readonly handlers: Handlers = {};
+  #listener: Listener;
+  readonly #earlyEvents: Parameters<Listener>[0][] = [];
+  #connecting: Promise<CodexClient> | undefined;
+  readonly #closing = new AbortController();
+
+  constructor(readonly options: ConnectOptions) {
+    this.#listener = (event) => this.#earlyEvents.push(event);
+    this.codex().catch(() => {});
+  }
+
+  get isRemote(): boolean {
+    return this.options.url !== undefined;
+  }
+
+  listen(listener: Listener): void {
+    this.#listener = listener;
+    for (const event of this.#earlyEvents.splice(0)) listener(event);
+  }
+
+  /** After a failed start, such as with a broken config.toml, the next call tries again. */
+  codex(): Promise<CodexClient> {
+    this.#connecting ??= this.#connect().catch((error) => {
+      this.#connecting = undefined;
+      throw error;
+    });
+    return this.#connecting;
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#connecting?.then((codex) => codex.close()).catch(() => {});
+  }
+
+  #connect(): Promise<CodexClient> {
+    const { handlers } = this;
+    const { signal } = this.#closing;
+    const onEvent: Listener = (event) => this.#listener(event);
+    return connect({ ...this.options, experimental: true, recover: true, handlers, signal, onEvent });
+  }
+}

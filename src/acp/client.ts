@@ -1,0 +1,45 @@
+import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import type { CodexExtension } from "./extensions/negotiation.js";
+import type { ToolCall, Update } from "./update.js";
+
+/** One session's way to the client. */
+export interface Outlet {
+  send(update: Update): void;
+  /** Sends what is being held back, because the client is about to be asked about it. */
+  flush(): void;
+  close(): void;
+}
+
+export interface PermissionRequest {
+  sessionId: string;
+  title: string;
+  /** Why the model wants it, and what a grant covers. */
+  description: string | undefined;
+  toolCall: ToolCall;
+  options: acp.PermissionOption[];
+  _meta?: Record<string, unknown>;
+}
+
+export interface ClientFeatures {
+  subagents: boolean;
+  forms: boolean;
+  urls: boolean;
+  /** Whether the client follows work that no prompt of its own has started. */
+  unpromptedWork: boolean;
+  files: boolean;
+  gatewayLogin: boolean;
+  terminalLogin: boolean;
+  codex: CodexExtension | undefined;
+}
+
+/** The connected client, whichever version of ACP it speaks. */
+export interface Client {
+  readonly features: ClientFeatures;
+  outlet(sessionId: string): Outlet;
+  /** Aborting the signal withdraws the request. */
+  requestPermission(request: PermissionRequest, signal: AbortSignal): Promise<unknown>;
+  request(method: string, params: object, signal?: AbortSignal): Promise<unknown>;
+  notify(method: string, params: object): void;
+  /** Resolves when the output has caught up. */
+  written(): Promise<void>;
+}

@@ -1,0 +1,37 @@
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { invalidParams, parseParams } from "../errors.js";
+
+const names = z.union([z.literal("*").transform(() => ["*"]), z.array(z.string())]).default([]);
+
+const zExtension = z.strictObject({
+  version: z.literal(1),
+  events: names,
+  serverRequests: z.boolean().default(false),
+  rawServerRequests: names,
+  sessionReset: z.boolean().default(false),
+});
+
+/** What a client has asked for in `capabilities._meta.codex`. */
+export type CodexExtension = z.infer<typeof zExtension>;
+
+type Meta = Record<string, unknown> | null | undefined;
+
+/** The declaration may also stand in the request's own `_meta`, where earlier clients put it. */
+export function negotiate(capabilitiesMeta: Meta, requestMeta: Meta): CodexExtension | undefined {
+  const [declared, legacy] = [capabilitiesMeta?.codex, requestMeta?.codex].map((value) =>
+    value === undefined || value === null ? undefined : parseParams(zExtension, value, "_meta.codex"),
+  );
+  if (declared && legacy && !isDeepStrictEqual(declared, legacy)) {
+    throw invalidParams("capabilities._meta.codex and _meta.codex disagree. Send only the first.");
+  }
+  const extension = declared ?? legacy;
+  if (extension?.rawServerRequests.length && !extension.serverRequests) {
+    throw invalidParams("_meta.codex.rawServerRequests needs serverRequests: true.");
+  }
+  return extension;
+}
+
+export function selects(selection: string[], method: string): boolean {
+  return selection.includes("*") || selection.includes(method);
+}

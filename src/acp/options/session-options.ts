@@ -1,0 +1,121 @@
+import type { Model } from "../../codex/generated/protocol.js";
+import type { Settings, SettingsChange } from "../../codex/settings.js";
+import type { Thread } from "../../codex/thread.js";
+import { Serial } from "../../rpc/waiting.js";
+import { invalidParams, quote } from "../errors.js";
+import type { Option } from "../update.js";
+import { MODE_ALIASES, type Modes } from "./modes.js";
+import { changeFor, invalidChoice, listOptions, modelChange, modelOf } from "./option-list.js";
+
+export interface InitialOption {
+  configId: string;
+  type?: string;
+  value: unknown;
+}
+
+/** A session's config options. Codex's settings are the only state: the list is derived from them. */
+export class SessionOptions {
+  /** Told of every change, whoever made it. */
+  onChange: (options: Option[]) => void = () => {};
+  #reported: string;
+  readonly #changes = new Serial();
+
+  constructor(
+    private readonly thread: Thread,
+    readonly models: Model[],
+    private readonly modes: Modes,
+    private readonly store: (settings: Settings) => Promise<void>,
+  ) {
+    this.#reported = JSON.stringify(this.list());
+  }
+
+  get model(): Model | undefined {
+    return modelOf(this.thread.settings.model, this.models);
+  }
+
+  list(): Option[] {
+    return listOptions(this.thread.settings, this.models, this.modes);
+  }
+
+  /** Resolves once the value is in effect. A refused one alters nothing. */
+  set(id: string, given: unknown): Promise<Option[]> {
+    return this.#change(async () => {
+      const options = this.list();
+      const option = options.find((candidate) => candidate.id === id);
+      if (!option)
+        throw invalidChoice(
+          "option",
+          id,
+          options.map(({ id: value }) => ({ value })),
+        );
+      const value = checked(option, given);
+      if (value === option.value) return;
+      if (id === "mode") await this.modes.choose(String(value), (change) => this.thread.updateSettings(change));
+      else await this.thread.updateSettings(changeFor(id, value, this.thread.settings, this.models));
+    });
+  }
+
+  /** Takes `gpt-5.5`, `gpt-5.5[medium]` and `gpt-5.5/medium`. */
+  setModel(modelId: string): Promise<Option[]> {
+    return this.#change(async () => {
+      const [, bracketed, bracketEffort, slashed, slashEffort] = /^(?:(.+)\[(.+)\]|(.+)\/(.+))$/.exec(modelId) ?? [];
+      // Other providers' model names hold slashes of their own.
+      const splits = slashed !== undefined && modelOf(slashed, this.models) !== undefined;
+      const [model, effort] = splits ? [slashed, slashEffort] : [bracketed ?? modelId, bracketEffort];
+      await this.thread.updateSettings(modelChange(model, effort, this.thread.settings, this.models));
+    });
+  }
+
+  update(change: SettingsChange): Promise<Option[]> {
+    return this.#change(() => this.thread.updateSettings(change));
+  }
+
+  /** Applies the entries of a setup request in order, and skips those that do not apply. */
+  async applyInitial(entries: InitialOption[]): Promise<void> {
+    for (const { configId, type = "id", value } of entries) {
+      if (type !== "id" && type !== "boolean") continue;
+      await this.set(configId, value).catch((error: { code?: unknown }) => {
+        if (error.code !== -32602) throw error;
+      });
+    }
+  }
+
+  /** Reports a change that Codex has announced. */
+  sync(): Promise<Option[]> {
+    return this.#change(async () => {});
+  }
+
+  #change(change: () => Promise<unknown>): Promise<Option[]> {
+    return this.#changes.run(async () => {
+      await change();
+      const options = this.list();
+      const json = JSON.stringify(options);
+      if (json === this.#reported) return options;
+      this.#reported = json;
+      this.onChange(options);
+      await this.store(this.thread.settings);
+      return options;
+    });
+  }
+}
+
+export function checkInitialOptions(entries: InitialOption[]): void {
+  const seen = new Set<string>();
+  for (const { configId } of entries) {
+    if (seen.has(configId)) throw invalidParams(`configOptions names ${quote(configId)} twice.`);
+    seen.add(configId);
+  }
+}
+
+function checked(option: Option, value: unknown): string | boolean {
+  if (option.type === "boolean") {
+    if (typeof value === "boolean") return value;
+    if (value === "on" || value === "off") return value === "on";
+    throw invalidChoice(option.id, value, [{ value: "on" }, { value: "off" }]);
+  }
+  if (typeof value === "string") {
+    const wanted = (option.id === "mode" && MODE_ALIASES.get(value)) || value;
+    if (option.id === "model" || option.choices.some((choice) => choice.value === wanted)) return wanted;
+  }
+  throw invalidChoice(option.id, value, option.choices);
+}

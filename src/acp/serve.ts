@@ -1,0 +1,48 @@
+import type { Readable, Writable } from "node:stream";
+import { agentProtocolRouter } from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import { deferred, settlesWithin } from "../rpc/waiting.js";
+import { Agent } from "./agent.js";
+import type { Backend } from "./backend.js";
+import type { Log } from "./log.js";
+import { type AgentFlags, readEnvironment } from "./settings.js";
+import { v1App } from "./v1/app.js";
+import { v2App } from "./v2/app.js";
+import { Wire } from "./wire/wire.js";
+
+const LEAVING_GRACE_MS = 3_000;
+
+export interface ServeOptions {
+  backend: Backend;
+  flags: AgentFlags;
+  env: NodeJS.ProcessEnv;
+  log: Log;
+  input: Readable;
+  output: Writable;
+  /** Resolves when the agent is told to leave. */
+  stopped: Promise<unknown>;
+}
+
+/** Serves ACP until the client leaves, and resolves once Codex and all that it ran have ended. */
+export async function serve({ backend, flags, env, log, input, output, stopped }: ServeOptions): Promise<void> {
+  const environment = readEnvironment(env);
+  log.hide([environment.apiKey, backend.options.token]);
+  const agent = new Agent(backend, flags, environment, log);
+  const wire = new Wire(input, output, flags.maxFrameBytes);
+  wire.output.onBacklog = (cleared) =>
+    backend.codex().then(
+      (codex) => codex.pauseUntil(cleared),
+      () => {},
+    );
+  const broken = deferred<unknown>();
+  output.on("error", broken.resolve);
+
+  const connection = agentProtocolRouter().withV1(v1App(agent, wire)).withV2(v2App(agent, wire)).connect(wire.stream);
+  await Promise.race([connection.closed, broken.promise, stopped]);
+
+  // A Codex of our own ends its work as it exits. One that runs elsewhere would go on.
+  if (backend.isRemote) {
+    await settlesWithin(Promise.allSettled(agent.sessions.all.map((session) => session.close())), LEAVING_GRACE_MS);
+  }
+  await backend.close();
+  await settlesWithin(Promise.race([wire.output.written(), broken.promise]), LEAVING_GRACE_MS);
+}

@@ -1,0 +1,68 @@
+import { randomUUID } from "node:crypto";
+import type { Outlet } from "../client.js";
+import { type ToolCall, textContent, type Update } from "../update.js";
+import type { Placement } from "./conversation.js";
+
+/**
+ * Places a subagent inside its root session, for a client without child sessions. Each of its turns is a tool call
+ * that ends with its answer, and its own tool calls carry its name.
+ */
+export function foldedPlacement(root: Placement, threadId: string, name: string): Placement {
+  const scoped = (id: string) => `${threadId}:${id}`;
+  const present = (call: ToolCall): ToolCall => ({
+    ...call,
+    id: scoped(call.id),
+    title: call.title && `${name}: ${call.title}`,
+    content: call.content?.map((part) =>
+      part.type === "terminal" ? { ...part, terminalId: scoped(part.terminalId) } : part,
+    ),
+  });
+  let turn: { id: string; messageId?: string; answer: string } | undefined;
+
+  const open = () => {
+    if (turn) return turn;
+    turn = { id: scoped(randomUUID()), answer: "" };
+    root.outlet.send({ type: "tool", id: turn.id, title: `Subagent ${name}`, kind: "think", status: "in_progress" });
+    return turn;
+  };
+  const finish = (status: "completed" | "failed", problem?: string) => {
+    if (!turn) return;
+    const content = [turn.answer, problem ?? ""].filter(Boolean).map(textContent);
+    root.outlet.send({ type: "tool", id: turn.id, status, content });
+    turn = undefined;
+  };
+  const say = (messageId: string, text: string, replaces: boolean) => {
+    const current = open();
+    current.answer = replaces || current.messageId !== messageId ? text : current.answer + text;
+    current.messageId = messageId;
+  };
+
+  const send = (update: Update) => {
+    switch (update.type) {
+      case "tool":
+        return root.outlet.send(present(update));
+      case "terminal":
+        return root.outlet.send({ ...update, id: scoped(update.id) });
+      case "append":
+        if (update.to === "terminal") root.outlet.send({ ...update, id: scoped(update.id) });
+        else if (update.to === "agent") say(update.id, update.text, false);
+        return;
+      case "message":
+        if (update.role === "agent" && update.content[0]?.type === "text") say(update.id, update.content[0].text, true);
+        return;
+      case "notice":
+        return root.outlet.send({ ...update, title: `${name}: ${update.title}` });
+      case "state": {
+        const { state, stopReason, error } = update.state as { state: string; stopReason?: string; error?: Error };
+        if (state === "running") open();
+        else if (state === "unknown") finish("failed", "The connection to this subagent was lost.");
+        else if (stopReason) finish(stopReason === "end_turn" ? "completed" : "failed", error?.message);
+        return;
+      }
+      case "replayComplete":
+        return finish("completed");
+    }
+  };
+  const outlet: Outlet = { send, flush: () => root.outlet.flush(), close() {} };
+  return { sessionId: root.sessionId, outlet, present };
+}

@@ -1,0 +1,58 @@
+import type { CodexEvent } from "../../codex/events.js";
+import type { ThreadGoal } from "../../codex/generated/protocol.js";
+import type { Thread } from "../../codex/thread.js";
+import { abortable, deferred } from "../../rpc/waiting.js";
+import type { CodexClient } from "../backend.js";
+
+/** Codex starts a goal's next turn within milliseconds. If it has not by now, it is not going to. */
+const NEXT_TURN_GRACE_MS = 5_000;
+
+/** A thread's goal, for which Codex starts turn after turn by itself. */
+export class Goal {
+  #status: ThreadGoal["status"] | undefined;
+
+  constructor(
+    private readonly codex: CodexClient,
+    private readonly thread: Thread,
+  ) {}
+
+  observe({ method, params }: CodexEvent): void {
+    if (method === "thread/goal/updated") this.#status = params.goal.status;
+    else if (method === "thread/goal/cleared") this.#status = undefined;
+  }
+
+  /** Sets the goal, or takes up a paused one, and resolves when Codex has stopped working on it. */
+  async pursue(objective: string | undefined, signal: AbortSignal): Promise<void> {
+    const stopped = deferred();
+    let timer: NodeJS.Timeout | undefined;
+    const expectNextTurn = () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => this.thread.activeTurn || stopped.resolve(), NEXT_TURN_GRACE_MS);
+    };
+    const unsubscribe = this.thread.on((event) => {
+      this.observe(event);
+      const turn =
+        event.method === "turn/completed" || event.method === "sdk/turnSettled" ? event.params.turn : undefined;
+      const hasEnded = this.#status !== "active" && (turn || event.method === "thread/goal/updated");
+      if ((turn && turn.status !== "completed") || (hasEnded && !this.thread.activeTurn)) stopped.resolve();
+      else if (turn) expectNextTurn();
+    });
+    try {
+      this.#status = "active";
+      await this.codex.request("thread/goal/set", { threadId: this.thread.id, objective, status: "active" });
+      expectNextTurn();
+      await abortable(stopped.promise, signal);
+    } finally {
+      clearTimeout(timer);
+      unsubscribe();
+      if (signal.aborted) await this.pause();
+    }
+  }
+
+  /** An interrupt alone leaves the goal active, and the next reload would start it again. */
+  async pause(): Promise<void> {
+    if (this.#status !== "active") return;
+    await this.codex.request("thread/goal/set", { threadId: this.thread.id, status: "paused" });
+    await this.thread.interrupt();
+  }
+}

@@ -1,0 +1,16 @@
+import type { ThreadItemEntry } from "../../codex/generated/protocol.js";
+import { RpcError } from "../../rpc/errors.js";
+import type { CodexClient } from "../backend.js";
+
+/** The most that Codex gives at once. */
+export const ITEMS_PER_PAGE = 100;
+
+/** A thread's stored items, oldest first. */
+export async function* historyOf(codex: CodexClient, threadId: string): AsyncGenerator<ThreadItemEntry> {
+  try {
+    yield* codex.list("thread/items/list", { threadId, limit: ITEMS_PER_PAGE });
+  } catch (error) {
+    // This is how Codex says that a thread has not been used yet.
+    if (!(error instanceof RpcError && error.rpc.code === -32601)) throw error;
+  }
+}

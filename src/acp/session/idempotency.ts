@@ -1,0 +1,71 @@
+import { createHash } from "node:crypto";
+import type { CodexClient } from "../backend.js";
+import type { Foreground } from "./foreground.js";
+import { historyOf } from "./history.js";
+import { outcomeOfError } from "./outcome.js";
+import type { Prompt } from "./prompt.js";
+
+const KEYED = "key_";
+
+/**
+ * Makes a repeated prompt a no-op. The message id is a hash of the key, and Codex stores message ids, so its history
+ * knows every key across restarts without ever holding one.
+ */
+export class IdempotencyKeys {
+  readonly #pending = new Map<string, Prompt>();
+  #inserted: Promise<Set<string>> | undefined;
+
+  constructor(
+    private readonly codex: CodexClient,
+    private readonly threadId: string,
+    private readonly isEphemeral: boolean,
+  ) {}
+
+  messageIdFor(key: string): string {
+    return KEYED + createHash("sha256").update(`${this.threadId}\n${key}`).digest("hex").slice(0, 32);
+  }
+
+  /** Submits the prompt unless it is a repeat, and returns the one whose outcome answers it. */
+  submit(prompt: Prompt, foreground: Foreground): Prompt {
+    const { messageId } = prompt;
+    const first = this.#pending.get(messageId);
+    if (first) return first;
+    this.#inserted ??= this.#readHistory();
+    const inserted = this.#inserted;
+
+    // It takes its place in the queue at once, so that neither a later prompt nor a cancel passes it.
+    const lookUp = inserted.then((ids) => {
+      if (!ids.has(messageId)) return;
+      foreground.remove(prompt);
+      prompt.insert();
+    });
+    void foreground.after(lookUp.catch((error) => this.#fail(prompt, foreground, error)));
+    foreground.submit(prompt);
+
+    this.#pending.set(messageId, prompt);
+    prompt.inserted
+      .then(async () => (await inserted).add(messageId))
+      .catch(() => this.forget())
+      .finally(() => this.#pending.delete(messageId));
+    return prompt;
+  }
+
+  /** Makes the next key be looked up afresh, after history has changed or may have. */
+  forget(): void {
+    if (!this.isEphemeral) this.#inserted = undefined;
+  }
+
+  #fail(prompt: Prompt, foreground: Foreground, error: unknown): void {
+    foreground.remove(prompt);
+    prompt.end(outcomeOfError(error));
+  }
+
+  async #readHistory(): Promise<Set<string>> {
+    const ids = new Set<string>();
+    if (this.isEphemeral) return ids;
+    for await (const { item } of historyOf(this.codex, this.threadId)) {
+      if (item.type === "userMessage" && item.clientId?.startsWith(KEYED)) ids.add(item.clientId);
+    }
+    return ids;
+  }
+}

@@ -1,0 +1,58 @@
+import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import type { CodexErrorInfo, TokenUsageBreakdown, Turn } from "../../codex/generated/protocol.js";
+import { describeTurnError, TurnFailedError } from "../../codex/transcript.js";
+import { SIGN_IN_ADVICE } from "../auth/advice.js";
+import { internalError, signInNeeded, toRequestError } from "../errors.js";
+
+/** How a piece of foreground work ended. */
+export type Outcome = ({ stopReason: "end_turn" | "cancelled" } | { stopReason: "error"; error: acp.RequestError }) & {
+  usage?: acp.Usage;
+};
+
+const REMEDIES: Record<string, string> = {
+  contextWindowExceeded: "Run /compact, or start a new session.",
+  usageLimitExceeded: "Wait for the limit to reset, or use another account.",
+  rateLimitExceeded: "Wait a moment, then send the prompt again.",
+  responseTooManyFailedAttempts: "Wait a moment, then send the prompt again.",
+  serverOverloaded: "Try again shortly, or choose another model.",
+  internalServerError: "Send the prompt again.",
+  modelNotFound: "Choose another model.",
+  httpConnectionFailed: "Check the provider's address and the network.",
+  connectionLost: "Codex is being restarted, and the session goes on. Send the prompt again if it is still wanted.",
+};
+const GENERAL_REMEDY = "Check the prompt, the model and the provider's settings.";
+
+export function outcomeOfTurn(turn: Turn): Outcome {
+  if (turn.status !== "failed") return { stopReason: turn.status === "completed" ? "end_turn" : "cancelled" };
+  const info = turn.error?.codexErrorInfo ?? "other";
+  const cause = describeTurnError(turn.error).replace(/[^.!?]$/, "$&.");
+  const data = { codexErrorInfo: info };
+  const kind = typeof info === "string" ? info : (Object.keys(info)[0] ?? "other");
+  const error = isUnauthorized(info)
+    ? signInNeeded(`${cause} ${SIGN_IN_ADVICE}`, data)
+    : internalError(`${cause} ${REMEDIES[kind] ?? GENERAL_REMEDY}`, data);
+  return { stopReason: "error", error };
+}
+
+export function outcomeOfError(error: unknown): Outcome {
+  return error instanceof TurnFailedError
+    ? outcomeOfTurn(error.turn)
+    : { stopReason: "error", error: toRequestError(error) };
+}
+
+export function toUsage(tokens: TokenUsageBreakdown): acp.Usage {
+  return {
+    totalTokens: tokens.totalTokens,
+    // Codex counts cached tokens as input too. ACP counts each token once.
+    inputTokens: Math.max(0, tokens.inputTokens - tokens.cachedInputTokens),
+    cachedReadTokens: tokens.cachedInputTokens,
+    cachedWriteTokens: tokens.cacheWriteInputTokens,
+    outputTokens: tokens.outputTokens,
+    thoughtTokens: tokens.reasoningOutputTokens,
+  };
+}
+
+function isUnauthorized(info: CodexErrorInfo): boolean {
+  if (typeof info === "string") return info === "unauthorized";
+  return Object.values(info).some((detail) => (detail as { httpStatusCode?: number } | null)?.httpStatusCode === 401);
+}

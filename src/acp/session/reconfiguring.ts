@@ -1,0 +1,66 @@
+import { isDeepStrictEqual } from "node:util";
+import { mergeConfig } from "../../codex/config.js";
+import { messageOf } from "../../rpc/errors.js";
+import { invalidRequest } from "../errors.js";
+import { threadMetadata } from "../extensions/metadata.js";
+import { declaredServers, McpServers } from "../mcp/servers.js";
+import { checkInitialOptions } from "../options/session-options.js";
+import { notice } from "../projection/notices.js";
+import { announceSystemPrompt, recordFor } from "./opening.js";
+import type { Session } from "./session.js";
+import { readConfig, type Setup, type ThreadParams, threadParams } from "./thread-params.js";
+
+/** Makes these the session's only MCP servers. If one cannot start, the old set stays. */
+export async function refreshServers(session: Session, declarations: unknown[]): Promise<void> {
+  const { foreground, context, parts, thread } = session;
+  if (foreground.isBusy) throw invalidRequest("A session can be refreshed only between turns.");
+  const refresh = async () => {
+    const configured = await readConfig(context, thread.settings.cwd);
+    await reload(session, parts.base, await McpServers.open(context, declarations, configured, { only: true }));
+  };
+  await foreground.after(refresh());
+}
+
+/** Applies a resume request to a session that is open. While it is working, a reload waits for the turn's end. */
+export async function resumeOpenSession(session: Session, setup: Setup): Promise<void> {
+  const { foreground, context, parts, thread, options } = session;
+  const record = recordFor(setup, parts.record);
+  const overrides = threadMetadata(context, "resume", setup._meta);
+  const servers = declaredServers(context, setup.mcpServers ?? []);
+  checkInitialOptions(setup.configOptions ?? []);
+
+  const apply = async () => {
+    await foreground.workDone;
+    const { cwd } = thread.settings;
+    const configured = await readConfig(context, cwd);
+    const base = mergeConfig<ThreadParams>(parts.base, threadParams(context, cwd, record, configured), overrides);
+    await reload(session, base, await McpServers.open(context, setup.mcpServers ?? [], configured));
+    await announceSystemPrompt(context, thread, parts.record, record);
+    await parts.store({ additionalDirectories: record.additionalDirectories, systemPrompt: record.systemPrompt });
+  };
+  const isSame =
+    JSON.stringify(record) === JSON.stringify(parts.record) &&
+    isDeepStrictEqual(servers, parts.mcp.declared) &&
+    !overrides;
+  if (!isSame) {
+    const wasBusy = foreground.isBusy;
+    const applied = foreground.after(apply());
+    if (!wasBusy) await applied;
+    applied.catch((error) =>
+      session.conversation.notify(notice("error", "The session kept its earlier setup", messageOf(error))),
+    );
+  }
+  await options.applyInitial(setup.configOptions ?? []);
+}
+
+async function reload({ thread, parts }: Session, base: ThreadParams, mcp: McpServers): Promise<void> {
+  try {
+    await thread.reload({ ...base, config: mergeConfig(base.config, mcp.config) });
+  } catch (error) {
+    await mcp.close();
+    throw error;
+  }
+  const replaced = parts.mcp;
+  Object.assign(parts, { base, mcp });
+  await replaced.close();
+}

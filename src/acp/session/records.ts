@@ -1,0 +1,58 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { Serial } from "../../rpc/waiting.js";
+import { type Format, readVersioned, writeVersioned } from "../../storage/versioned-file.js";
+import { sessionNotFound } from "../errors.js";
+
+const THREAD_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
+const zRecord = z.object({
+  deleted: z.boolean().optional(),
+  additionalDirectories: z.array(z.string()).optional(),
+  systemPrompt: z.object({ mode: z.enum(["append", "override"]), text: z.string() }).optional(),
+  /** Codex keeps these two on resume, but does not tell them for a closed thread, nor copy them to a fork. */
+  planMode: z.boolean().optional(),
+  serviceTier: z.string().optional(),
+  /** Set for a session whose files belong to the editor. Codex's own sandbox stays read-only there. */
+  editorMode: z.enum(["read-only", "workspace-write"]).optional(),
+});
+
+/** What Codex has no place for. Most sessions need no record. */
+export type SessionRecord = z.infer<typeof zRecord>;
+
+const FORMAT: Format<SessionRecord> = { name: "session record", version: 1, parse: (stored) => zRecord.parse(stored) };
+
+export class SessionRecords {
+  readonly #writes = new Serial();
+
+  constructor(private readonly stateDirectory: string) {}
+
+  async read(sessionId: string): Promise<SessionRecord> {
+    return (await readVersioned(this.#pathOf(sessionId), FORMAT)) ?? {};
+  }
+
+  /** The record of a session that has not been deleted. */
+  async readLive(sessionId: string): Promise<SessionRecord> {
+    const record = await this.read(sessionId);
+    if (record.deleted) throw sessionNotFound(sessionId);
+    return record;
+  }
+
+  update(sessionId: string, change: SessionRecord): Promise<void> {
+    return this.#writes.run(async () => {
+      const before = await this.read(sessionId);
+      const after = { ...before, ...change };
+      if (JSON.stringify(after) !== JSON.stringify(before))
+        await writeVersioned(this.#pathOf(sessionId), FORMAT, after);
+    });
+  }
+
+  #pathOf(sessionId: string): string {
+    if (!isThreadId(sessionId)) throw sessionNotFound(sessionId);
+    return join(this.stateDirectory, "sessions", `${sessionId}.json`);
+  }
+}
+
+export function isThreadId(id: string): boolean {
+  return THREAD_ID.test(id);
+}

@@ -1,0 +1,292 @@
+import { randomUUID } from "node:crypto";
+import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import { type CodexEvent, threadIdOf } from "../../codex/events.js";
+import type { ThreadItem } from "../../codex/generated/protocol.js";
+import { terminateCommands } from "../../codex/stopping.js";
+import type { Thread } from "../../codex/thread.js";
+import { messageOf } from "../../rpc/errors.js";
+import type { Context } from "../context.js";
+import { internalError, invalidParams, quote } from "../errors.js";
+import { turnMetadata } from "../extensions/metadata.js";
+import { Interactions } from "../interactions/interactions.js";
+import type { McpServers } from "../mcp/servers.js";
+import type { SessionOptions } from "../options/session-options.js";
+import { subagentsOf } from "../projection/items.js";
+import { titleFrom } from "../projection/messages.js";
+import { notice } from "../projection/notices.js";
+import type { Command, ToolCall } from "../update.js";
+import { Conversation } from "./conversation.js";
+import { describeEditorTool } from "./editor-files.js";
+import { Foreground } from "./foreground.js";
+import { Goal } from "./goal.js";
+import { IdempotencyKeys } from "./idempotency.js";
+import { Inbox } from "./inbox.js";
+import type { Outcome } from "./outcome.js";
+import { Prompt } from "./prompt.js";
+import { textInput } from "./prompt-input.js";
+import type { SessionRecord } from "./records.js";
+import { replay } from "./replay.js";
+import { listSkills, type Skill, skillInput } from "./skills.js";
+import { availableCommands, taskOf } from "./slash-commands.js";
+import { Subagents } from "./subagents.js";
+import type { ThreadParams } from "./thread-params.js";
+import { normalizeTitle, titleOf } from "./title.js";
+
+export interface SessionParts {
+  context: Context;
+  thread: Thread;
+  options: SessionOptions;
+  skills: Skill[];
+  mcp: McpServers;
+  record: SessionRecord;
+  store(change: SessionRecord): Promise<void>;
+  /** What the thread was loaded with, apart from the client's MCP servers. */
+  base: ThreadParams;
+}
+
+export interface PromptRequest {
+  prompt: acp.ContentBlock[];
+  idempotencyKey?: string | null;
+  _meta?: Record<string, unknown> | null;
+}
+
+/** One open ACP session: a Codex thread, its subagents, and all that is pending for them. */
+export class Session {
+  readonly id: string;
+  readonly context: Context;
+  readonly thread: Thread;
+  readonly options: SessionOptions;
+  readonly inbox: Inbox;
+  readonly conversation: Conversation;
+  readonly subagents: Subagents;
+  readonly foreground: Foreground;
+  readonly interactions: Interactions;
+  readonly goal: Goal;
+  readonly keys: IdempotencyKeys;
+  #title: string | null;
+
+  constructor(readonly parts: SessionParts) {
+    const { context, thread, options } = parts;
+    const { codex, client, log, flags } = context;
+    const { editorFiles } = flags;
+    const { cwd } = thread.settings;
+    this.id = thread.id;
+    this.context = context;
+    this.thread = thread;
+    this.options = options;
+    this.#title = titleOf(thread.info);
+    this.inbox = new Inbox((error) => log.write("error", `An event of session ${this.id} failed: ${messageOf(error)}`));
+    this.subagents = new Subagents(context, () => this.conversation);
+    this.conversation = new Conversation({
+      threadId: this.id,
+      placement: { sessionId: this.id, outlet: client.outlet(this.id) },
+      projection: { cwd, describeTool: editorFiles && ((item) => describeEditorTool(editorFiles, cwd, item)) },
+      subagents: this.subagents,
+      log,
+    });
+    this.foreground = new Foreground({
+      thread,
+      conversation: this.conversation,
+      stopCompanions: (turnId, interrupted) => this.#stopCompanions(turnId, interrupted),
+      redact: (text) => log.redact(text),
+    });
+    this.interactions = new Interactions(context, {
+      id: this.id,
+      stop: (conversation) => void this.cancel(conversation.threadId),
+      reply: (text) => this.foreground.submit(new Prompt(randomUUID(), { type: "turn", input: [textInput(text)] })),
+    });
+    this.goal = new Goal(codex, thread);
+    this.keys = new IdempotencyKeys(codex, this.id, thread.info.ephemeral);
+    options.onChange = (list) => this.conversation.send({ type: "options", options: list });
+  }
+
+  get skills(): Skill[] {
+    return this.parts.skills;
+  }
+
+  get commands(): Command[] {
+    return availableCommands(this.skills);
+  }
+
+  get asksBeforeEdits(): boolean {
+    return this.parts.record.editorMode !== "workspace-write";
+  }
+
+  conversationOf(threadId: string): Conversation | undefined {
+    return threadId === this.id ? this.conversation : this.subagents.get(threadId)?.conversation;
+  }
+
+  prompt({ prompt: blocks, idempotencyKey, _meta }: PromptRequest): Prompt {
+    const options = turnMetadata(this.context, _meta);
+    const task = taskOf(blocks, this, {
+      model: this.thread.settings.model,
+      modalities: this.options.model?.inputModalities,
+      skill: (name) => skillInput(this.skills, name),
+    });
+    if (options && task.type === "local") throw invalidParams("A slash command takes no _meta.codex.turn.");
+    const messageId = idempotencyKey ? this.keys.messageIdFor(idempotencyKey) : randomUUID();
+    const prompt = new Prompt(messageId, task.type === "turn" ? { ...task, options } : task);
+    if (idempotencyKey) return this.keys.submit(prompt, this.foreground);
+    this.foreground.submit(prompt);
+    return prompt;
+  }
+
+  /** Cancels the session's own work, or a subagent's. */
+  async cancel(threadId: string): Promise<void> {
+    const subagent = this.subagents.get(threadId);
+    await (subagent ? this.subagents.stop(subagent) : this.foreground.cancel()).catch((error) =>
+      this.#cannotStop(error),
+    );
+  }
+
+  async cancelTerminal(threadId: string, terminalId: string): Promise<void> {
+    if (!this.conversationOf(threadId)?.timeline.backgroundCommands.includes(terminalId)) {
+      throw invalidParams(`No command is running in the background in the terminal ${quote(terminalId)}.`);
+    }
+    const { codex } = this.context;
+    await terminateCommands(codex.request.bind(codex), threadId, (itemId) => itemId === terminalId);
+  }
+
+  async setTitle(title: string): Promise<string> {
+    const name = normalizeTitle(title);
+    await this.context.codex.request("thread/name/set", { threadId: this.id, name });
+    this.#retitle(name);
+    return name;
+  }
+
+  async approveEdit(call: ToolCall, threadId: string, signal: AbortSignal): Promise<boolean> {
+    await this.inbox.caughtUp();
+    return this.interactions.approveEdit(this.conversationOf(threadId) ?? this.conversation, call, signal);
+  }
+
+  /** Tells a client that resumes where things stand, after the history if it wants that. */
+  async recap(withHistory: boolean): Promise<void> {
+    const conversations = () => [this.conversation, ...this.subagents.all().map(({ conversation }) => conversation)];
+    const recapped = (async () => {
+      if (withHistory) await replay(this.context, this.conversation, this.subagents);
+      else for (const subagent of this.subagents.all()) this.subagents.announce(subagent);
+      for (const { timeline } of conversations()) timeline.reannounce();
+    })();
+    this.inbox.holdUntil(recapped);
+    await this.foreground.after(recapped);
+    await this.inbox.caughtUp();
+    if (this.#title) this.conversation.send({ type: "title", title: this.#title });
+    for (const conversation of conversations().reverse()) conversation.report({ always: true });
+  }
+
+  /** Handles one of Codex's events. It must come through the inbox. */
+  handle(event: CodexEvent): void {
+    if (event.method === "item/started" || event.method === "item/completed") {
+      // The client must know a subagent before any update names it.
+      const unknown = subagentsOf(event.params.item).filter((id) => !this.conversationOf(id));
+      if (unknown.length > 0) {
+        const verified = Promise.allSettled(unknown.map((id) => this.subagents.verify(id)));
+        this.inbox.holdUntil(verified, () => this.#dispatch(event));
+        return;
+      }
+    }
+    this.#dispatch(event);
+  }
+
+  /** Stops all work, says so, and frees the thread for other processes. */
+  async close(): Promise<void> {
+    try {
+      await this.foreground.cancel();
+      for (const { conversation } of this.subagents.all()) conversation.withdrawQuestions();
+      await this.thread.close();
+    } finally {
+      await this.inbox.caughtUp();
+      this.#endAll({ stopReason: "cancelled" });
+      this.subagents.close();
+      this.conversation.close();
+      for (const [id, owner] of this.context.eventStreams) if (owner === this.id) this.context.eventStreams.delete(id);
+      await this.parts.mcp.close();
+    }
+  }
+
+  #dispatch(event: CodexEvent): void {
+    const subagent = this.subagents.get(threadIdOf(event) ?? "");
+    if (subagent) return this.subagents.observe(subagent, event);
+    this.conversation.observe(event);
+    const { method, params } = event;
+    switch (method) {
+      case "item/agentMessage/delta":
+        return;
+      case "item/completed":
+        this.#completed(params.item);
+        break;
+      case "thread/settings/updated":
+      case "sdk/reconnectSucceeded":
+        this.options.sync().catch((error) => this.conversation.notify(notice("error", messageOf(error))));
+        break;
+      case "thread/name/updated":
+        this.#retitle(params.threadName ?? null);
+        break;
+      case "skills/changed":
+        this.#refreshSkills().catch(() => {});
+        break;
+      case "thread/closed":
+        this.conversation.timeline.endAll("cancelled");
+        this.conversation.report();
+        break;
+      case "sdk/connectionLost":
+        this.#connectionLost(params.message);
+        break;
+      case "sdk/sessionBackfilled":
+        if (!this.foreground.isBusy || !this.context.isRemote) return;
+        this.conversation.begin();
+        for (const turn of params.turns.slice(-1)) this.conversation.timeline.catchUp(turn);
+        break;
+    }
+    this.goal.observe(event);
+    this.foreground.observe(event);
+  }
+
+  #completed(item: ThreadItem): void {
+    if (item.type === "agentMessage" && item.questions)
+      this.interactions.askAsynchronously(this.conversation, item.questions, this.foreground.workDone);
+    if (item.type !== "userMessage" || this.#title) return;
+    this.#retitle(titleFrom(item.content.find((part) => part.type === "text")?.text ?? ""));
+  }
+
+  #retitle(title: string | null): void {
+    if (title !== this.#title) this.conversation.send({ type: "title", title });
+    this.#title = title;
+  }
+
+  async #refreshSkills(): Promise<void> {
+    const skills = await listSkills(this.context.codex, this.thread.settings.cwd);
+    if (JSON.stringify(skills) === JSON.stringify(this.skills)) return;
+    this.parts.skills = skills;
+    this.conversation.send({ type: "commands", commands: this.commands });
+  }
+
+  #connectionLost(message: string): void {
+    this.keys.forget();
+    if (!this.context.isRemote) return this.#endAll({ stopReason: "error", error: internalError(message) });
+    this.conversation.loseSight();
+    for (const { conversation } of this.subagents.all()) conversation.loseSight();
+  }
+
+  #endAll(outcome: Outcome): void {
+    this.subagents.endAll(outcome);
+    this.conversation.timeline.endAll(outcome.stopReason === "error" ? "failed" : "cancelled");
+    this.conversation.report();
+  }
+
+  async #stopCompanions(turnId: string | undefined, interrupted: Promise<void>): Promise<void> {
+    const stopSubagents = () => this.subagents.stopStartedBy(turnId);
+    await Promise.allSettled([
+      interrupted.catch((error) => this.#cannotStop(error)),
+      this.goal.pause(),
+      stopSubagents(),
+    ]);
+    await this.inbox.caughtUp();
+    // The turn may have started one more as it was being stopped.
+    await stopSubagents();
+  }
+
+  #cannotStop(error: unknown): void {
+    this.conversation.notify(notice("error", "Codex did not confirm that the work has stopped", messageOf(error)));
+  }
+}

@@ -1,0 +1,59 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { z } from "zod";
+import type { JsonValue } from "../codex/generated/protocol.js";
+import type { EditorFiles } from "./session/editor-files.js";
+
+/** What the command line decides. */
+export interface AgentFlags {
+  maxSessions: number;
+  maxFrameBytes: number;
+  interactionTimeoutSeconds: number;
+  allowHostMethods: boolean;
+  /** How a client can start this program again, to sign in from a terminal. */
+  invocation: { command: string; args: string[] };
+  editorFiles?: EditorFiles;
+}
+
+/** What the environment decides. The names are those of the official adapter. */
+export interface Environment {
+  apiKey: string | undefined;
+  config: Record<string, JsonValue> | undefined;
+  modelProvider: string | undefined;
+  defaultAuthRequest: { methodId: string; _meta?: Record<string, unknown> | null } | undefined;
+  initialMode: string | undefined;
+  hasBrowser: boolean;
+  clientServersReplaceConfigured: boolean;
+  stateDirectory: string;
+  /** The first malformed variable. Editors hide start-up errors, so it is reported when a session is opened. */
+  problem: string | undefined;
+}
+
+const zConfig = z.record(z.string(), z.custom<JsonValue>());
+const zAuthRequest = z.object({ methodId: z.string(), _meta: z.record(z.string(), z.unknown()).nullish() });
+
+export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
+  const text = (name: string) => env[name]?.trim() || undefined;
+  let problem: string | undefined;
+  const json = <Output>(name: string, schema: z.ZodType<Output>, expected: string) => {
+    const value = text(name);
+    try {
+      return value === undefined ? undefined : schema.parse(JSON.parse(value));
+    } catch {
+      // The parser's own message would quote the value, which may hold a key.
+      problem ??= `The environment variable ${name} must be ${expected}.`;
+      return undefined;
+    }
+  };
+  return {
+    apiKey: text("CODEX_API_KEY") ?? text("OPENAI_API_KEY"),
+    config: json("CODEX_CONFIG", zConfig, "a JSON object"),
+    modelProvider: text("MODEL_PROVIDER"),
+    defaultAuthRequest: json("DEFAULT_AUTH_REQUEST", zAuthRequest, 'a JSON object such as {"methodId":"api-key"}'),
+    initialMode: text("INITIAL_AGENT_MODE"),
+    hasBrowser: !env.NO_BROWSER,
+    clientServersReplaceConfigured: text("DISABLE_MCP_CONFIG_FILTERING")?.toLowerCase() === "true",
+    stateDirectory: join(text("CODEX_HOME") ?? join(homedir(), ".codex"), "codex-bridge"),
+    problem,
+  };
+}

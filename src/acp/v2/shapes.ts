@@ -1,0 +1,31 @@
+import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import type { Command, Option, ToolCall } from "../update.js";
+import { toDiff } from "./git-patch.js";
+
+export function toToolCall({ type: _, id, content, ...fields }: ToolCall): acp.ToolCallUpdate {
+  return {
+    toolCallId: id,
+    ...fields,
+    content: content?.map((part) => (part.type === "changes" ? { type: "diff", ...toDiff(part.changes) } : part)),
+  };
+}
+
+export function toConfigOption(option: Option): acp.SessionConfigOption {
+  const { id: configId, name, category } = option;
+  return option.type === "boolean"
+    ? { type: "boolean", configId, name, category, currentValue: option.value }
+    : { type: "select", configId, name, category, currentValue: option.value, options: option.choices };
+}
+
+export function toCommands(commands: Command[], takesSkills: boolean): acp.AvailableCommand[] {
+  return commands.map((command) => {
+    const { description } = command;
+    if (command.type === "command") {
+      const input = command.hint ? ({ type: "text", hint: command.hint } as const) : undefined;
+      return { type: "command", name: command.name, description, input };
+    }
+    const name = `$${command.name}`;
+    if (takesSkills) return { type: "skill", name, description, path: command.path };
+    return { type: "command", name, description, input: { type: "text", hint: "task" } };
+  });
+}

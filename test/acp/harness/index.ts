@@ -1,0 +1,107 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { createTestProfile } from "codex-bridge/testing";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished } from "vitest";
+import { TestAgent } from "./agent.js";
+
+export { CLI, TestAgent } from "./agent.js";
+
+export const inBothVersions = (name, body) => describe.each([1, 2])(`${name}, in v%i`, body);
+
+export const ZED = { _meta: { terminal_output: true } };
+export const WRITABLE = { sandbox_mode: "workspace-write" };
+
+/** A profile that lasts for this test. */
+export async function profileFor(options = {}) {
+  const profile = await createTestProfile(options);
+  onTestFinished(() => profile.close());
+  return profile;
+}
+
+/** An agent that lasts for this test, which fails if the agent has broken the protocol. */
+export function spawnAgent(version, profile, options = {}) {
+  const agent = new TestAgent(version, profile, options);
+  onTestFinished(async () => {
+    await agent.stop();
+    expect(agent.problems).toEqual([]);
+  });
+  return agent;
+}
+
+export async function startAgent(version, { profile, model, config, capabilities, ...options } = {}) {
+  const own = profile ?? (await profileFor({ model, config }));
+  const agent = await spawnAgent(version, own, options).initialize(capabilities);
+  return { agent, profile: own, model: own.model };
+}
+
+/** One agent for a group of tests. Each `session()` works in a new folder, and is closed after its test. */
+export function sharedAgent(version, { model, config, capabilities, ...options } = {}) {
+  const shared = {
+    folder: () => mkdtempSync(join(shared.profile.workspace, "project é-")),
+    async session(params = {}) {
+      const session = await shared.agent.newSession({ cwd: shared.folder(), ...params });
+      onTestFinished(() => session.close());
+      return session;
+    },
+  };
+  beforeAll(async () => {
+    shared.profile = await createTestProfile({ model, config });
+    shared.model = shared.profile.model;
+    shared.agent = await new TestAgent(version, shared.profile, options).initialize(capabilities);
+  });
+  afterEach(() => {
+    shared.model.reset();
+    shared.agent.handlers = {};
+    shared.agent.asked = [];
+    expect(shared.agent.problems.splice(0)).toEqual([]);
+  });
+  afterAll(async () => {
+    await shared.agent.stop();
+    await shared.profile.close();
+  });
+  return shared;
+}
+
+export function initGit(cwd) {
+  execFileSync("git", ["init", "-q"], { cwd });
+}
+
+export const read = (...path) => readFileSync(join(...path), "utf8");
+
+/** A declaration of the test MCP server. Its `whoami` tool answers with the label. */
+export function stdioServer(version, name, { label = name, args = [], env = {}, ...rest } = {}) {
+  return {
+    ...(version === 2 && { type: "stdio" }),
+    name,
+    command: process.execPath,
+    args: [MCP_SERVER, ...args],
+    env: Object.entries({ LABEL: label, ...env }).map(([name, value]) => ({ name, value })),
+    ...rest,
+  };
+}
+
+export const MCP_SERVER = resolve("test/acp/harness/mcp-server.mjs");
+
+/** The living processes below one, as `{ pid, command }`. */
+export function descendantsOf(ancestor) {
+  const table = execFileSync("ps", ["-A", "-o", "pid=,ppid=,stat=,args="], { encoding: "utf8" });
+  const rows = [...table.matchAll(/^ *(\d+) +(\d+) +[^Z\s]\S* +(.*)$/gm)];
+  const below = (parent) =>
+    rows
+      .filter((row) => Number(row[2]) === parent)
+      .flatMap((row) => [{ pid: Number(row[1]), command: row[3] }, ...below(Number(row[1]))]);
+  return below(ancestor);
+}
+
+export function codexPid(agent) {
+  return descendantsOf(agent.child.pid).find(({ command }) => command.endsWith("app-server")).pid;
+}
+
+export function isAlive(pid) {
+  try {
+    return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).startsWith("Z");
+  } catch {
+    return false;
+  }
+}
