@@ -1,0 +1,82 @@
+import { execFileSync } from "node:child_process";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { call, createTestProfile, patch, run, type Step, say, type TestProfile } from "../../testing/index.js";
+import { AgentProcess } from "./agent-process.js";
+import { Screen } from "./screen.js";
+
+const FILES = {
+  "add.sh": "add() {\n  echo $(($1 - $2))\n}\n",
+  "test.sh": `. ./add.sh
+if [ "$(add 2 3)" = 5 ]; then echo "ok: 2 + 3 = 5"; else echo "FAIL: 2 + 3 gave $(add 2 3)"; exit 1; fi
+`,
+};
+
+const checklist = (...statuses: string[]) =>
+  call("update_plan", {
+    plan: ["Fix add.sh", "Run the test again"].map((step, index) => ({ step, status: statuses[index] })),
+  });
+
+const FIX: Step[] = [
+  run("sh test.sh"),
+  checklist("in_progress", "pending"),
+  patch("*** Update File: add.sh\n@@\n-  echo $(($1 - $2))\n+  echo $(($1 + $2))"),
+  run("sh test.sh"),
+  checklist("completed", "completed"),
+  ({ toolOutputs }) =>
+    toolOutputs.some((output) => output.includes("ok: 2 + 3"))
+      ? say("add subtracted its arguments. It adds them now, and the test passes.".split(/(?<= )/), { intervalMs: 20 })
+      : say("The test still fails."),
+];
+
+const RECALL: Step = ({ body }) =>
+  say(
+    JSON.stringify(body.input).includes("Update File: add.sh") ? "I changed - to + in add.sh." : "I have no history.",
+  );
+
+/** Shows the agent at work, with the real Codex and a scripted model. Throws if any step does not do as shown. */
+export async function demo(agentArgs: string[]): Promise<void> {
+  const screen = new Screen(process.stdout, process.stdout);
+  await using profile = await createTestProfile({ config: { tools: { update_plan: { enabled: true } } } });
+  process.once("SIGINT", () => void profile.close().finally(() => process.exit(130)));
+  await createRepository(profile);
+  screen.line(
+    "This is the real Codex in a scratch repository. The model is scripted: no account or network is used.\n",
+    "dim",
+  );
+
+  const turn = async (prompt: string, steps: Step[], resume?: string) => {
+    await using agent = new AgentProcess({
+      args: agentArgs,
+      env: profile.env,
+      screen,
+      async choose(request) {
+        screen.showRequest(request);
+        screen.line("  Allow once (the demo answers for you)", "green");
+        return "allow_once";
+      },
+    });
+    const sessionId = await agent.open(profile.workspace, { resume });
+    profile.model.script(...steps);
+    const { stopReason, error } = await agent.prompt(prompt);
+    if (stopReason !== "end_turn") throw new Error(`The demo's turn failed: ${error?.message ?? stopReason}`);
+    return sessionId;
+  };
+
+  const sessionId = await turn("The test fails. Please fix it.", FIX);
+  screen.line("\nThe agent has exited. A new process resumes the session.\n", "dim");
+  await turn("What did you change?", [RECALL], sessionId);
+  if (!profile.model.requests.at(-1)?.toolOutputs.some((output) => output.includes("ok: 2 + 3"))) {
+    throw new Error("The demo's test did not pass. Run `codex-bridge doctor` to check the sandbox.");
+  }
+  screen.line('\nTo work with your own Codex account: codex-bridge run "<prompt>"', "dim");
+}
+
+async function createRepository({ workspace, env }: TestProfile): Promise<void> {
+  await Promise.all(Object.entries(FILES).map(([name, text]) => writeFile(join(workspace, name), text)));
+  try {
+    execFileSync("git", ["init", "--quiet"], { cwd: workspace, env, stdio: "ignore" });
+  } catch {
+    // The demo works in a plain folder too.
+  }
+}
