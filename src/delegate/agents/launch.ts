@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { type CommandLine, DELEGATED_MARK, jobsFolder } from "../places.js";
+import { accessTo, confined, contains, isSandboxed, type Permissions, withAccess, withNetwork } from "../sandbox.js";
+import type { Agent } from "./catalog.js";
+import { AgentProcess } from "./process.js";
+import { configureSecondCodex, type SessionOptions } from "./second-codex.js";
+
+export interface Assignment {
+  agent: Agent;
+  permissions: Permissions;
+  cwd: string;
+  codexHome: string;
+}
+
+/** Starts an agent's program within the permissions. */
+export interface Launcher {
+  start(args: string[]): AgentProcess;
+  options: SessionOptions;
+  cleanUp(): Promise<void>;
+}
+
+export async function prepareLauncher({ agent, permissions, cwd, codexHome }: Assignment): Promise<Launcher> {
+  const inherited = Object.entries(process.env).filter(([name]) => !agent.withheldVars.includes(name));
+  const env = { ...Object.fromEntries(inherited), ...agent.env, [DELEGATED_MARK]: "1" };
+  const direct: Launcher = {
+    start: (args) => new AgentProcess([...agent.command, ...args], cwd, env),
+    options: {},
+    cleanUp: async () => {},
+  };
+
+  // Other sessions' results are hidden. With any denial in place, Codex also keeps the commands that the user's
+  // rules allow inside its sandbox, where it would otherwise run them outside.
+  await mkdir(jobsFolder(codexHome), { recursive: true, mode: 0o700 });
+  const bound = isSandboxed(permissions) ? withAccess(permissions, "deny", [jobsFolder(codexHome)]) : permissions;
+
+  if (agent.protocol === "codex") {
+    const codex = await configureSecondCodex(bound, cwd);
+    const start = (args: string[]) =>
+      new AgentProcess([...agent.command, ...args, ...codex.args], cwd, { ...env, ...codex.env });
+    return { ...direct, start, options: codex.options };
+  }
+  if (!isSandboxed(bound)) return direct;
+
+  if (agent.firstRunFile && !existsSync(agent.firstRunFile.path)) {
+    await mkdir(dirname(agent.firstRunFile.path), { recursive: true });
+    await writeFile(agent.firstRunFile.path, agent.firstRunFile.content);
+  }
+  const state = await Promise.all(agent.stateFolders.map((folder) => prepareStateFolder(folder, bound, cwd)));
+  const scratch = await realpath(await mkdtemp(join(tmpdir(), "delegate-")));
+  const writable = withAccess(withNetwork(bound), "write", [...state, scratch]);
+  const readable = (agent.protectedPaths ?? []).filter((path) => existsSync(path) && accessTo(bound, path) !== "deny");
+  const wrap = (command: CommandLine) => confined(withAccess(writable, "read", readable), command);
+  return {
+    ...direct,
+    start: (args) => new AgentProcess(wrap([...agent.command, ...args]), cwd, { ...env, TMPDIR: scratch }),
+    cleanUp: () => rm(scratch, { recursive: true, force: true }),
+  };
+}
+
+async function prepareStateFolder(folder: string, permissions: Permissions, cwd: string): Promise<string> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const real = await realpath(folder);
+  if (accessTo(permissions, real) === "deny") {
+    throw new Error(`The agent keeps its sessions in ${folder}, which Codex's permissions deny.`);
+  }
+  if (contains(real, await realpath(cwd)) && accessTo(permissions, cwd) !== "write") {
+    throw new Error(`The agent's own folder ${folder} contains the workspace, which it could then write.`);
+  }
+  return real;
+}

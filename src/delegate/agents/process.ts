@@ -1,0 +1,73 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LineSplitter } from "../../rpc/lines.js";
+import { deferred, settlesWithin } from "../../rpc/waiting.js";
+import { identify, isRunning, type ProcessIdentity } from "../../storage/process-identity.js";
+import type { CommandLine } from "../places.js";
+
+const EXIT_GRACE_MS = 3_000;
+const EXIT_POLL_MS = 20;
+const OUTPUT_GRACE_MS = 3_000;
+const LAST_WORDS_GRACE_MS = 200;
+const KEPT_STDERR_LINES = 8;
+const MAX_STDERR_LINE_BYTES = 2_000;
+
+/** An agent's process, in a process group of its own. */
+export class AgentProcess {
+  readonly child: ChildProcessWithoutNullStreams;
+  readonly identity: ProcessIdentity | undefined;
+  /** Says how it ended, such as "exited with code 1". */
+  readonly exited: Promise<string>;
+  readonly lastWords: string[] = [];
+
+  constructor([program, ...args]: CommandLine, cwd: string, env: NodeJS.ProcessEnv) {
+    const child = spawn(program, args, { cwd, env, detached: process.platform !== "win32", windowsHide: true });
+    this.child = child;
+    this.identity = identify(child.pid ?? 0);
+    child.stdin.on("error", () => {});
+
+    const line = (text: string) => {
+      if (this.lastWords.push(text) > KEPT_STDERR_LINES) this.lastWords.shift();
+    };
+    const stderr = new LineSplitter({ line, tooLong() {} }, MAX_STDERR_LINE_BYTES);
+    const stderrEnded = deferred();
+    child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk)).on("close", stderrEnded.resolve);
+
+    this.exited = new Promise((resolve) => {
+      child.on("error", (error) => resolve(`could not be started (${error.message})`));
+      child.on("exit", async (code, signal) => {
+        signalGroup(child.pid as number, "SIGKILL");
+        // A process that left the group may hold the pipe open for ever.
+        setTimeout(() => child.stdout.destroy(), OUTPUT_GRACE_MS).unref();
+        await settlesWithin(stderrEnded.promise, LAST_WORDS_GRACE_MS);
+        stderr.end();
+        resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`);
+      });
+    });
+  }
+
+  /** Returns only once the process is gone. */
+  async end(): Promise<void> {
+    this.child.stdin.end();
+    if (!(await settlesWithin(this.exited, EXIT_GRACE_MS)) && this.identity) await terminate(this.identity);
+    await this.exited;
+  }
+}
+
+/** Ends an agent and its process group, if it still runs. Returns only once it is gone. */
+export async function terminate(agent: ProcessIdentity): Promise<void> {
+  if (!isRunning(agent)) return;
+  signalGroup(agent.pid, "SIGTERM");
+  const deadline = performance.now() + EXIT_GRACE_MS;
+  while (isRunning(agent) && performance.now() < deadline) await sleep(EXIT_POLL_MS);
+  signalGroup(agent.pid, "SIGKILL");
+  while (isRunning(agent)) await sleep(EXIT_POLL_MS);
+}
+
+function signalGroup(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(process.platform === "win32" ? pid : -pid, signal);
+  } catch {
+    // The group is already empty.
+  }
+}

@@ -1,0 +1,66 @@
+import { resolve } from "node:path";
+import { connect } from "../../codex/index.js";
+import { isRecord } from "../../rpc/json.js";
+import { cwdOf, type Entry, entriesOf, folderOf, hasNetwork, isSandboxed, type Permissions } from "../sandbox.js";
+
+const PROFILE = "delegated";
+/** Without plugins it cannot delegate in turn, nor meet the review gate. */
+const ALONE = ["features.plugins=false", 'approval_policy="never"'];
+
+export interface SessionOptions {
+  /** These must hold before a prompt is sent. */
+  during?: Record<string, string>;
+  /** The session is left with these. */
+  after?: Record<string, string>;
+}
+
+export interface SecondCodex {
+  args: string[];
+  env: Record<string, string>;
+  options: SessionOptions;
+}
+
+/** Codex's sandbox cannot start inside another, so a second Codex is not wrapped: it enforces the same entries itself. */
+export async function configureSecondCodex(permissions: Permissions, cwd: string): Promise<SecondCodex> {
+  const sandboxed = isSandboxed(permissions);
+  // The profile is always defined: a thread whose last job crashed still names it, and would not load otherwise.
+  const settings = [...ALONE, ...profileSettings(permissions), ...(sandboxed ? ["features.apps=false"] : [])];
+  const config = sandboxed ? { mcp_servers: await disabledMcpServers(permissions.codexPath, cwd) } : {};
+  return {
+    args: ["--codex-path", permissions.codexPath, ...settings.flatMap((setting) => ["-c", setting])],
+    env: { CODEX_CONFIG: JSON.stringify(config) },
+    options: {
+      during: { mode: sandboxed ? `permission-profile:${PROFILE}` : "agent-full-access", approval_policy: "never" },
+      // The user's own Codex does not know the profile, and could not resume a thread that names it.
+      after: { mode: "read-only", approval_policy: "on-request" },
+    },
+  };
+}
+
+function profileSettings(permissions: Permissions): string[] {
+  const access = new Map<string, Entry["access"]>();
+  for (const entry of entriesOf(permissions)) {
+    const key = profileKey(entry, cwdOf(permissions));
+    // As in Codex, among entries for one path a denial wins, and then writing.
+    if (access.get(key) !== "deny" && (entry.access !== "read" || !access.has(key))) access.set(key, entry.access);
+  }
+  const table = [...access].map(([key, value]) => `${JSON.stringify(key)}="${value}"`).join(",");
+  return [
+    'default_permissions=":read-only"',
+    `permissions.${PROFILE}={filesystem={${table}},network={enabled=${hasNetwork(permissions)}}}`,
+  ];
+}
+
+function profileKey(entry: Entry, cwd: string): string {
+  const { path } = entry;
+  if (path.type === "glob_pattern") return resolve(cwd, path.pattern);
+  if (path.type === "special" && path.value.kind !== "project_roots") return `:${path.value.kind}`;
+  return folderOf(entry, cwd) as string;
+}
+
+/** MCP servers run outside the sandbox, so their tools could write where the job may not. */
+async function disabledMcpServers(codexPath: string, cwd: string): Promise<object> {
+  await using codex = await connect({ codexPath, args: ["-c", "features.plugins=false"] });
+  const { mcp_servers: servers } = (await codex.request("config/read", { cwd })).config;
+  return Object.fromEntries(Object.keys(isRecord(servers) ? servers : {}).map((name) => [name, { enabled: false }]));
+}

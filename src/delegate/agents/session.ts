@@ -1,0 +1,138 @@
+import { text } from "node:stream/consumers";
+import { cleanDiagnostic } from "../../codex/diagnostics.js";
+import { messageOf } from "../../rpc/errors.js";
+import { abortable, settlesWithin } from "../../rpc/waiting.js";
+import { AcpDriver } from "../drivers/acp.js";
+import { type Driver, type Observer, type Policy, SignedOutError, selectAll } from "../drivers/driver.js";
+import { ZCodeDriver } from "../drivers/zcode.js";
+import { isSandboxed, writesAnywhere } from "../sandbox.js";
+import type { Agent } from "./catalog.js";
+import { type Assignment, type Launcher, prepareLauncher } from "./launch.js";
+import type { AgentProcess } from "./process.js";
+
+/** A first start may migrate a database or fetch a model list. */
+const START_TIMEOUT_MS = 180_000;
+const STOP_GRACE_MS = 5_000;
+const EXIT_EXPLAINS_MS = 1_000;
+const MAX_ERROR_CHARACTERS = 2_000;
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|CONTENT/i;
+const SHORTEST_SECRET = 8;
+
+export interface Opening extends Omit<Parameters<Driver["open"]>[0], "cwd"> {
+  model?: string;
+  effort?: string;
+}
+
+/** One run of an agent: its process, and the one session open in it. */
+export class AgentSession {
+  version: string | undefined;
+  #launcher: Promise<Launcher> | undefined;
+  #process: AgentProcess | undefined;
+  #driver: Driver | undefined;
+  #answer: Promise<string> | undefined;
+
+  constructor(
+    private readonly assignment: Assignment,
+    private readonly observer: Observer & { started(process: AgentProcess): void | Promise<void> },
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Returns once the session runs with exactly the wanted model, effort and permissions. */
+  open(opening: Opening): Promise<Driver> {
+    return this.#explained(async () => {
+      const opened = this.#open(opening);
+      if (await settlesWithin(abortable(opened, this.signal), START_TIMEOUT_MS)) return abortable(opened, this.signal);
+      throw new Error(`it was not ready within ${START_TIMEOUT_MS / 1000} s`);
+    });
+  }
+
+  prompt(driver: Driver, prompt: string): Promise<string> {
+    return this.#explained(() => {
+      this.signal.throwIfAborted();
+      this.#answer = driver.prompt(prompt);
+      return abortable(this.#answer, this.signal);
+    });
+  }
+
+  /** Asks the agent to stop its turn, then ends it. Returns only once its process is gone. */
+  async close(): Promise<void> {
+    const driver = this.#driver;
+    if (driver && this.#answer && this.signal.aborted) await settlesWithin(driver.stop(), STOP_GRACE_MS);
+    const launcher = await this.#launcher?.catch(() => undefined);
+    if (driver?.sessionId) await settlesWithin(selectAll(driver, launcher?.options.after ?? {}), STOP_GRACE_MS);
+    await this.#process?.end();
+    await launcher?.cleanUp().catch(() => {});
+  }
+
+  async #open({ model, effort, ...session }: Opening): Promise<Driver> {
+    const { agent, cwd } = this.assignment;
+    this.#launcher = prepareLauncher(this.assignment);
+    const launcher = await this.#launcher;
+    // ZCode's protocol has no handshake that would name a version.
+    if (agent.protocol === "zcode") {
+      const asked = await this.#start(launcher, ["--version"]);
+      this.#requireVersion(/\d+\.\d+\.\d+/.exec(await text(asked.child.stdout))?.[0]);
+      await asked.end();
+    }
+    const { child } = await this.#start(launcher, agent.args);
+    const driver = new (agent.protocol === "zcode" ? ZCodeDriver : AcpDriver)(child, this.#policy(), this.observer);
+    this.#driver = driver;
+    if (driver instanceof AcpDriver) this.#requireVersion(await driver.initialize());
+    await driver.open({ ...session, cwd });
+    await selectAll(driver, { ...launcher.options.during, model, effort });
+    return driver;
+  }
+
+  async #start(launcher: Launcher, args: string[]): Promise<AgentProcess> {
+    this.signal.throwIfAborted();
+    const started = launcher.start(args);
+    this.#process = started;
+    await this.observer.started(started);
+    return started;
+  }
+
+  #requireVersion(version: string | undefined): void {
+    const { minVersion, installHint } = this.assignment.agent;
+    this.version = version;
+    if (version && minVersion && version.localeCompare(minVersion, "en", { numeric: true }) < 0) {
+      throw new Error(`version ${version} is outdated: ${minVersion} or newer is needed. ${installHint}`);
+    }
+  }
+
+  #policy(): Policy {
+    const { agent, permissions } = this.assignment;
+    // A second Codex asks only for what lies beyond its sandbox.
+    if (agent.protocol === "codex") return "refuse";
+    if (!isSandboxed(permissions)) return "full";
+    return writesAnywhere(permissions) ? "write" : "read";
+  }
+
+  async #explained<Value>(work: () => Promise<Value>): Promise<Value> {
+    try {
+      return await work();
+    } catch (error) {
+      this.signal.throwIfAborted();
+      const { agent } = this.assignment;
+      throw new Error(redact(await this.#explain(error), agent).slice(0, MAX_ERROR_CHARACTERS));
+    }
+  }
+
+  async #explain(error: unknown): Promise<string> {
+    const { title, signInHint, installHint } = this.assignment.agent;
+    if (error instanceof SignedOutError) return `${title} is signed out (${error.message}). ${signInHint}`;
+    const running = this.#process;
+    if (!running || !this.#driver?.isClosed || !(await settlesWithin(running.exited, EXIT_EXPLAINS_MS))) {
+      return `${title} failed: ${messageOf(error).replace(/\.?$/, ".")}`;
+    }
+    // Once it has worked on the task, its stderr may hold a tool's output.
+    if (this.#answer) return `${title} ${await running.exited} before it finished. The task was not sent again.`;
+    return `${title} ${await running.exited} while starting: ${running.lastWords.join("\n")}\nIf it is outdated: ${installHint}`;
+  }
+}
+
+function redact(message: string, { env }: Agent): string {
+  const secrets = Object.entries({ ...process.env, ...env }).flatMap(([name, value = ""]) =>
+    SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET ? [value] : [],
+  );
+  return cleanDiagnostic(secrets.reduce((result, secret) => result.replaceAll(secret, "[redacted]"), message));
+}

@@ -1,0 +1,70 @@
+const MAX_LISTED_CHOICES = 30;
+
+/** Which of an agent's permission requests are granted. The sandbox binds either way. */
+export type Policy = "refuse" | "read" | "write" | "full";
+
+export interface Observer {
+  /** The agent is alive. */
+  activity(): void;
+  /** One line for the log. It never holds a command, a tool's output or reasoning. */
+  progress(line: string): void;
+}
+
+export interface Message {
+  role: "user" | "assistant";
+  text: string;
+}
+
+export interface Choice {
+  current: string | undefined;
+  offered: string[];
+}
+
+/** Speaks one agent protocol, for one session. */
+export interface Driver {
+  readonly sessionId: string;
+  readonly canResume: boolean;
+  readonly isClosed: boolean;
+  /** `history` is for a protocol that can import one. */
+  open(session: { cwd: string; resume?: string; history?: Message[] }): Promise<void>;
+  /** `model`, `effort` or the id of another session option. */
+  choice(option: string): Choice;
+  set(option: string, value: string): Promise<void>;
+  /** Sends the text once, and returns the agent's last message. */
+  prompt(text: string): Promise<string>;
+  /** Returns when the agent says that its turn has stopped. */
+  stop(): Promise<unknown>;
+}
+
+export class SignedOutError extends Error {}
+
+/** Sets options in order, and checks that the agent took each. */
+export async function selectAll(driver: Driver, options: Record<string, string | undefined>): Promise<void> {
+  for (const [option, value] of Object.entries(options)) if (value !== undefined) await select(driver, option, value);
+}
+
+async function select(driver: Driver, option: string, wanted: string): Promise<void> {
+  const { current, offered } = driver.choice(option);
+  const value = wanted === current ? wanted : match(option, wanted, offered);
+  if (value === current) return;
+  await driver.set(option, value);
+  const result = driver.choice(option).current;
+  if (result !== value) throw new Error(`it was asked for the ${option} "${value}", but chose "${result}"`);
+}
+
+/** An exact name wins. Otherwise letter case is free, and a model may go without its provider. */
+function match(option: string, wanted: string, offered: string[]): string {
+  if (offered.includes(wanted)) return wanted;
+  const name = wanted.toLowerCase();
+  const whole = offered.filter((value) => value.toLowerCase() === name);
+  const found = whole.length > 0 ? whole : offered.filter((value) => value.toLowerCase().endsWith(`/${name}`));
+  if (found.length > 1) throw new Error(`the ${option} "${wanted}" is ambiguous. Choose from: ${listed(found)}`);
+  if (found[0] !== undefined) return found[0];
+  if (offered.length === 0) throw new Error(`it offers no choice of ${option}, so "${wanted}" cannot be set`);
+  throw new Error(`it does not offer the ${option} "${wanted}". Choose from: ${listed(offered)}`);
+}
+
+export function listed(values: string[]): string {
+  const more = values.length - MAX_LISTED_CHOICES;
+  return values.slice(0, MAX_LISTED_CHOICES).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}

@@ -1,0 +1,110 @@
+import { existsSync } from "node:fs";
+import { json } from "node:stream/consumers";
+import { messageOf } from "../../rpc/errors.js";
+import type { Lease } from "../../storage/lease.js";
+import type { Assignment } from "../agents/launch.js";
+import { AgentSession, type Opening } from "../agents/session.js";
+import { Journal } from "./journal.js";
+import type { Job } from "./record.js";
+import { JobStore } from "./store.js";
+
+const MAX_RUNNING_JOBS = 16;
+const CANCEL_POLL_MS = 100;
+
+/** What the server hands a worker on stdin. The prompt is stored nowhere, so no later process could send it again. */
+export interface Order extends Assignment {
+  job: Job;
+  /** The working tree, in which only one job at a time may write. */
+  root: string;
+  opening: Opening;
+  /** Absent when the opening itself is the work. */
+  prompt?: string;
+}
+
+/** The worker's one line on stdout. */
+export type Admission = { refusal?: string };
+
+/** Runs one job, in a process that outlives Codex. */
+export async function runWorker(): Promise<void> {
+  const order = (await json(process.stdin)) as Order;
+  const store = new JobStore(order.codexHome);
+  const journal = new Journal(store, order.job);
+  const cancellation = new AbortController();
+  for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => cancellation.abort());
+  const report = (admission: Admission) =>
+    new Promise((resolve) => process.stdout.on("error", resolve).write(`${JSON.stringify(admission)}\n`, resolve));
+
+  const locks: Lease[] = [];
+  const unlock = () => Promise.all(locks.map((lock) => lock.release()));
+  let claim: Lease | undefined;
+  try {
+    claim = await store.claim(order.job);
+    await admit(order, store, locks);
+    await journal.save();
+  } catch (error) {
+    await Promise.all([unlock(), claim?.release()]);
+    await report({ refusal: messageOf(error) });
+    return;
+  }
+  await report({});
+
+  // A job whose files were deleted could never be cancelled or read.
+  const isUnwanted = () =>
+    existsSync(store.path(order.job, "cancel")) || !existsSync(store.path(order.job, "job.json"));
+  setInterval(() => isUnwanted() && cancellation.abort(), CANCEL_POLL_MS);
+  const outcome = await work(order, journal, cancellation.signal);
+  // Whoever sees the job end must find the workspace free.
+  await unlock();
+  await journal.finish(outcome);
+  await claim?.release();
+}
+
+async function admit({ job, root, opening }: Order, store: JobStore, locks: Lease[]): Promise<void> {
+  const take = async (subject: string, refusal: string) => {
+    const lock = await store.lock(subject);
+    if (!lock)
+      throw new Error(`${refusal} Wait for it or cancel it; \`codex-bridge jobs\` lists every session's jobs.`);
+    locks.push(lock);
+  };
+  if (job.writes) await take(`write ${root}`, `Another job is already writing in ${root}.`);
+  if (opening.resume)
+    await take(`session ${job.agent} ${opening.resume}`, "Another job is already using that session.");
+  // After the locks: a dead predecessor's agent must be gone before this one starts.
+  if ((await store.tidy()) > MAX_RUNNING_JOBS) throw new Error(`${MAX_RUNNING_JOBS} jobs are already running.`);
+}
+
+async function work(order: Order, journal: Journal, signal: AbortSignal): Promise<Pick<Job, "status" | "error">> {
+  const { agent, job, opening, prompt } = order;
+  const observer: ConstructorParameters<typeof AgentSession>[1] = {
+    activity: () => journal.activity(),
+    progress: (line) => journal.progress(line),
+    started: ({ identity }) => journal.save({ process: identity }),
+  };
+  const session = new AgentSession(order, observer, signal);
+  try {
+    journal.progress(`Starting ${agent.title}`);
+    const driver = await session.open(opening);
+    if (job.kind === "transfer" && !driver.canResume) {
+      throw new Error(`${agent.title} cannot resume sessions, so a transferred one would be lost.`);
+    }
+    signal.throwIfAborted();
+    journal.progress(prompt === undefined ? "Imported the conversation" : "Sending the task");
+    await journal.save({
+      phase: "working",
+      session: driver.canResume ? driver.sessionId : undefined,
+      model: driver.choice("model").current,
+      effort: opening.effort && driver.choice("effort").current,
+    });
+    const answer = prompt === undefined ? "" : await session.prompt(driver, prompt);
+    if (prompt !== undefined && !answer.trim()) {
+      throw new Error(`${agent.title} ended its turn without an answer. Check its sign-in and its quota.`);
+    }
+    await journal.saveAnswer(answer);
+    return { status: "succeeded" };
+  } catch (error) {
+    return signal.aborted ? { status: "cancelled" } : { status: "failed", error: messageOf(error) };
+  } finally {
+    await journal.save({ phase: "stopping" }).catch(() => {});
+    await session.close();
+  }
+}

@@ -1,0 +1,134 @@
+import { z } from "zod";
+import { type Codex, connect } from "../../codex/index.js";
+import { messageOf } from "../../rpc/errors.js";
+import { isInstalled, loadAgents, selectAgent } from "../agents/catalog.js";
+import { AgentSession } from "../agents/session.js";
+import { listed } from "../drivers/driver.js";
+import { chooseDelegate } from "../jobs/start.js";
+import { agentsFile, PLUGIN_ID } from "../places.js";
+import { readOnly } from "../sandbox.js";
+import { changeSettings, readSettings, type Settings } from "../settings.js";
+import { defineTool, flag, optionalText, type ToolCall } from "./tool.js";
+
+const MAX_ALIASES = 100;
+const NO_CONSENT =
+  "the user did not agree. Under the approval policy `never` Codex cannot ask: start it once with `-a on-request`.";
+
+const Input = z.strictObject({
+  agent: optionalText("Make this the workspace's default agent."),
+  model: optionalText("Make this model or alias that agent's default. `default` leaves the choice to the agent."),
+  aliases: z
+    .array(z.strictObject({ name: z.string().trim().toLowerCase().min(1).max(100), model: z.string().trim().max(200) }))
+    .max(MAX_ALIASES)
+    .optional()
+    .describe("Short names for that agent's models. An empty model removes the alias."),
+  review_gate: flag("Turn the review gate on or off. Only if the user says so; they are asked to confirm."),
+});
+type Input = z.infer<typeof Input>;
+
+export const setup = defineTool({
+  name: "setup",
+  description: "Checks that the other agent is ready, and stores this workspace's defaults. Only when the user asks.",
+  input: Input,
+  async run(input, call) {
+    const { codexHome, caller } = call;
+    const agents = await loadAgents(codexHome);
+    let settings = await readSettings(codexHome, caller.repository);
+    const { name } = selectAgent(agents, input.agent ?? settings.agent);
+    const changesDefaults = Boolean(input.agent || input.model || input.aliases?.length);
+    if (changesDefaults) {
+      settings = await changeSettings(codexHome, caller.repository, (stored) => applyDefaults(stored, name, input));
+    }
+    const diagnosis = await diagnose(call);
+    const { default: model = "the agent's own", aliases = {} } = settings.models[name] ?? {};
+    const others = agents.map((agent) => agent.name + (isInstalled(agent) ? "" : " (not installed)"));
+    return [
+      `Default agent: ${name}${settings.agent ? "" : " (the first one found)"}`,
+      diagnosis,
+      `Default model: ${model}`,
+      `Aliases: ${
+        Object.entries(aliases)
+          .map((pair) => pair.join(" = "))
+          .join(", ") || "none"
+      }`,
+      ...(await settleGate(call, settings.reviewGate, input.review_gate, !changesDefaults)),
+      `Agents: ${others.join(", ")}. Add others in ${agentsFile(codexHome)}.`,
+    ].join("\n");
+  },
+});
+
+function applyDefaults(settings: Settings, agent: string, { model, aliases = [] }: Input): void {
+  const earlier = settings.models[agent];
+  const merged = new Map([
+    ...Object.entries(earlier?.aliases ?? {}),
+    ...aliases.map(({ name, model }) => [name, model] as const),
+  ]);
+  const kept = [...merged].filter(([, target]) => target);
+  if (kept.length > MAX_ALIASES) throw new Error(`An agent can have ${MAX_ALIASES} aliases. Remove some first.`);
+  settings.agent = agent;
+  settings.models[agent] = {
+    default: model === "default" ? undefined : (model ?? earlier?.default),
+    aliases: Object.fromEntries(kept),
+  };
+}
+
+/** Opens a session as a review would, and sends no prompt. */
+async function diagnose(call: ToolCall): Promise<string> {
+  const { caller, codexHome, interrupted } = call;
+  let session: AgentSession | undefined;
+  try {
+    const { agent, model } = await chooseDelegate(call, {});
+    const assignment = { agent, codexHome, cwd: caller.cwd, permissions: readOnly(caller.permissions) };
+    session = new AgentSession(assignment, { activity() {}, progress() {}, started() {} }, interrupted);
+    const driver = await session.open({ model });
+    const offers = ["model", "effort"].map(
+      (option) => `Its ${option}s: ${listed(driver.choice(option).offered) || "no choice"}`,
+    );
+    return [`Ready: ${agent.title} ${session.version ?? "of an unknown version"} opened a session.`, ...offers].join(
+      "\n",
+    );
+  } catch (error) {
+    interrupted.throwIfAborted();
+    return `Not ready: ${messageOf(error)}`;
+  } finally {
+    await session?.close();
+  }
+}
+
+/** The model can call setup by itself, so trusting the hooks and switching the gate each take the user's own yes. */
+async function settleGate(call: ToolCall, wasOn: boolean, wanted: boolean | undefined, offersTrust: boolean) {
+  const { permissions, cwd, repository } = call.caller;
+  if (wanted && !repository.isGit) throw new Error(`The review gate needs Git, and ${cwd} is not in a Git repository.`);
+  await using codex = await connect({ codexPath: permissions.codexPath });
+  const hooks = (await codex.request("hooks/list", { cwds: [cwd] })).data
+    .flatMap((entry) => entry.hooks)
+    .filter(({ pluginId }) => pluginId === PLUGIN_ID);
+  const untrusted = hooks.filter(({ trustStatus }) => trustStatus === "untrusted" || trustStatus === "modified");
+
+  const switches = wanted !== undefined && wanted !== wasOn;
+  const trusts = untrusted.length > 0 && (wanted ?? (wasOn || offersTrust));
+  const questions = [
+    trusts && "Trust the delegate plugin's hooks? They announce finished jobs, and run the review gate where it is on.",
+    switches && wanted && `Turn the review gate on in ${repository.root}? The agent is then sent each turn's changes.`,
+    switches && !wanted && `Turn the review gate off in ${repository.root}?`,
+  ].filter(Boolean);
+  const agreed = questions.length > 0 && (await call.confirm(questions.join("\n")));
+  if (agreed && trusts) await trust(codex, untrusted);
+  if (agreed && switches) {
+    await changeSettings(call.codexHome, repository, (settings) => Object.assign(settings, { reviewGate: wanted }));
+  }
+
+  let hookState = untrusted.length > 0 ? "not trusted, so the review gate cannot run" : "trusted";
+  if (agreed && trusts) hookState = "now trusted. They take effect in new Codex sessions";
+  if (!hooks.some(({ enabled }) => enabled)) hookState = "turned off in Codex, so the review gate cannot run";
+  return [
+    `Review gate: ${(agreed && switches ? wanted : wasOn) ? "on" : "off"}`,
+    `Hooks: ${hookState}.`,
+    ...(questions.length > 0 && !agreed ? [`The gate and the hooks are unchanged: ${NO_CONSENT}`] : []),
+  ];
+}
+
+async function trust(codex: Codex, hooks: Array<{ key: string; currentHash: string }>): Promise<void> {
+  const value = Object.fromEntries(hooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
+  await codex.request("config/batchWrite", { edits: [{ keyPath: "hooks.state", mergeStrategy: "upsert", value }] });
+}
