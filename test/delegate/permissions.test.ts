@@ -1,0 +1,157 @@
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { createBench, entry, FULL_ACCESS, sandbox } from "./support/direct.js";
+import { createRepository } from "./support/repository.js";
+import { jobIdIn } from "./support/text.js";
+
+const workspaceWrite = (root) => sandbox(entry(root, "write"));
+
+let bench;
+beforeAll(async () => {
+  bench = await createBench();
+});
+beforeEach(() => bench.forget());
+afterAll(() => bench.close());
+
+test("every tool refuses a call whose metadata is missing or not understood", async () => {
+  const { server, meta } = bench.session();
+  const state = meta["codex/sandbox-state"];
+  const faulty = [
+    undefined,
+    ...Object.keys(meta).map((key) => ({ ...meta, [key]: undefined })),
+    { ...meta, "codex/sandbox-state": { ...state, permissionProfile: { type: "invented-later" } } },
+    { ...meta, "codex/sandbox-state": { ...state, permissionProfile: sandbox(entry("/", "append")) } },
+  ];
+  for (const tool of ["review", "adversarial_review", "rescue", "transfer", "status", "result", "cancel", "setup"]) {
+    for (const metadata of faulty) {
+      const args = tool === "rescue" ? { task: "Work", agent: "fake" } : {};
+      expect(await server.call(tool, args, metadata).text).toMatch(/^ERROR Refused: Codex's call metadata/);
+    }
+  }
+  expect(await server.call("stopping", { turn: "t", continued: false }, meta).text).toContain("Only Codex's hooks");
+  expect(bench.heard("initialize")).toEqual([]);
+});
+
+test("permissions that contradict the turn's sandbox mode start no job", async () => {
+  const inMode = (sandbox_mode, permissions, tool, args) => {
+    const { server, meta } = bench.session({ permissions });
+    return server.call(tool, { agent: "fake", ...args }, { ...meta, "x-codex-turn-metadata": { sandbox_mode } }).text;
+  };
+  const stale = /Refused: this session's permissions were changed/;
+  const task = "Work";
+  for (const tool of ["review", "transfer", "setup"])
+    expect(await inMode("read-only", workspaceWrite, tool)).toMatch(stale);
+  expect(await inMode("workspace-write", FULL_ACCESS, "rescue", { task })).toMatch(stale);
+  expect(await inMode("workspace-write", sandbox(), "rescue", { task })).toMatch(stale);
+  expect(bench.heard("initialize")).toEqual([]);
+  expect(await inMode("workspace-write", sandbox(), "rescue", { task, read_only: true })).toContain("succeeded");
+});
+
+test("no argument supplies a command, an environment, an owner or a permission", async () => {
+  const { server, rescue, meta } = bench.session({ permissions: sandbox() });
+  const { tools } = await server.request("tools/list", {});
+  expect(tools.map(({ inputSchema }) => inputSchema.additionalProperties)).toEqual(Array(10).fill(false));
+  expect([...new Set(tools.flatMap(({ inputSchema }) => Object.keys(inputSchema.properties)))].sort().join(" ")).toBe(
+    "agent aliases all background base continued effort focus fresh job model read_only resume review_gate scope " +
+      "source task timeout_ms turn wait worktree",
+  );
+  expect(await rescue("Work", { _meta: meta })).toMatch(/^ERROR .*_meta/);
+  expect(await rescue("Work", { agent: process.execPath })).toMatch(/^ERROR There is no agent/);
+  expect(bench.heard("initialize")).toEqual([]);
+});
+
+test("another session cannot read, resume or cancel a job, and sees only that it exists", async () => {
+  const owner = bench.session();
+  const other = bench.session({ repository: owner.repository, permissions: sandbox() });
+  const job = jobIdIn(await owner.rescue("HANG on a confidential task", { background: true }));
+  for (const [tool, args] of [["status"], ["result"], ["cancel"], ["rescue", { task: "Go", resume: true }]]) {
+    expect(await other.use(tool, { ...args, job })).toMatch(/^ERROR This Codex session has no job/);
+  }
+  expect(await other.rescue("Go", { resume: true })).toContain("no matching rescue");
+  expect([await other.use("status"), await other.use("cancel")]).toEqual([
+    "No jobs yet.",
+    "No job of this session is running.",
+  ]);
+  expect(await other.use("status", { all: true })).toMatch(
+    /^\(another session\) {2}running +rescue by fake, \d+ s ago$/,
+  );
+
+  const folder = readdirSync(join(bench.data, "jobs")).find((name) => name.startsWith(job));
+  expect(await other.rescue(`READ:${join(bench.data, "jobs", folder, "job.json")}`)).toMatch(/read denied$/);
+  expect(await owner.use("cancel")).toContain("is cancelled");
+});
+
+test("the sandbox binds an agent that never asks", async () => {
+  const { rescue, root } = bench.session({
+    permissions: (root) => sandbox(entry(root, "write"), entry(join(root, "sum.js"), "deny")),
+  });
+  expect(await rescue("WRITE:$CWD/made")).toMatch(/write done$/);
+  expect(await rescue("WRITE:$CWD/../outside")).toMatch(/write denied$/);
+  expect(await rescue(`READ:${join(root, "sum.js")}`)).toMatch(/read denied$/);
+  expect(await rescue("WRITE:$CWD/other", { read_only: true })).toMatch(/read-only.*write denied$/s);
+});
+
+test("a background job keeps the permissions that it started with, and a resumed one takes the new turn's", async () => {
+  const narrow = bench.session({ permissions: sandbox() });
+  const wide = bench.session({ id: narrow.id, repository: narrow.repository });
+  const signal = join(bench.profile.root, "go");
+  await narrow.rescue(`AWAIT:${signal}\nWRITE:$CWD/made`, { background: true });
+  expect(await wide.rescue("Hurry", { resume: true })).toContain("is still running");
+  writeFileSync(signal, "");
+  await wide.use("status", { wait: true });
+  expect(await wide.use("result")).toMatch(/write denied$/);
+  expect(await wide.rescue("WRITE:$CWD/made", { resume: true })).toMatch(/write done$/);
+  expect(await narrow.rescue("WRITE:$CWD/again", { resume: true })).toMatch(/write denied$/);
+});
+
+test("permission requests are granted once at most, and never for an edit in a read-only job", async () => {
+  const { rescue } = bench.session({ permissions: workspaceWrite });
+  const asks = "ASK:read,execute,edit,switch_mode,other";
+  expect(await rescue(asks, { read_only: true })).toMatch(
+    /\nallow_once,allow_once,reject_once,reject_once,reject_once$/,
+  );
+  expect(await rescue(asks)).toMatch(/\n(allow_once,?){5}$/);
+});
+
+test("an agent gets its own keys only, and cannot delegate in turn", async () => {
+  const names = (await bench.session().rescue("ENV")).split(/\s/);
+  expect(names).toEqual(expect.arrayContaining(["FAKE_API_KEY", "CODEX_BRIDGE_DELEGATED"]));
+  expect(names).not.toContain("OPENAI_API_KEY");
+  const nested = bench.session({ server: await bench.startServer({ CODEX_BRIDGE_DELEGATED: "1" }) });
+  expect(await nested.rescue("Work")).toMatch(/^ERROR .*cannot delegate further/);
+});
+
+test("a linked worktree can be the target, as far as the permissions reach", async () => {
+  const repository = createRepository(bench.profile.root);
+  const tree = join(bench.profile.root, "side tree");
+  repository.git("worktree", "add", "-b", "feature", tree);
+  const narrow = bench.session({ repository, permissions: workspaceWrite });
+  expect(await narrow.rescue("Work", { worktree: "feature" })).toMatch(/^ERROR Codex may not write in .*side tree/);
+  expect(await narrow.rescue("Work", { worktree: createRepository(bench.profile.root).root })).toContain(
+    "is not a worktree of",
+  );
+
+  const { rescue, use } = bench.session({
+    repository,
+    permissions: (root) => sandbox(entry(root, "write"), entry(tree, "write")),
+  });
+  const blocker = jobIdIn(await rescue("HANG", { background: true }));
+  expect(await rescue("WRITE:$CWD/one", { worktree: "../side tree" })).toMatch(/write done$/);
+  expect(await rescue("WRITE:$CWD/two", { resume: true, worktree: "side tree" })).toMatch(/write done$/);
+  expect(["one", "two"].map((name) => existsSync(join(tree, name)))).toEqual([true, true]);
+  await use("cancel", { job: blocker });
+});
+
+test("gathering a review's input runs no repository setting outside the sandbox, and reads no denied file", async () => {
+  const { use, git, write, root } = bench.session({
+    permissions: (root) => sandbox(entry(root, "write"), entry(join(root, ".env"), "deny")),
+  });
+  write({ ".gitattributes": "*.js filter=mark\n", "sum.js": "changed\n", ".env": "TOKEN=denied-content\n" });
+  git("config", "filter.mark.clean", "touch marked; cat");
+  expect(await use("review", { agent: "fake" })).toContain("succeeded");
+  expect(existsSync(join(root, "marked"))).toBe(false);
+  const [{ text }] = bench.heard("session/prompt")[0].params.prompt;
+  expect(text).toContain("+changed");
+  expect(text).not.toContain("denied-content");
+});
