@@ -1,0 +1,118 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { readEnvironment } from "../../acp/settings.js";
+import { bundledCodexPath } from "../../codex/binary.js";
+import type { LaunchOptions } from "../../codex/child.js";
+import { type Codex, connect } from "../../codex/client.js";
+import { PINNED_CODEX_VERSION } from "../../codex/generated/methods.js";
+import type { ConfigWarningNotification } from "../../codex/generated/protocol.js";
+import type { Method } from "../../codex/protocol.js";
+import { CodexError, messageOf } from "../../rpc/errors.js";
+import { type CodexFlags, connectOptions } from "../codex-options.js";
+import { error, type Finding, named, type Outcome, ok, skipped, warning } from "./finding.js";
+import { checkSandbox } from "./sandbox.js";
+
+const TIMEOUT_MS = 30_000;
+
+/** Without credentials and these features, Codex has nothing to fetch or to report. */
+const OFFLINE = [
+  'cli_auth_credentials_store="ephemeral"',
+  "analytics.enabled=false",
+  'otel.exporter="none"',
+  'otel.trace_exporter="none"',
+  'otel.metrics_exporter="none"',
+  "features.plugins=false",
+  "features.remote_plugin=false",
+  "features.apps=false",
+].flatMap((override) => ["-c", override]);
+
+/** Codex has a bubblewrap of its own, and the sandbox is tried for real. */
+const SANDBOX_WARNING = /bubblewrap/;
+
+export const NEEDS_CODEX = skipped("This needs a Codex that starts.");
+
+/** Starts Codex as the agent would, but opens no thread: that would start MCP servers and call the model's host. */
+export async function checkCodex(flags: CodexFlags): Promise<Finding[]> {
+  const warnings: ConfigWarningNotification[] = [];
+  let options: LaunchOptions;
+  let codex: Codex<Method>;
+  try {
+    options = connectOptions(flags);
+    codex = await connect({
+      ...options,
+      args: [...(options.args ?? []), ...OFFLINE],
+      experimental: true,
+      requestTimeoutMs: TIMEOUT_MS,
+      onEvent: (event) => {
+        if (event.method === "configWarning") warnings.push(event.params);
+      },
+    });
+  } catch (cause) {
+    const waiting = (["config", "sign-in", "sandbox"] as const).flatMap((check) => named(check, NEEDS_CODEX));
+    return [...named("codex", error(messageOf(cause), startFix(cause))), ...waiting];
+  }
+  await using _ = codex;
+  const config = await checkConfig(codex, warnings);
+  const isBroken = config.some(({ status }) => status === "error");
+  return [
+    ...named("codex", describe(codex, options)),
+    ...named("config", ...config),
+    ...named("sign-in", isBroken ? skipped("This needs a valid configuration.") : await checkSignIn(codex, options)),
+    ...named("sandbox", await checkSandbox(codex)),
+  ];
+}
+
+function startFix(cause: unknown): string {
+  const code = cause instanceof CodexError ? cause.code : undefined;
+  if (code === "connectionLost" && messageOf(cause).includes("CODEX_HOME")) {
+    return "Create the folder that CODEX_HOME names, or unset that variable.";
+  }
+  return "Check CODEX_PATH, CODEX_APP_SERVER_PATH and your flags, unless the message names a fix. Without them the bundled Codex runs.";
+}
+
+function describe({ server }: Codex<Method>, { codexPath, appServerPath }: LaunchOptions): Outcome {
+  const path = codexPath ?? appServerPath;
+  const found = `Codex ${server.version} at ${path ?? bundledCodexPath()}`;
+  return ok(path ? `${found}, instead of the bundled ${PINNED_CODEX_VERSION}` : found);
+}
+
+async function checkConfig(codex: Codex<Method>, warnings: ConfigWarningNotification[]): Promise<Outcome[]> {
+  const failure = await codex.request("config/read", { cwd: process.cwd() }).then(() => undefined, messageOf);
+  const outcomes = warnings
+    .filter(({ summary }) => !SANDBOX_WARNING.test(summary))
+    .map(({ summary, details }) =>
+      summary.startsWith("Invalid configuration")
+        ? error(details ?? summary, "Correct that setting.")
+        : warning([summary, details].filter(Boolean).join(" "), "Correct or remove the setting that Codex names."),
+    );
+  // The warning is the better report: it has the file and the line.
+  if (failure && !outcomes.some(({ status }) => status === "error"))
+    outcomes.push(error(failure, "Correct that setting."));
+  const { problem } = readEnvironment(process.env);
+  if (problem) outcomes.push(error(problem, "Correct the variable, or unset it."));
+  return outcomes.length
+    ? outcomes
+    : [ok(`No problem in ${join(codex.server.codexHome, "config.toml")} or this project`)];
+}
+
+async function checkSignIn(codex: Codex<Method>, { codexPath, args = [], env }: LaunchOptions): Promise<Outcome> {
+  const { apiKey, defaultAuthRequest, modelProvider, config } = readEnvironment(process.env);
+  const { requiresOpenaiAuth } = await codex.request("account/read", {});
+  const provider = modelProvider ?? config?.model_provider ?? "openai";
+  if (!requiresOpenaiAuth || provider !== "openai") return ok("The model provider needs no OpenAI sign-in.");
+
+  // This reads the stored sign-in without using it. Its output holds part of a key, so it is not shown.
+  const { status, stderr } = spawnSync(codexPath ?? bundledCodexPath(), [...args, "login", "status"], {
+    env,
+    encoding: "utf8",
+    timeout: TIMEOUT_MS,
+  });
+  if (status === 0) {
+    const kind = /ChatGPT|API key/.exec(stderr)?.[0] ?? "stored credentials";
+    return ok(`Signed in (${kind}). Whether that is still valid was not checked.`);
+  }
+  if (defaultAuthRequest) return ok("Not signed in. The agent will use DEFAULT_AUTH_REQUEST.");
+  const fix = "Run `codex-bridge login`, or sign in from your editor.";
+  if (apiKey) return warning("Not signed in. The key in the environment counts once your editor chooses api-key.", fix);
+  return error("Not signed in.", fix);
+}

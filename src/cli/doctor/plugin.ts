@@ -1,0 +1,24 @@
+import { messageOf } from "../../rpc/errors.js";
+import type { CodexFlags } from "../codex-options.js";
+import { pluginState } from "../delegate-install.js";
+import { type Outcome, ok, skipped, warning } from "./finding.js";
+
+const INSTALL = "codex-bridge plugin install";
+
+export async function checkPlugin({ codexPath }: CodexFlags): Promise<Outcome> {
+  try {
+    const { state, version } = await pluginState({ codexPath });
+    switch (state) {
+      case "current":
+        return ok(`The delegate plugin ${version} is installed.`);
+      case "absent":
+        return skipped(`The optional delegate plugin is not installed. To add it: ${INSTALL}`);
+      case "disabled":
+        return warning("The delegate plugin is turned off in Codex.", `Run \`${INSTALL}\`, or uninstall it.`);
+      case "outdated":
+        return warning(`The delegate plugin ${version} differs from this installation's.`, `Run \`${INSTALL}\`.`);
+    }
+  } catch (cause) {
+    return warning(messageOf(cause), `Correct that, and run \`${INSTALL}\`.`);
+  }
+}

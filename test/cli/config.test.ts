@@ -1,0 +1,71 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { createTestProfile, say } from "codex-bridge/testing";
+import { expect, test } from "vitest";
+import { EDITORS, editorSnippet } from "../../src/cli/editor-snippets.js";
+import { CLI, cli, execute } from "./program.js";
+
+const AWKWARD = { command: 'C:\\Program Files\\né "x"\\node.exe', args: ["/it's/a\nb]]/\\u0041/cli.js"] };
+
+test.each(EDITORS)("config %s prints the absolute command alone on stdout, and writes nothing", async (editor) => {
+  await using profile = await createTestProfile();
+  const before = readdirSync(profile.root, { recursive: true });
+  const { status, stdout, stderr } = await cli(["config", editor.toUpperCase()], {
+    env: profile.env,
+    cwd: profile.workspace,
+  });
+  expect(status).toBe(0);
+  expect(stdout).toContain(JSON.stringify(process.execPath));
+  expect(stdout).toContain(JSON.stringify(realpathSync(CLI)));
+  expect(stderr).toMatch(/^Add this to /);
+  expect(readdirSync(profile.root, { recursive: true })).toEqual(before);
+});
+
+test.skipIf(process.platform === "win32")("started through npm's link, it names the real file", async () => {
+  await using profile = await createTestProfile();
+  const link = join(profile.workspace, "codex-bridge");
+  symlinkSync(CLI, link);
+  const { stdout } = await execute(process.execPath, [link, "config", "zed"]);
+  expect(JSON.parse(stdout)).toEqual({
+    agent_servers: {
+      "codex-bridge": { type: "custom", command: process.execPath, args: [realpathSync(CLI)], env: {} },
+    },
+  });
+});
+
+test("acpx runs a turn with its snippet", async () => {
+  await using profile = await createTestProfile();
+  const home = profile.env.HOME;
+  mkdirSync(join(home, ".acpx"));
+  writeFileSync(join(home, ".acpx", "config.json"), (await cli(["config", "acpx"])).stdout);
+  profile.model.script(say("Hello from Codex."));
+  const args = [resolve("node_modules/acpx/dist/cli.js"), "--format", "quiet", "codex-bridge", "exec", "hi"];
+  const { stdout } = await execute(process.execPath, args, {
+    env: { ...profile.env, USERPROFILE: home },
+    cwd: profile.workspace,
+  });
+  expect(stdout).toContain("Hello from Codex.");
+});
+
+test.each([
+  ["codecompanion", "options.adapters.acp.codex().commands.default"],
+  [
+    "avante",
+    "{ options.acp_providers[options.provider].command, unpack(options.acp_providers[options.provider].args) }",
+  ],
+])("in Neovim, the snippet for %s gives back an awkward path unchanged", (editor, command) => {
+  const input = `local options
+package.loaded["${editor}"] = { setup = function(given) options = given end }
+package.loaded["codecompanion.adapters"] = { extend = function(_, adapter) return adapter end }
+${editorSnippet(editor, AWKWARD).text}
+io.write(vim.json.encode(${command}))`;
+  const printed = execFileSync("nvim", ["--clean", "-l", "-"], { input, encoding: "utf8" });
+  expect(JSON.parse(printed)).toEqual([AWKWARD.command, ...AWKWARD.args]);
+});
+
+test("the snippet for Emacs quotes backslashes and quotes", () => {
+  expect(editorSnippet("agent-shell", { command: 'C:\\a "b"', args: ["c d"] }).text).toBe(
+    String.raw`(setq agent-shell-openai-codex-acp-command '("C:\\a \"b\"" "c d"))`,
+  );
+});
