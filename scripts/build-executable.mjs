@@ -1,0 +1,60 @@
+// Builds build/codex-bridge-PLATFORM-ARCH: this Node, with the program and the pinned Codex inside.
+import { execFileSync } from "node:child_process";
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { build } from "esbuild";
+import { inject } from "postject";
+import { bundleOptions } from "./esbuild-options.mjs";
+import { payloadEntries } from "./executable/contents.mjs";
+import { EXECUTABLE } from "./executable/name.mjs";
+import { packPayload } from "./executable/payload.mjs";
+
+const WORK = "build/work";
+const NODE_FUSE = "NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2";
+
+await import("./build.mjs");
+rmSync(WORK, { recursive: true, force: true });
+mkdirSync(WORK, { recursive: true });
+
+// The payload holds the bundle's licences, and the bundle holds the payload's hash.
+const { metafile } = await bundle({});
+const { bytes, ...description } = await packPayload(payloadEntries(metafile));
+await bundle(description);
+writeFileSync(`${WORK}/payload`, bytes);
+
+const sea = {
+  main: `${WORK}/codex-bridge.cjs`,
+  output: `${WORK}/blob`,
+  assets: { payload: `${WORK}/payload` },
+  useCodeCache: true,
+  disableExperimentalSEAWarning: true,
+};
+writeFileSync(`${WORK}/sea.json`, JSON.stringify(sea));
+execFileSync(process.execPath, ["--experimental-sea-config", `${WORK}/sea.json`], { stdio: "pipe" });
+
+const draft = `${WORK}/executable`;
+copyFileSync(process.execPath, draft);
+chmodSync(draft, 0o755);
+if (process.platform === "darwin") execFileSync("codesign", ["--remove-signature", draft]);
+await inject(draft, "NODE_SEA_BLOB", readFileSync(sea.output), {
+  sentinelFuse: NODE_FUSE,
+  machoSegmentName: "NODE_SEA",
+});
+// Apple silicon runs nothing unsigned. An ad hoc signature is enough.
+if (process.platform === "darwin") execFileSync("codesign", ["--sign", "-", draft]);
+renameSync(draft, EXECUTABLE);
+rmSync(WORK, { recursive: true });
+console.log(EXECUTABLE);
+
+function bundle(payload) {
+  return build({
+    ...bundleOptions,
+    entryPoints: ["src/cli/executable/main.ts"],
+    outfile: `${WORK}/codex-bridge.cjs`,
+    format: "cjs",
+    metafile: true,
+    // Node cannot run import() from a code cache.
+    supported: { "dynamic-import": false },
+    banner: { js: '"use strict";const __ownUrl=require("node:url").pathToFileURL(process.execPath).href;' },
+    define: { ...bundleOptions.define, "import.meta.url": "__ownUrl", PAYLOAD: JSON.stringify(payload) },
+  });
+}
