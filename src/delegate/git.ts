@@ -4,14 +4,9 @@ import { findExecutable } from "./executable.js";
 
 /** Enough for the names of about half a million files. */
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
-const FLAGS = [
-  "--no-optional-locks",
-  "--literal-pathspecs",
-  "-c",
-  "core.quotePath=false",
-  "-c",
-  "core.fsmonitor=false",
-];
+/** Git LFS writes while it filters, which fails in a read-only sandbox. Its files are then compared as they are. */
+const SETTINGS = ["core.quotePath=false", "core.fsmonitor=false", "filter.lfs.required=false"];
+const FLAGS = ["--no-optional-locks", "--literal-pathspecs", ...SETTINGS.flatMap((setting) => ["-c", setting])];
 
 export class TooMuchOutput extends Error {}
 

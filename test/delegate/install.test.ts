@@ -94,4 +94,14 @@ describeIsolated("installing the plugin", () => {
     expect(readFileSync(join(profile.codexHome, "config.toml"), "utf8")).not.toMatch(/delegate@|marketplaces\./);
     expect((await cli(["jobs", "--all"])).stdout).toContain(jobIdIn(text));
   });
+
+  test("uninstalls after its data was deleted, and with plugins turned off", async () => {
+    const config = join(site.profile.codexHome, "config.toml");
+    await site.cli(["plugin", "install"]);
+    rmSync(site.data, { recursive: true });
+    writeFileSync(config, readFileSync(config, "utf8").replace("plugins = true", "plugins = false"));
+    expect(await site.cli(["plugin", "uninstall"])).toMatchObject({ code: 0, stderr: "" });
+    expect(readFileSync(config, "utf8")).not.toContain("marketplaces.");
+    expect((await site.cli(["plugin", "uninstall"])).stdout).toContain("is not installed");
+  });
 });

@@ -30,6 +30,14 @@ test("the working tree: staged, unstaged and untracked files, but no ignored, bi
   expect(text).not.toContain("UNSEEN");
 });
 
+test("a Git LFS filter that cannot write does not prevent a review", async () => {
+  const { root, write, git } = createRepository(parent, { ".gitattributes": "*.bin filter=lfs\n", "a.bin": "old" });
+  git("config", "filter.lfs.clean", "false");
+  git("config", "filter.lfs.required", "true");
+  write({ "a.bin": "newer" });
+  expect((await selectedChanges(root, auto)).fileCount).toBe(1);
+});
+
 test("a repository with no commits", async () => {
   const { root, write, git } = createRepository(parent, null);
   expect((await selectedChanges(root, auto)).fileCount).toBe(0);

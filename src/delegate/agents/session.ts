@@ -13,6 +13,7 @@ import type { AgentProcess } from "./process.js";
 /** A first start may migrate a database or fetch a model list. */
 const START_TIMEOUT_MS = 180_000;
 const STOP_GRACE_MS = 5_000;
+const PARTING_TIMEOUT_MS = 30_000;
 const EXIT_EXPLAINS_MS = 1_000;
 const MAX_ERROR_CHARACTERS = 2_000;
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|CONTENT/i;
@@ -59,7 +60,7 @@ export class AgentSession {
     const driver = this.#driver;
     if (driver && this.#answer && this.signal.aborted) await settlesWithin(driver.stop(), STOP_GRACE_MS);
     const launcher = await this.#launcher?.catch(() => undefined);
-    if (driver?.sessionId) await settlesWithin(selectAll(driver, launcher?.options.after ?? {}), STOP_GRACE_MS);
+    if (driver?.sessionId) await settlesWithin(selectAll(driver, launcher?.options.after ?? {}), PARTING_TIMEOUT_MS);
     await this.#process?.end();
     await launcher?.cleanUp().catch(() => {});
   }

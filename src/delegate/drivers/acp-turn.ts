@@ -16,6 +16,9 @@ const TOOL_WORDS = new Map([
   ["think", "Planning"],
 ]);
 
+/** The location of any other kind might be an address with a token in it. */
+const FILE_KINDS = ["read", "edit", "delete", "move"];
+
 const Block = z.object({ text: z.string().catch("") });
 const optional = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 
@@ -79,7 +82,7 @@ export class AcpTurn {
     const tool = this.#tools.get(toolCallId) ?? {};
     this.#tools.set(toolCallId, tool);
     tool.kind = kind ?? tool.kind;
-    const path = tool.kind === "execute" ? undefined : locations?.[0]?.path;
+    const path = FILE_KINDS.includes(tool.kind ?? "") ? locations?.[0]?.path : undefined;
     if (!tool.announced && (path || tool.kind === "execute" || status !== "pending")) {
       tool.announced = true;
       this.observer.progress([TOOL_WORDS.get(tool.kind ?? "") ?? "Using a tool", path].filter(Boolean).join(" "));

@@ -64,6 +64,7 @@ async function work(text) {
   const after = (word) => new RegExp(`${word}:(.+)`).exec(text)?.[1];
   say("Let me look.");
   update("agent_thought_chunk", { content: { type: "text", text: "PRIVATE reasoning" } });
+  update("tool_call", { toolCallId: "f", kind: "fetch", status: "completed", locations: [{ path: "?key=PRIVATE" }] });
   for (const name of ["a", "b", "c", "d", "e"]) {
     update("tool_call", {
       toolCallId: name,
