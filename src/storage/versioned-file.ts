@@ -1,6 +1,6 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { randomInt } from "node:crypto";
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { messageOf } from "../rpc/errors.js";
 
 /** One stored JSON format. Each file holds `version` beside the fields of `Value`. */
@@ -40,10 +40,15 @@ export async function writeVersioned<Value extends object>(
   format: Format<Value>,
   value: Value,
 ): Promise<void> {
+  // write-file-atomic would take a short write, as on a full disk, for success.
+  const draft = `${path}.${randomInt(2 ** 47)}`;
   try {
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    await writeFileAtomic(path, JSON.stringify({ version: format.version, ...value }), { mode: 0o600 });
+    const json = JSON.stringify({ version: format.version, ...value });
+    await writeFile(draft, json, { mode: 0o600, flag: "wx", flush: true });
+    await rename(draft, path);
   } catch (cause) {
+    await rm(draft, { force: true }).catch(() => {});
     throw new StorageError(`Cannot write the ${format.name} at ${path}: ${messageOf(cause)}.`, { cause });
   }
 }
