@@ -6,6 +6,8 @@ export type LogLevel = (typeof LOG_LEVELS)[number];
 
 /** Shorter values, such as `1` or `true`, are no secrets, and hiding them would garble messages. */
 const MIN_SECRET_CHARS = 6;
+const SECRET_NAME = /key|token|secret|pass|auth|cred|cookie|session|signature/i;
+const LONG_VALUE_CHARS = 12;
 /** The newest are kept: 64 sessions with 16 servers of 4 secrets each. */
 const MAX_SECRETS = 4096;
 const MAX_LOG_FILE_BYTES = 64 * 1024 * 1024;
@@ -37,6 +39,12 @@ export class Log {
       if (this.#secrets.size <= MAX_SECRETS) break;
       this.#secrets.delete(oldest);
     }
+  }
+
+  /** For headers and environment variables, of which many are ordinary words that messages need too. */
+  hideNamed(entries: Array<{ name: string; value: string }>): void {
+    const secrets = entries.filter(({ name, value }) => SECRET_NAME.test(name) || value.length >= LONG_VALUE_CHARS);
+    this.hide(secrets.map(({ value }) => value));
   }
 
   redact(text: string): string {

@@ -45,8 +45,7 @@ export function declaredServers({ isRemote, log }: Context, declarations: unknow
       );
     }
     names.add(server.name);
-    if (server.type !== "acp")
-      log.hide((server.type === "stdio" ? server.env : server.headers).map(({ value }) => value));
+    if (server.type !== "acp") log.hideNamed(server.type === "stdio" ? server.env : server.headers);
     return server;
   });
 }

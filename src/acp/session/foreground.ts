@@ -92,6 +92,11 @@ export class Foreground {
     return this.workDone;
   }
 
+  /** Ends cancelled work without Codex's word, which cannot come while it is out of reach. */
+  giveUp(): void {
+    if (this.#work) this.#endCancelled(this.#work);
+  }
+
   observe({ method, params }: CodexEvent): void {
     const work = this.#work;
     switch (method) {
@@ -219,7 +224,11 @@ export class Foreground {
     work.cancellation.abort();
     conversation.withdrawQuestions();
     await Promise.allSettled([stopCompanions(turnId, interrupted), work.local]);
-    conversation.timeline.endTurn("stopped");
+    if (this.#work === work) this.#endCancelled(work);
+  }
+
+  #endCancelled(work: Work): void {
+    this.parts.conversation.timeline.endTurn("stopped");
     this.#finish(work, CANCELLED);
   }
 

@@ -130,7 +130,14 @@ export class Lifecycle {
       if (open) return open.setTitle(request.title);
       await readSource(context, request.sessionId);
       const name = normalizeTitle(request.title);
-      await context.codex.request("thread/name/set", { threadId: request.sessionId, name });
+      const threadId = request.sessionId;
+      const rename = () => context.codex.request("thread/name/set", { threadId, name });
+      await rename().catch(async (error) => {
+        if (!isUnknownThread(error)) throw error;
+        // Codex does not rename an archived thread.
+        await context.codex.request("thread/unarchive", { threadId });
+        await rename().finally(() => context.codex.request("thread/archive", { threadId }));
+      });
       return name;
     });
   }
@@ -168,8 +175,12 @@ export class Lifecycle {
     const { problem } = context.environment;
     if (problem) throw internalError(problem);
     const open = async () => {
-      await Promise.all([checkDirectories(context, setup), this.signIn.require(setup._meta, call)]);
-      return openSession(context, origin, setup, this.signIn.providers.threadParams());
+      await checkDirectories(context, setup);
+      const cwd = origin.how === "resume" ? origin.source.info.cwd : resolve(setup.cwd);
+      // With a broken config.toml Codex runs on its defaults, and would seem merely signed out.
+      const configured = await readConfig(context, cwd);
+      await this.signIn.require(setup._meta, call);
+      return openSession(context, origin, { ...setup, cwd }, configured, this.signIn.providers.threadParams());
     };
     return this.router.add(open, announced);
   }

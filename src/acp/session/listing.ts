@@ -2,9 +2,11 @@ import { createHash } from "node:crypto";
 import { isAbsolute } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import type { Thread as ThreadInfo } from "../../codex/generated/protocol.js";
+import { messageOf } from "../../rpc/errors.js";
 import type { Context } from "../context.js";
 import { invalidParams, quote } from "../errors.js";
 import { invalidChoice } from "../options/option-list.js";
+import type { SessionRecord } from "./records.js";
 import { titleOf } from "./title.js";
 
 const SESSIONS_PER_PAGE = 25;
@@ -53,8 +55,12 @@ export async function listSessions(context: Context, request: acp.ListSessionsRe
   return { sessions, nextCursor: position[0] < lists.length ? encodeCursor(position, query) : undefined };
 }
 
-async function describe({ records }: Context, thread: ThreadInfo, archived: boolean): Promise<acp.SessionInfo[]> {
-  const { deleted, additionalDirectories } = await records.read(thread.id);
+async function describe({ records, log }: Context, thread: ThreadInfo, archived: boolean): Promise<acp.SessionInfo[]> {
+  // One damaged record must not hide every session. Resuming its own session reports it.
+  const { deleted, additionalDirectories } = await records.read(thread.id).catch((error): SessionRecord => {
+    log.write("warn", messageOf(error));
+    return {};
+  });
   if (deleted || thread.parentThreadId) return [];
   const updatedAt = new Date(thread.updatedAt * 1000).toISOString();
   return [

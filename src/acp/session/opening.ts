@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { mergeConfig } from "../../codex/config.js";
+import type { Config } from "../../codex/generated/protocol.js";
 import type { Thread } from "../../codex/thread.js";
 import { messageOf, RpcError } from "../../rpc/errors.js";
 import type { Context } from "../context.js";
@@ -14,14 +15,7 @@ import { EditorModes, editorModeFor, editorTools, READ_ONLY_SANDBOX } from "./ed
 import type { SessionRecord } from "./records.js";
 import { Session } from "./session.js";
 import { listSkills } from "./skills.js";
-import {
-  readConfig,
-  type Setup,
-  type Source,
-  systemPromptOf,
-  type ThreadParams,
-  threadParams,
-} from "./thread-params.js";
+import { type Setup, type Source, systemPromptOf, type ThreadParams, threadParams } from "./thread-params.js";
 
 export type Origin =
   | { how: "new" }
@@ -33,11 +27,12 @@ export async function openSession(
   context: Context,
   origin: Origin,
   setup: Setup,
+  configured: Config,
   provider: ThreadParams,
 ): Promise<Session> {
   const { codex, records, flags } = context;
   const source = origin.how === "new" ? undefined : origin.source;
-  const cwd = origin.how === "resume" ? origin.source.info.cwd : resolve(setup.cwd);
+  const { cwd } = setup;
   const record = recordFor(setup, source?.record);
   const overrides = threadMetadata(context, origin.how, setup._meta);
   checkInitialOptions(setup.configOptions ?? []);
@@ -45,7 +40,6 @@ export async function openSession(
 
   const lookUps = Promise.all([loadCatalog(codex, cwd), listSkills(codex, cwd)]);
   lookUps.catch(() => {});
-  const configured = await readConfig(context, cwd);
   const mcp = await McpServers.open(context, setup.mcpServers ?? [], configured);
   let thread: Thread | undefined;
   let session: Session;

@@ -5,6 +5,7 @@ import type { ThreadItem } from "../../codex/generated/protocol.js";
 import { terminateCommands } from "../../codex/stopping.js";
 import type { Thread } from "../../codex/thread.js";
 import { messageOf } from "../../rpc/errors.js";
+import { settlesWithin } from "../../rpc/waiting.js";
 import type { Context } from "../context.js";
 import { internalError, invalidParams, quote } from "../errors.js";
 import { turnMetadata } from "../extensions/metadata.js";
@@ -31,6 +32,8 @@ import { availableCommands, taskOf } from "./slash-commands.js";
 import { Subagents } from "./subagents.js";
 import type { ThreadParams } from "./thread-params.js";
 import { normalizeTitle, titleOf } from "./title.js";
+
+const REMOTE_STOP_GRACE_MS = 5_000;
 
 export interface SessionParts {
   context: Context;
@@ -164,7 +167,7 @@ export class Session {
     const conversations = () => [this.conversation, ...this.subagents.all().map(({ conversation }) => conversation)];
     const recapped = (async () => {
       if (withHistory) await replay(this.context, this.conversation, this.subagents);
-      else for (const subagent of this.subagents.all()) this.subagents.announce(subagent);
+      else await this.subagents.announceAll();
       for (const { timeline } of conversations()) timeline.reannounce();
     })();
     this.inbox.holdUntil(recapped);
@@ -191,11 +194,14 @@ export class Session {
   /** Stops all work, says so, and frees the thread for other processes. */
   async close(): Promise<void> {
     try {
-      await this.foreground.cancel();
+      const cancelled = this.foreground.cancel();
+      // A remote Codex may be out of reach for good.
+      await (this.context.isRemote ? settlesWithin(cancelled, REMOTE_STOP_GRACE_MS) : cancelled);
       for (const { conversation } of this.subagents.all()) conversation.withdrawQuestions();
       await this.thread.close();
     } finally {
       await this.inbox.caughtUp();
+      this.foreground.giveUp();
       this.#endAll({ stopReason: "cancelled" });
       this.subagents.close();
       this.conversation.close();
@@ -275,15 +281,8 @@ export class Session {
   }
 
   async #stopCompanions(turnId: string | undefined, interrupted: Promise<void>): Promise<void> {
-    const stopSubagents = () => this.subagents.stopStartedBy(turnId);
-    await Promise.allSettled([
-      interrupted.catch((error) => this.#cannotStop(error)),
-      this.goal.pause(),
-      stopSubagents(),
-    ]);
-    await this.inbox.caughtUp();
-    // The turn may have started one more as it was being stopped.
-    await stopSubagents();
+    const stopped = interrupted.catch((error) => this.#cannotStop(error)).then(() => this.inbox.caughtUp());
+    await Promise.allSettled([this.goal.pause(), this.subagents.seeOff(turnId, stopped)]);
   }
 
   #cannotStop(error: unknown): void {

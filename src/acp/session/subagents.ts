@@ -77,6 +77,15 @@ export class Subagents {
     this.#tellParent(parent, { type: "subagent", sessionId: info.id, title: nameOf(info), description, cwd: info.cwd });
   }
 
+  /** Tells a client that resumes without history of every subagent, stored ones included. */
+  async announceAll(): Promise<void> {
+    for (const subagent of this.all()) this.announce(subagent);
+    const { codex, client } = this.context;
+    if (!client.features.subagents) return;
+    const params = { ancestorThreadId: this.root().threadId, limit: 100 };
+    for await (const { id } of codex.list("thread/list", params)) await this.verify(id);
+  }
+
   /** Leaves out references to threads that the client has not been told of, such as those of a fork's source. */
   withKnownSessions(update: Update): Update {
     if (update.type !== "tool" || !update.content) return update;
@@ -113,10 +122,12 @@ export class Subagents {
     await endCommands();
   }
 
-  /** Stops the subagents that one of the session's turns has set to work. */
-  async stopStartedBy(rootTurnId: string | undefined): Promise<void> {
-    const started = this.all().filter(({ turn }) => turn && turn.rootTurnId === rootTurnId);
-    await Promise.allSettled(started.map((subagent) => this.stop(subagent)));
+  /** Interrupting a turn stops the subagents that work for it. This follows them until they have said so. */
+  async seeOff(rootTurnId: string | undefined, interrupted: Promise<unknown>): Promise<void> {
+    const stopping = () => this.all().filter(({ turn }) => turn && turn.rootTurnId === rootTurnId);
+    for (const { conversation } of stopping()) conversation.withdrawQuestions();
+    await interrupted;
+    await settlesWithin(Promise.all(stopping().map(({ turn }) => turn?.ended.promise)), STOP_GRACE_MS);
   }
 
   /** Reports the end of all their work, deepest first, because Codex has gone or the session is closing. */

@@ -6,6 +6,7 @@ import { mergeConfig } from "../../codex/config.js";
 import type { Config, Thread as ThreadInfo } from "../../codex/generated/protocol.js";
 import type { LoadOptions } from "../../codex/loading.js";
 import { RpcError } from "../../rpc/errors.js";
+import { isRecord } from "../../rpc/json.js";
 import type { Context } from "../context.js";
 import { invalidParams, isUnknownThread, parseParams, quote, sessionNotFound } from "../errors.js";
 import type { InitialOption } from "../options/session-options.js";
@@ -44,9 +45,11 @@ export function subagentRefusal(sessionId: string) {
   return invalidParams(`Session ${sessionId} is a subagent, and can only be cancelled.`);
 }
 
-export async function readConfig({ codex, environment }: Context, cwd: string): Promise<Config> {
+export async function readConfig({ codex, environment, log }: Context, cwd: string): Promise<Config> {
   try {
-    return mergeConfig((await codex.request("config/read", { cwd })).config, environment.config as Config);
+    const config = mergeConfig((await codex.request("config/read", { cwd })).config, environment.config as Config);
+    log.hideNamed(configuredSecrets(config));
+    return config;
   } catch (error) {
     // Starting a thread fails for the same reason, and that error names the file and the line.
     if (error instanceof RpcError) await (await codex.startThread({ cwd, ephemeral: true })).close();
@@ -117,4 +120,15 @@ function configuredRoots(configured: Config): string[] {
   return configured.sandbox_mode === "workspace-write"
     ? (configured.sandbox_workspace_write?.writable_roots ?? [])
     : [];
+}
+
+/** The headers and environment variables of the user's own servers and providers. */
+function configuredSecrets({ mcp_servers, model_providers }: Config): Array<{ name: string; value: string }> {
+  const entriesOf = (table: unknown) => (isRecord(table) ? Object.entries(table) : []);
+  return [...entriesOf(mcp_servers), ...entriesOf(model_providers)]
+    .flatMap(([, entry]) =>
+      isRecord(entry) ? [entry.env, entry.http_headers, { token: entry.experimental_bearer_token }] : [],
+    )
+    .flatMap(entriesOf)
+    .flatMap(([name, value]) => (typeof value === "string" ? { name, value } : []));
 }

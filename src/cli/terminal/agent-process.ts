@@ -31,7 +31,7 @@ export class AgentProcess implements AsyncDisposable {
     const own = ownInvocation();
     // In a group of its own, the agent does not get the terminal's Ctrl-C, which is to cancel only the turn.
     const child = spawn(own.command, [...own.args, ...args], {
-      env,
+      env: { ...env, ...own.env },
       stdio: ["pipe", "pipe", "inherit"],
       detached: process.platform !== "win32",
     });

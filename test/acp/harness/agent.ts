@@ -17,6 +17,8 @@ export class TestAgent {
   asked = [];
   /** By method. A request without a handler stays unanswered. */
   handlers = {};
+  /** The method of each request that a test has written by hand, by its id. */
+  methodsOfRawRequests = {};
   #views = new Map();
   #pending = new Map();
   #nextId = 1;
@@ -25,11 +27,12 @@ export class TestAgent {
   constructor(
     readonly version,
     readonly profile,
-    { args = [], env = {} } = {},
+    { args = [], env = {}, launcher = [] } = {},
   ) {
     // Set to try another Codex than the bundled one.
     const codex = { CODEX_PATH: process.env.CODEX_PATH };
-    this.child = spawn(process.execPath, [CLI, ...args], { env: { ...profile.env, ...codex, ...env } });
+    const [command, ...rest] = [...launcher, process.execPath, CLI, ...args];
+    this.child = spawn(command, rest, { env: { ...profile.env, ...codex, ...env } });
     this.exited = once(this.child, "close").finally(() => {
       for (const { reject } of this.#pending.values()) reject(new Error(`The agent exited. ${this.stderr}`));
     });
@@ -133,7 +136,7 @@ export class TestAgent {
   #receive(frame) {
     this.frames.push(frame);
     const request = frame.method ? undefined : this.#pending.get(frame.id);
-    const method = frame.method ?? request?.method ?? (frame.error ? "" : "initialize");
+    const method = frame.method ?? request?.method ?? this.methodsOfRawRequests[frame.id] ?? "initialize";
     const problem = schemaProblem(frame.result?.protocolVersion ?? this.version, frame, method);
     if (problem) this.problems.push(`${problem} in ${JSON.stringify(frame).slice(0, 500)}`);
     if (request) this.#respond(frame, request);

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { createTestProfile } from "codex-bridge/testing";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished } from "vitest";
+import { bundledCodexPath } from "../../../src/codex/binary.js";
 import { TestAgent } from "./agent.js";
 
 export { CLI, TestAgent } from "./agent.js";
@@ -104,4 +105,33 @@ export function isAlive(pid) {
   } catch {
     return false;
   }
+}
+
+/** An agent whose Codex is meddled with as `rules` say. `recorded()` gives the frames that were kept from Codex. */
+export async function startMeddledAgent(version, rules, { config, args = [], env = {}, ...options } = {}) {
+  const profile = await profileFor({ config });
+  const record = join(profile.root, "recorded");
+  writeFileSync(record, "");
+  const started = await startAgent(version, {
+    ...options,
+    profile,
+    args: ["--app-server-path", resolve("test/acp/harness/meddling-codex.mjs"), ...args],
+    env: { ...env, MEDDLING: JSON.stringify({ codex: bundledCodexPath(), record, ...rules }) },
+  });
+  return {
+    ...started,
+    recorded: () =>
+      read(record)
+        .split("\n")
+        .filter(Boolean)
+        .map((line) => JSON.parse(line)),
+  };
+}
+
+/** The files below a folder that hold the text. */
+export function filesHolding(folder, text) {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return files
+    .map(({ parentPath, name }) => join(parentPath, name))
+    .filter((path) => readFileSync(path).includes(text));
 }

@@ -1,0 +1,234 @@
+import { spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fail, hang, run, say } from "codex-bridge/testing";
+import { expect, test } from "vitest";
+import {
+  codexPid,
+  descendantsOf,
+  inBothVersions,
+  isAlive,
+  profileFor,
+  read,
+  sharedAgent,
+  startAgent,
+  startMeddledAgent,
+  stdioServer,
+  WRITABLE,
+} from "./harness/index.js";
+
+const WITHOUT_NETWORK = ["unshare", "--map-root-user", "--net"];
+const canLeaveNetwork =
+  process.platform === "linux" &&
+  (process.env.CI || spawnSync(WITHOUT_NETWORK[0], [...WITHOUT_NETWORK.slice(1), "true"]).status === 0);
+
+const sleeper = (agent) => descendantsOf(agent.child.pid).find(({ command }) => command === "sleep 300");
+
+inBothVersions("faults", (version) => {
+  const shared = sharedAgent(version, { config: WRITABLE });
+
+  async function usedSession(agent = shared.agent) {
+    const session = agent === shared.agent ? await shared.session() : await agent.newSession();
+    await session.set("mode", "read-only");
+    await session.set("reasoning_effort", "high");
+    agent.profile.model.script(say("Before"));
+    await session.prompt("Remember this");
+    return session;
+  }
+
+  /** The next prompt works, with the session's history and settings. */
+  async function expectIntact(session) {
+    const { model } = session.agent.profile;
+    model.reset();
+    model.script(run("touch w"), say("After"));
+    expect((await session.prompt("Next")).stopReason).toBe("end_turn");
+    expect(model.requests).toHaveLength(2);
+    expect(model.requests[0].userTexts).toContain("Remember this");
+    expect(model.requests[0].userTexts.filter((text) => text === "Go").length).toBeLessThan(2);
+    expect(model.requests[0].body.reasoning.effort).toBe("high");
+    expect(existsSync(join(session.cwd, "w"))).toBe(false);
+  }
+
+  async function killCodex(agent) {
+    const pid = codexPid(agent);
+    process.kill(pid, "SIGKILL");
+    await expect.poll(() => isAlive(pid)).toBe(false);
+  }
+
+  test("Codex is killed when idle", async () => {
+    const [session, unused] = [await usedSession(), await shared.session()];
+    await unused.set("reasoning_effort", "low");
+    await killCodex(shared.agent);
+    await expectIntact(session);
+    shared.model.script(say("First"));
+    expect((await unused.prompt("Go")).stopReason).toBe("end_turn");
+  });
+
+  test.each([
+    ["mid-answer", hang("Half"), (session) => session.view.answer.endsWith("Half")],
+    ["during a command", run("sleep 300"), (session) => session.view.toolList.length > 0],
+    ["during an approval", run("touch late", { escalate: "Why not" }), (session) => session.agent.asked.length > 0],
+  ])("Codex is killed %s", async (_, step, hasBegun) => {
+    const session = await usedSession();
+    shared.model.script(step);
+    const ended = session.prompt("Go");
+    await session.until(() => hasBegun(session));
+    await killCodex(shared.agent);
+    expect(await ended).toMatchObject({
+      stopReason: "error",
+      error: { message: expect.stringMatching(/^Codex was ended by SIGKILL\. .*restarted/) },
+    });
+    expect(session.view.toolList.filter(({ status }) => status !== "failed")).toEqual([]);
+    for (const request of shared.agent.asked) {
+      await session.until(() => request.withdrawn);
+      shared.agent.write({ id: request.id, result: { outcome: { outcome: "selected", optionId: "allow_once" } } });
+    }
+    await expectIntact(session);
+    expect(existsSync(join(session.cwd, "late"))).toBe(false);
+  });
+
+  test("a frozen Codex does not hold up a cancel until it answers", async () => {
+    const { agent, model } = await startAgent(version, { args: ["--request-timeout-seconds", "600"] });
+    const session = await usedSession(agent);
+    model.script(run("sleep 300"));
+    const ended = session.prompt("Go");
+    await session.until((view) => view.toolList.length > 0);
+    const frozen = codexPid(agent);
+    process.kill(frozen, "SIGSTOP");
+    session.cancel();
+    expect((await ended).stopReason).toBe("cancelled");
+    await expectIntact(session);
+    expect([isAlive(frozen), sleeper(agent)]).toEqual([false, undefined]);
+  });
+
+  test("--request-timeout-seconds ends a request that Codex does not answer", async () => {
+    const { agent } = await startAgent(version, { profile: shared.profile, args: ["--request-timeout-seconds", "5"] });
+    await agent.request("auth/status");
+    process.kill(codexPid(agent), "SIGSTOP");
+    expect((await agent.refusal("session/list")).message).toBe("Codex did not answer thread/list within 5 s.");
+  });
+
+  test.each([
+    ["stdin closes", (agent) => agent.child.stdin.end()],
+    [
+      "stdout breaks",
+      (agent) => agent.child.stdout.destroy() && agent.write({ id: "x", method: "auth/status", params: {} }),
+    ],
+    ["SIGTERM", (agent) => agent.child.kill("SIGTERM")],
+    ["SIGKILL", (agent) => agent.child.kill("SIGKILL")],
+  ])("%s during a command leaves no process", async (_, leave) => {
+    const { agent, model } = await startAgent(version, {
+      profile: shared.profile,
+      env: { INITIAL_AGENT_MODE: "agent-full-access" },
+    });
+    const session = await agent.newSession();
+    model.script(run("sleep 300"));
+    session.prompt("Go");
+    await expect.poll(() => sleeper(agent)).toBeDefined();
+    const processes = descendantsOf(agent.child.pid);
+    const exited = once(agent.child, "exit");
+    leave(agent);
+    await exited;
+    await expect.poll(() => processes.filter(({ pid }) => isAlive(pid))).toEqual([]);
+  });
+
+  test("a client that stops reading during 100,000 deltas loses nothing", async () => {
+    const session = await usedSession();
+    const pieces = Array.from({ length: 100_000 }, (_, index) => `${index} `);
+    shared.model.script(say(pieces));
+    shared.agent.child.stdout.pause();
+    const ended = session.prompt("Go");
+    await sleep(5_000);
+    shared.agent.child.stdout.resume();
+    expect((await ended).stopReason).toBe("end_turn");
+    expect(session.view.texts("agent").at(-1) === pieces.join("")).toBe(true);
+  });
+
+  test("a session that floods and replays does not hold up another's events or cancel", async () => {
+    const [flooding, other] = [await usedSession(), await usedSession()];
+    function* endless() {
+      for (;;) yield "flood ";
+    }
+    shared.model.script(say(endless(), { intervalMs: 1 }), hang("Half"));
+    flooding.prompt("Flood");
+    await flooding.until((view) => view.answer.includes("flood"));
+    const ended = other.prompt("Go");
+    const replayed = shared.agent.resume(flooding, { replay: true });
+    await other.until((view) => view.answer.endsWith("Half"));
+    other.cancel();
+    expect((await ended).stopReason).toBe("cancelled");
+    await replayed;
+    const length = flooding.view.answer.length;
+    await flooding.until((view) => view.answer.length > length);
+    expect(flooding.view.texts("agent").sort()).toEqual(["Before", expect.stringMatching(/^(flood )+$/)]);
+  });
+
+  test.runIf(canLeaveNetwork).each([
+    ["a syntax error", 'model = "x"\ntoken = sk-planted-secret\n', /config\.toml:2:\d+/],
+    ["a wrong type", 'model = "x"\n\nmcp_servers = "sk-planted-secret"\n', /config\.toml:3:\d+/],
+  ])("%s in config.toml is answered with its place, and mending it needs no restart", async (_, broken, place) => {
+    const profile = await profileFor();
+    const good = read(profile.codexHome, "config.toml");
+    writeFileSync(join(profile.codexHome, "config.toml"), broken);
+    // Codex runs on its defaults while the file is broken, and those are not offline.
+    const { agent } = await startAgent(version, { profile, launcher: WITHOUT_NETWORK });
+    const { code, message } = await agent.refusal("session/new", { cwd: profile.workspace, mcpServers: [] });
+    expect([code, message]).toEqual([-32603, expect.stringMatching(place)]);
+    expect(message + agent.stderr).not.toContain("planted-secret");
+    writeFileSync(join(profile.codexHome, "config.toml"), good);
+    expect((await agent.newSession()).values.model).toBe("gpt-5.5");
+  });
+
+  test("a missing or too old Codex is answered with the cause", async () => {
+    const missing = await startAgent(version, { profile: shared.profile, args: ["--codex-path", "/no/such/codex"] });
+    await expect(missing.agent.newSession()).rejects.toThrow("Could not start Codex at /no/such/codex");
+    expect(await missing.agent.request("auth/status")).toEqual({ state: "unknown" });
+    const old = await startMeddledAgent(version, {
+      answer: { initialize: { result: { userAgent: "codex-bridge/0.99.0 (Linux)" } } },
+    });
+    await expect(old.agent.newSession()).rejects.toThrow("Codex 0.99.0 is too old");
+  });
+
+  test("logs go to APP_SERVER_LOGS, and hold no secret even at debug level", async () => {
+    const profile = await profileFor();
+    const logs = join(profile.root, "new logs");
+    const env = { APP_SERVER_LOGS: logs, CODEX_API_KEY: "planted-key", RUST_LOG: "info" };
+    const { agent, model } = await startAgent(version, { profile, env, args: ["--log-level", "debug"] });
+    await agent.request(version === 2 ? "auth/login" : "authenticate", { methodId: "api-key" });
+    const leaky = {
+      ...stdioServer(version, "leaky", { env: { TOKEN: "planted-env" } }),
+      command: "/bin/sh",
+      args: ["-c", 'echo "$TOKEN" >&2'],
+    };
+    const web = {
+      type: "http",
+      name: "web",
+      url: `${model.url}/mcp?key=planted-query`,
+      headers: [{ name: "X-Key", value: "planted-header" }],
+    };
+    const session = await agent.newSession({ mcpServers: [leaky, web] });
+    model.script(fail(400, "Bad key planted-key, header planted-header"));
+    expect((await session.prompt("Go")).error.message).toContain("Bad key [redacted]");
+    await agent.stop();
+
+    const log = read(logs, readdirSync(logs)[0]);
+    expect(log).toMatch(/debug Request session\/new.*warn MCP server/s);
+    expect([agent.stderr, (log + JSON.stringify(agent.frames)).match(/.{0,80}planted.{0,80}/g)]).toEqual(["", null]);
+  });
+});
+
+test("Codex unloads each of 300 sessions that are opened and closed", async () => {
+  const { agent } = await startAgent(2, {
+    args: ["--allow-host-methods", "--max-sessions", "10"],
+    capabilities: { _meta: { codex: { version: 1 } } },
+  });
+  const cycle = async () => {
+    for (let round = 0; round < 30; round++) await (await agent.newSession()).close();
+  };
+  await Promise.all(Array.from({ length: 10 }, cycle));
+  expect(
+    (await agent.request("_codex/request", { version: 1, method: "thread/loaded/list", params: {} })).data,
+  ).toEqual([]);
+});

@@ -1,0 +1,30 @@
+#!/usr/bin/env node
+// A standalone app-server that is the real Codex, except for what it cannot be made to do offline. MEDDLING holds:
+//   answer: { method: { result, events } }  answered here, and followed by the events
+//   after:  { method: frames }              sent after each such notification, with $thread and $turn filled in
+//   record: FILE                            receives every frame that the real Codex is not given
+import { spawn } from "node:child_process";
+import { appendFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+
+const { codex: path, answer = {}, after = {}, record } = JSON.parse(process.env.MEDDLING);
+const codex = spawn(path, ["app-server", ...process.argv.slice(2)], { stdio: ["pipe", "pipe", "inherit"] });
+const send = (frame) => console.log(JSON.stringify(frame));
+
+createInterface({ input: process.stdin })
+  .on("close", () => codex.stdin.end())
+  .on("line", (line) => {
+    const { id, method } = JSON.parse(line);
+    if (!answer[method] && typeof id !== "string") return codex.stdin.write(`${line}\n`);
+    appendFileSync(record, `${line}\n`);
+    if (method)
+      for (const frame of [{ id, result: answer[method].result }, ...(answer[method].events ?? [])]) send(frame);
+  });
+
+createInterface({ input: codex.stdout }).on("line", (line) => {
+  console.log(line);
+  const { method, params } = JSON.parse(line);
+  for (const frame of after[method] ?? []) {
+    console.log(JSON.stringify(frame).replaceAll("$thread", params.threadId).replaceAll("$turn", params.turn?.id));
+  }
+});

@@ -1,0 +1,90 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { hang, run, say, waitFor } from "codex-bridge/testing";
+import { expect, onTestFinished, test } from "vitest";
+import { deferred } from "../../src/rpc/waiting.js";
+import { cuttingProxy, listeningCodex } from "../codex/remote.js";
+import { descendantsOf, inBothVersions, profileFor, startAgent } from "./harness/index.js";
+
+const TOKEN = "a-capability-token";
+
+async function remoteCodex() {
+  const profile = await profileFor();
+  const tokenFile = join(profile.root, "token");
+  writeFileSync(tokenFile, TOKEN);
+  const server = await listeningCodex(profile, undefined, [
+    "--ws-auth",
+    "capability-token",
+    "--ws-token-file",
+    tokenFile,
+  ]);
+  const proxy = await cuttingProxy(server.url);
+  onTestFinished(() => {
+    proxy.close();
+    return server.close();
+  });
+  return { profile, proxy, args: ["--connect", proxy.url], env: { CODEX_CONNECT_TOKEN: TOKEN } };
+}
+
+inBothVersions("--connect", (version) => {
+  test("a turn and its approval outlive cut connections, and nothing is asked or sent twice", async () => {
+    const { profile, proxy, args } = await remoteCodex();
+    const tokenFile = join(profile.root, "saved token");
+    writeFileSync(tokenFile, `\ufeff${TOKEN}\r\n`);
+    const { agent, model } = await startAgent(version, { profile, args: [...args, "--token-file", tokenFile] });
+    const session = await agent.newSession();
+    expect(descendantsOf(agent.child.pid)).toEqual([]);
+    const [answer, finish] = [deferred(), deferred()];
+    agent.handlers["session/request_permission"] = () => answer.promise;
+    model.script(run("touch made", { escalate: "Needed" }), waitFor(finish.promise), say("Said while away"));
+    const ended = session.prompt("Go");
+    await agent.until(() => agent.asked[0]);
+    proxy.cut();
+    answer.resolve({ outcome: { outcome: "selected", optionId: "allow_once" } });
+    await expect.poll(() => model.requests).toHaveLength(2);
+    proxy.cut({ down: true });
+    if (version === 2) await session.until((view) => view.state.state === "unknown");
+    finish.resolve();
+    await expect.poll(() => agent.stderr.split("\n").length).toBeGreaterThan(3);
+    proxy.restore();
+
+    expect((await ended).stopReason).toBe("end_turn");
+    expect([session.view.answer, agent.asked.length, model.requests.length]).toEqual(["Said while away", 1, 2]);
+    expect(session.view.toolList).toMatchObject([{ status: "completed" }]);
+    expect(existsSync(join(session.cwd, "made"))).toBe(true);
+    expect(agent.stderr).not.toContain(TOKEN);
+  });
+
+  test("what needs a shared host is refused, and a session closes even out of reach", async () => {
+    const { proxy, env, ...options } = await remoteCodex();
+    const { agent, model } = await startAgent(version, { ...options, env: { ...env, CODEX_API_KEY: "sk-dummy-key" } });
+    await expect(agent.newSession({ mcpServers: [{ type: "acp", name: "editor", serverId: "1" }] })).rejects.toThrow(
+      "--connect",
+    );
+    await expect(agent.newSession({ cwd: "/no/such/place" })).rejects.toThrow("does not exist");
+    await expect(agent.request(version === 2 ? "auth/login" : "authenticate", { methodId: "api-key" })).rejects.toThrow(
+      "Sign in where it runs",
+    );
+    const session = await agent.newSession();
+    model.script(hang("Half"));
+    const ended = session.prompt("Go");
+    await session.until((view) => view.answer === "Half");
+    proxy.cut({ down: true });
+    await session.close();
+    expect((await ended).stopReason).toBe("cancelled");
+  });
+});
+
+test("a wrong token is answered with the cause, and a Unix socket needs none", async () => {
+  const { profile, args } = await remoteCodex();
+  const refused = await startAgent(2, { profile, args, env: { CODEX_CONNECT_TOKEN: "wrong-token" } });
+  await expect(refused.agent.newSession()).rejects.toThrow(/401/);
+
+  const server = await listeningCodex(profile, `unix://${join(profile.root, "s")}`);
+  onTestFinished(() => server.close());
+  const { agent, model } = await startAgent(2, { profile, args: ["--connect", server.url] });
+  model.script(say("Hello"));
+  const session = await agent.newSession();
+  await session.prompt("Go");
+  expect(session.view.answer).toBe("Hello");
+});

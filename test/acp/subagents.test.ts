@@ -1,0 +1,220 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { call, hang, run, say, waitFor } from "codex-bridge/testing";
+import { describe, expect, test } from "vitest";
+import { deferred } from "../../src/rpc/waiting.js";
+import { descendantsOf, inBothVersions, sharedAgent, WRITABLE, ZED } from "./harness/index.js";
+
+const SPAWN = {
+  "gpt-5.5": call("spawn_agent", { message: "Do the part" }, { namespace: "multi_agent_v1" }),
+  "gpt-6.3-astra": call(
+    "spawn_agent",
+    { task_name: "part", message: "Do the part", fork_turns: "none" },
+    { namespace: "collaboration", direct: true },
+  ),
+};
+const MODELS = Object.keys(SPAWN);
+const isChild = ({ parentThreadId }) => parentThreadId !== undefined;
+const sleepers = (agent) =>
+  descendantsOf(agent.child.pid)
+    .filter(({ command }) => /^sleep 30\d/.test(command))
+    .map(({ command }) => command);
+
+async function delegate(shared, model, childSteps, ...rootSteps) {
+  const session = await shared.session();
+  await session.set("model", model);
+  shared.model.scriptFor(isChild, ...childSteps);
+  shared.model.script(SPAWN[model], ...rootSteps);
+  return { session, ended: session.prompt("Delegate") };
+}
+
+inBothVersions("subagents as child sessions", (version) => {
+  const capabilities = { subagents: {}, _meta: { codex: { version: 1 } } };
+  const shared = sharedAgent(version, { config: WRITABLE, capabilities });
+  const childOf = async (session) => {
+    const id = await session.until((view) => [...view.subagents.keys()][0]);
+    return { id, view: () => shared.agent.viewOf(id), state: () => session.view.subagents.get(id).state };
+  };
+
+  test.each(MODELS)("%s: the child has its own session, approvals and replay", async (model) => {
+    const goOn = deferred();
+    shared.agent.choose("allow_once");
+    const childSteps = [waitFor(goOn.promise), run("touch by-child", { escalate: "Needed" }), say("Child done")];
+    const { session, ended } = await delegate(shared, model, childSteps, say("Root done"));
+    const outcome = await ended;
+    const child = await childOf(session);
+    await session.until(() => child.state()?.state === "running");
+    if (version === 2) expect(session.view.state.background).toEqual([{ type: "subagent", sessionId: child.id }]);
+    goOn.resolve();
+    await session.until(
+      () => child.state().stopReason === "end_turn" && (session.view.state.background ?? []).length === 0,
+    );
+
+    expect(outcome.stopReason).toBe("end_turn");
+    expect(shared.agent.asked).toMatchObject([{ params: { sessionId: child.id } }]);
+    expect(existsSync(join(session.cwd, "by-child"))).toBe(true);
+    const expectApart = () => {
+      expect([session.view.answer, child.view().answer]).toEqual(["Root done", "Child done"]);
+      expect(session.view.toolList).toMatchObject([
+        { status: "completed", content: expect.arrayContaining([{ type: "session", sessionId: child.id }]) },
+      ]);
+      expect(child.view().toolList).toMatchObject([{ title: "touch by-child", status: "completed" }]);
+      expect([child.view().texts("user"), child.view().texts("instruction")]).toEqual([
+        [],
+        model === "gpt-5.5" ? ["Do the part"] : [],
+      ]);
+    };
+    expectApart();
+
+    const params = { sessionId: child.id, cwd: session.cwd, mcpServers: [], prompt: [{ type: "text", text: "x" }] };
+    for (const method of ["prompt", "resume", "close", "fork", "delete"])
+      expect((await shared.agent.refusal(`session/${method}`, params)).code).toBe(-32602);
+    const read = (method) => session.request("_codex/request", { version: 1, method, params: { threadId: child.id } });
+    expect((await read("thread/read")).thread.parentThreadId).toBe(session.id);
+    await expect(read("thread/goal/get")).rejects.toMatchObject({ code: -32602 });
+    expect((await shared.agent.request("session/list", { cwd: session.cwd })).sessions).toMatchObject([
+      { sessionId: session.id },
+    ]);
+
+    await session.close();
+    expect((await shared.agent.refusal("session/resume", params)).code).toBe(-32602);
+    await shared.agent.resume(session, { replay: true });
+    expectApart();
+    if (version === 2)
+      expect(
+        child
+          .view()
+          .updates.slice(-2)
+          .map(({ sessionUpdate }) => sessionUpdate),
+      ).toEqual(["replay_complete", "state_update"]);
+    await session.close();
+    const start = session.view.updates.length;
+    await shared.agent.resume(session);
+    expect(session.view.updates.slice(start)).toContainEqual(
+      expect.objectContaining({ sessionUpdate: "subagent_update", sessionId: child.id }),
+    );
+  });
+
+  test.each(MODELS)("%s: cancel stops the children of that turn", async (model) => {
+    const { session, ended } = await delegate(shared, model, [run("sleep 301")], hang());
+    const child = await childOf(session);
+    await session.until(() => child.view().toolList.length > 0);
+    session.cancel();
+    expect((await ended).stopReason).toBe("cancelled");
+    expect(child.state()).toMatchObject({ state: "idle", stopReason: "cancelled" });
+    expect(child.view().toolList[0].status).toMatch(/failed|cancelled/);
+    await expect.poll(() => sleepers(shared.agent)).toEqual([]);
+  });
+
+  test.each(["cancelling it", "closing the session"])(
+    "a detached child survives a later cancel, and ends on %s",
+    async (how) => {
+      const { session, ended } = await delegate(shared, "gpt-5.5", [run("sleep 302")], say("Root done"), hang("Busy"));
+      await ended;
+      const child = await childOf(session);
+      await session.until(() => child.view().toolList.length > 0);
+      const second = session.prompt("More");
+      await session.until((view) => view.answer.endsWith("Busy"));
+      session.cancel();
+      await second;
+      await expect.poll(() => sleepers(shared.agent)).toEqual(["sleep 302"]);
+
+      if (how === "cancelling it") shared.agent.write({ method: "session/cancel", params: { sessionId: child.id } });
+      else await session.close();
+      await session.until(() => child.state().stopReason === "cancelled");
+      await expect.poll(() => sleepers(shared.agent)).toEqual([]);
+    },
+  );
+});
+
+describe("subagents in a v1 client without child sessions", () => {
+  const shared = sharedAgent(1, { capabilities: ZED });
+
+  test.each(MODELS)("%s: they are tool calls, live and in replay", async (model) => {
+    const childDone = deferred();
+    shared.agent.choose("allow_once");
+    const childSteps = [run("echo from-child", { escalate: "Needed" }), say("Child done")];
+    const { session, ended } = await delegate(shared, model, childSteps, waitFor(childDone.promise), say("Root done"));
+    const summary = () =>
+      session.view.toolList.find(({ title, status }) => title.startsWith("Subagent ") && status === "completed");
+    await session.until(summary);
+    childDone.resolve();
+    await ended;
+
+    const expectFolded = () => {
+      expect([session.view.answer, session.view.outputOf(summary())]).toEqual(["Root done", "Child done"]);
+      expect(
+        session.view.outputOf(session.view.toolList.find(({ title }) => title.endsWith(": echo from-child"))),
+      ).toBe("from-child\n");
+      expect(session.view.subagents.size).toBe(0);
+    };
+    expectFolded();
+    expect(shared.agent.asked).toMatchObject([{ params: { sessionId: session.id } }]);
+    await shared.agent.resume(session, { replay: true });
+    expectFolded();
+  });
+});
+
+inBothVersions("background commands", (version) => {
+  const shared = sharedAgent(version, { config: WRITABLE, capabilities: ZED });
+  const inBackground = (command) => run(command, { yieldMs: 300 });
+
+  test("one keeps its terminal after the turn; in v1 its updates wait for the next prompt", async () => {
+    const session = await shared.session();
+    shared.model.script(
+      inBackground("until [ -e go ]; do sleep .05; done; echo later; sleep .3; touch done"),
+      say("Started"),
+      say("Next"),
+    );
+    const { background } = await session.prompt("Go");
+    const [{ toolCallId: terminalId, status }] = session.view.toolList;
+    expect([status, background]).toEqual([
+      "in_progress",
+      version === 2 ? [{ type: "terminal", terminalId }] : undefined,
+    ]);
+
+    const start = session.view.updates.length;
+    writeFileSync(join(session.cwd, "go"), "");
+    if (version === 2) await session.until((view) => view.state.background.length === 0);
+    else {
+      await expect
+        .poll(() => descendantsOf(shared.agent.child.pid).filter(({ command }) => command.includes("touch done")))
+        .toEqual([]);
+      await session.request("session/status");
+      expect(session.view.updates.slice(start)).toEqual([]);
+      await session.prompt("Next");
+    }
+    expect(session.view.toolList[0].status).toBe("completed");
+    expect(session.view.terminals.get(terminalId)).toMatchObject({
+      output: expect.stringContaining("later"),
+      exitStatus: { exitCode: 0 },
+    });
+  });
+
+  test("they survive a cancel, stop one by one in v2, and end with the session", async () => {
+    const session = await shared.session();
+    shared.model.script(inBackground("sleep 303"), inBackground("sleep 304"), say("Started"), hang("Busy"));
+    await session.prompt("Go");
+    const second = session.prompt("More");
+    await session.until((view) => view.answer.endsWith("Busy"));
+    session.cancel();
+    await second;
+    expect(sleepers(shared.agent).sort()).toEqual(["sleep 303", "sleep 304"]);
+
+    if (version === 2) {
+      await shared.agent.resume(session, { replay: true });
+      const [{ terminalId }, other] = session.view.state.background;
+      expect(session.view.terminals.get(terminalId).capabilities).toEqual({ cancel: {} });
+      expect((await session.refusal("tool_call/cancel", { toolCallId: terminalId })).code).toBe(-32602);
+      await session.request("terminal/cancel", { terminalId });
+      await session.until((view) => view.state.background.length === 1);
+      expect(session.view.state.background).toEqual([other]);
+      expect(session.view.terminals.get(terminalId)).toMatchObject({ exitStatus: {}, capabilities: null });
+      expect((await session.refusal("terminal/cancel", { terminalId })).code).toBe(-32602);
+      await expect.poll(() => sleepers(shared.agent)).toEqual(["sleep 304"]);
+    }
+    await session.close();
+    await expect.poll(() => sleepers(shared.agent)).toEqual([]);
+    if (version === 2) expect(session.view.state.background).toEqual([]);
+  });
+});
