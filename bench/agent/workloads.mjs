@@ -1,0 +1,162 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { hang, say } from "codex-bridge/testing";
+
+export const median = (values) => {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+};
+
+const words = (count) => Array.from({ length: count }, (_, index) => `w${index} `);
+
+function* timestamps(count) {
+  for (let index = 0; index < count; index++) yield `${performance.now()};`;
+}
+
+/** The model does what the prompt names. Any other request, such as one for a title, gets a short answer. */
+export function scriptedAnswer({ userTexts }) {
+  const [, kind, count] = /^(burst|paced|clock|hang) (\d+)$/.exec(userTexts.at(-1)) ?? [];
+  if (kind === "hang") return hang("half");
+  if (kind === "clock") return say(timestamps(Number(count)), { intervalMs: 2 });
+  return kind ? say(words(Number(count)), { intervalMs: kind === "paced" ? 2 : 0 }) : say('{"title":"Benchmark"}');
+}
+
+async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** Runs one turn, and fails unless its whole answer was delivered. */
+async function turn(runner, sessionId, kind, count, onText = () => {}) {
+  const received = [];
+  const time = await timed(() =>
+    runner.prompt(sessionId, `${kind} ${count}`, (text) => {
+      onText(text);
+      received.push(text);
+    }),
+  );
+  if (received.join("") !== words(count).join(""))
+    throw new Error(`A turn of ${count} deltas was not delivered whole.`);
+  return time;
+}
+
+async function started(start, profile, work) {
+  const runner = start(profile);
+  try {
+    await runner.initialize();
+    return await work(runner);
+  } finally {
+    await runner.process.stop();
+    profile.model.requests.length = 0;
+  }
+}
+
+async function warmed(runner) {
+  const sessionId = await runner.newSession();
+  await turn(runner, sessionId, "burst", 5);
+  await sleep(500);
+  return sessionId;
+}
+
+/** Each workload takes the way to start a runner, and returns its figures. */
+export async function conversation(start, profile) {
+  const spawnedAt = performance.now();
+  return started(start, profile, async (runner) => {
+    const sessionId = await runner.newSession();
+    let firstToken;
+    await turn(runner, sessionId, "burst", 5, () => {
+      firstToken ??= performance.now() - spawnedAt;
+    });
+    await sleep(1000);
+    const idleMemory = runner.process.memory();
+    const turns = [];
+    for (let index = 0; index < 15; index++) turns.push(await turn(runner, sessionId, "burst", 5));
+    const delays = [];
+    await runner.prompt(sessionId, "clock 500", (text) => {
+      for (const sent of text.split(";").slice(0, -1)) delays.push(performance.now() - Number(sent));
+    });
+    if (delays.length !== 500) throw new Error("Paced deltas were lost.");
+    return { firstToken, idleMemory, warmTurn: median(turns), latency: median(delays) };
+  });
+}
+
+export const burst = (count) => (start, profile) =>
+  started(start, profile, async (runner) => {
+    const sessionId = await warmed(runner);
+    const cpuBefore = runner.process.cpuMs();
+    const burstTime = await turn(runner, sessionId, "burst", count);
+    return { burstTime, burstCpu: runner.process.cpuMs() - cpuBefore, burstMemory: runner.process.peakMemory() };
+  });
+
+export const parallelSessions = (start, profile) =>
+  started(start, profile, async (runner) => {
+    const sessionIds = [];
+    for (let index = 0; index < 32; index++) sessionIds.push(await runner.newSession());
+    const together = (kind, count) => Promise.all(sessionIds.map((id) => turn(runner, id, kind, count)));
+    await together("burst", 5);
+    await sleep(1000);
+    return { parallel: await timed(() => together("paced", 300)) };
+  });
+
+/** Stores a thread of 200 turns, each with a prompt and this many answers. Returns the workload that replays it. */
+export function storedHistory(floor, profile, answersPerTurn) {
+  return started(floor, profile, async (writer) => {
+    const sessionId = await writer.newSession();
+    const answer = "A sentence of the answer. ".repeat(8);
+    for (let index = 0; index < 200; index++) {
+      profile.model.script(...Array(answersPerTurn - 1).fill(say(answer, { commentary: true })), say(answer));
+      await writer.prompt(sessionId, `Prompt ${index}`, () => {});
+      profile.model.requests.length = 0;
+    }
+    return (start) =>
+      started(start, profile, async (runner) => {
+        await warmed(runner);
+        let received = 0;
+        const replay = await timed(() => runner.replay(sessionId, (text) => (received += text.length)));
+        if (received !== 200 * answersPerTurn * answer.length) throw new Error("The history was not delivered whole.");
+        return { replay, replayMemory: runner.process.peakMemory() };
+      });
+  });
+}
+
+/** What faults cost our agent: memory growth in MB, and time in ms. */
+export async function faults(start, profile) {
+  const growthDuring = (work) =>
+    started(start, profile, async (runner) => {
+      const sessionId = await warmed(runner);
+      runner.process.resetPeakMemory();
+      const before = runner.process.memory();
+      await work(runner, sessionId);
+      return runner.process.peakMemory() - before;
+    });
+  const endlessLine = await growthDuring(async (runner, sessionId) => {
+    const megabyte = Buffer.alloc(1 << 20, "x");
+    for (let index = 0; index < 200; index++)
+      await new Promise((resolve) => runner.process.child.stdin.write(megabyte, resolve));
+    runner.process.child.stdin.write(`\n${"[".repeat(20 << 20)}\n`);
+    await turn(runner, sessionId, "burst", 5);
+  });
+  const stalledReader = await growthDuring(async (runner, sessionId) => {
+    runner.process.child.stdout.pause();
+    setTimeout(() => runner.process.child.stdout.resume(), 5000);
+    await turn(runner, sessionId, "burst", 100_000);
+  });
+  return started(start, profile, async (runner) => {
+    const cycle = async (count) => {
+      for (let index = 0; index < count; index++)
+        await runner.process.request("session/close", { sessionId: await runner.newSession() });
+      return runner.process.memory();
+    };
+    const after50 = await cycle(50);
+    const manySessions = (await cycle(300)) - after50;
+
+    const sessionId = await runner.newSession();
+    let cancelledAt;
+    await runner.prompt(sessionId, "hang 0", () => {
+      process.kill(runner.process.childPid(), "SIGSTOP");
+      cancelledAt = performance.now();
+      runner.process.send({ method: "session/cancel", params: { sessionId } });
+    });
+    return { endlessLine, stalledReader, manySessions, frozenCancel: performance.now() - cancelledAt };
+  });
+}
