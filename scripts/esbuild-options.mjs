@@ -11,8 +11,7 @@ export const bundleOptions = {
   minify: true,
   logLevel: "warning",
   external: ["bufferutil", "utf-8-validate"],
-  // write-file-atomic reads __filename, only to vary its temporary names.
-  define: { PACKAGE_VERSION: JSON.stringify(manifest.version), __filename: '"codex-bridge"' },
+  define: { PACKAGE_VERSION: JSON.stringify(manifest.version) },
   // Bundled CommonJS dependencies call require() for Node's own modules.
   banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
 };

@@ -8,25 +8,19 @@ import {
   readFileSync,
   readSync,
   type Stats,
+  writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { messageOf } from "../../rpc/errors.js";
-import type { Format } from "../../storage/versioned-file.js";
 import { CODEX_FOLDER, type PayloadFile } from "./payload.js";
 
 const STAMPS_FILE = "stamps.json";
+const STAMPS_VERSION = 1;
 const HAS_MODES = process.platform !== "win32";
 const READ_BYTES = 1024 * 1024;
 
 /** By path: the file's inode and times when its hash last matched. Any write moves its change time. */
 type Stamps = Record<string, string>;
-
-const FORMAT: Format<{ stamps: Stamps }> = {
-  name: "runtime stamps",
-  version: 1,
-  parse: (stored) => ({ stamps: { ...(stored as { stamps?: Stamps }).stamps } }),
-};
 
 /** Says what is wrong with an extracted payload, if anything. Only files touched since the last look are hashed. */
 export function findDamage(folder: string, files: PayloadFile[]): string | undefined {
@@ -57,9 +51,7 @@ export function whyNotPrivate(stats: Stats | BigIntStats): string | undefined {
 
 /** Everything below the folder but folders. It follows no link. */
 function survey(folder: string, path = "", found = new Map<string, BigIntStats>()): Map<string, BigIntStats> {
-  const stats = lstatSync(join(folder, path), { bigint: true, throwIfNoEntry: false });
-  // Another start's temporary stamps file may be gone again.
-  if (!stats) return found;
+  const stats = lstatSync(join(folder, path), { bigint: true });
   const flaw = whyNotPrivate(stats);
   if (flaw) throw new Error(`${path || "the folder"} ${flaw}`);
   if (!stats.isDirectory()) return found.set(path, stats);
@@ -91,11 +83,11 @@ function sha256Of(path: string): string {
   return hash.digest("hex");
 }
 
-/** Stamps only save time: without usable ones, every file is hashed. */
+/** Stamps only save time: without usable ones, as after a torn write, every file is hashed. */
 function readStamps(folder: string): Stamps {
   try {
-    const { version, ...stored } = JSON.parse(readFileSync(join(folder, STAMPS_FILE), "utf8"));
-    return version === FORMAT.version ? FORMAT.parse(stored, version).stamps : {};
+    const { version, stamps } = JSON.parse(readFileSync(join(folder, STAMPS_FILE), "utf8"));
+    return version === STAMPS_VERSION ? { ...stamps } : {};
   } catch {
     return {};
   }
@@ -103,9 +95,7 @@ function readStamps(folder: string): Stamps {
 
 function writeStamps(folder: string, stamps: Stamps): void {
   try {
-    writeFileAtomic.sync(join(folder, STAMPS_FILE), JSON.stringify({ version: FORMAT.version, stamps }), {
-      mode: 0o600,
-    });
+    writeFileSync(join(folder, STAMPS_FILE), JSON.stringify({ version: STAMPS_VERSION, stamps }), { mode: 0o600 });
   } catch {
     // A cache on a read-only disk is still valid.
   }
