@@ -1,4 +1,4 @@
-// Compiled against the emitted declarations by scripts/check-library.mjs. It is never run.
+// Compiled against the emitted declarations by scripts/check-docs.mjs. It is never run.
 import { connect, defineTool, type Protocol, type Result, type TurnResult } from "codex-bridge";
 import { z } from "zod";
 

@@ -1,0 +1,12 @@
+# The system programs that tests call, by their Debian package.
+export PATH="$PATH:/usr/sbin:/sbin"
+missing_packages=()
+for need in git:git ip:iproute2 ss:iproute2 ps:procps script:bsdutils unshare:util-linux nsenter:util-linux mount:mount; do
+  command -v "${need%:*}" >/dev/null || missing_packages+=("${need#*:}")
+done
+if [ ${#missing_packages[@]} -gt 0 ]; then
+  as_root=()
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get install -y -qq "${missing_packages[@]}"
+fi

@@ -1,0 +1,2 @@
+-- Compiles stdin without running it.
+assert(loadstring(io.read("*a"), "=snippet"))
