@@ -7,9 +7,10 @@ import { type Codex, connect } from "../../codex/client.js";
 import { PINNED_CODEX_VERSION } from "../../codex/generated/methods.js";
 import type { ConfigWarningNotification } from "../../codex/generated/protocol.js";
 import type { Method } from "../../codex/protocol.js";
-import { CodexError, messageOf } from "../../rpc/errors.js";
+import { messageOf } from "../../rpc/errors.js";
 import { type CodexFlags, connectOptions } from "../codex-options.js";
 import { error, type Finding, named, type Outcome, ok, skipped, warning } from "./finding.js";
+import { checkPlugin } from "./plugin.js";
 import { checkSandbox } from "./sandbox.js";
 
 const TIMEOUT_MS = 30_000;
@@ -29,7 +30,8 @@ const OFFLINE = [
 /** Codex has a bubblewrap of its own, and the sandbox is tried for real. */
 const SANDBOX_WARNING = /bubblewrap/;
 
-export const NEEDS_CODEX = skipped("This needs a Codex that starts.");
+const NEEDS_CODEX = skipped("This needs a Codex that starts.");
+const NEEDS_CONFIG = skipped("This needs a valid configuration.");
 
 /** Starts Codex as the agent would, but opens no thread: that would start MCP servers and call the model's host. */
 export async function checkCodex(flags: CodexFlags): Promise<Finding[]> {
@@ -48,8 +50,8 @@ export async function checkCodex(flags: CodexFlags): Promise<Finding[]> {
       },
     });
   } catch (cause) {
-    const waiting = (["config", "sign-in", "sandbox"] as const).flatMap((check) => named(check, NEEDS_CODEX));
-    return [...named("codex", error(messageOf(cause), startFix(cause))), ...waiting];
+    const waiting = (["config", "sign-in", "sandbox", "plugin"] as const).flatMap((check) => named(check, NEEDS_CODEX));
+    return [...named("codex", startFailure(messageOf(cause))), ...waiting];
   }
   await using _ = codex;
   const config = await checkConfig(codex, warnings);
@@ -57,17 +59,25 @@ export async function checkCodex(flags: CodexFlags): Promise<Finding[]> {
   return [
     ...named("codex", describe(codex, options)),
     ...named("config", ...config),
-    ...named("sign-in", isBroken ? skipped("This needs a valid configuration.") : await checkSignIn(codex, options)),
+    ...named("sign-in", isBroken ? NEEDS_CONFIG : await checkSignIn(codex, options)),
     ...named("sandbox", await checkSandbox(codex)),
+    ...named("plugin", isBroken ? NEEDS_CONFIG : await checkPlugin(options.codexPath)),
   ];
 }
 
-function startFix(cause: unknown): string {
-  const code = cause instanceof CodexError ? cause.code : undefined;
-  if (code === "connectionLost" && messageOf(cause).includes("CODEX_HOME")) {
-    return "Create the folder that CODEX_HOME names, or unset that variable.";
+function startFailure(message: string): Outcome {
+  if (message.includes("CODEX_HOME")) {
+    return error(message, "Create the folder that CODEX_HOME names, or unset that variable.");
   }
-  return "Check CODEX_PATH, CODEX_APP_SERVER_PATH and your flags, unless the message names a fix. Without them the bundled Codex runs.";
+  if (message.includes("No bundled Codex"))
+    return error(message, "Install codex-bridge again, with --include=optional.");
+  if (message.includes("CODEX_ACP_CACHE_DIR") || message.includes("runtime cache")) {
+    return error(message, "Do as that says. The next start extracts the runtime again.");
+  }
+  return error(
+    message,
+    "Correct CODEX_PATH, CODEX_APP_SERVER_PATH or your flags. Without them the bundled Codex runs.",
+  );
 }
 
 function describe({ server }: Codex<Method>, { codexPath, appServerPath }: LaunchOptions): Outcome {
@@ -78,13 +88,7 @@ function describe({ server }: Codex<Method>, { codexPath, appServerPath }: Launc
 
 async function checkConfig(codex: Codex<Method>, warnings: ConfigWarningNotification[]): Promise<Outcome[]> {
   const failure = await codex.request("config/read", { cwd: process.cwd() }).then(() => undefined, messageOf);
-  const outcomes = warnings
-    .filter(({ summary }) => !SANDBOX_WARNING.test(summary))
-    .map(({ summary, details }) =>
-      summary.startsWith("Invalid configuration")
-        ? error(details ?? summary, "Correct that setting.")
-        : warning([summary, details].filter(Boolean).join(" "), "Correct or remove the setting that Codex names."),
-    );
+  const outcomes = warnings.filter(({ summary }) => !SANDBOX_WARNING.test(summary)).map(fromWarning);
   // The warning is the better report: it has the file and the line.
   if (failure && !outcomes.some(({ status }) => status === "error"))
     outcomes.push(error(failure, "Correct that setting."));
@@ -93,6 +97,14 @@ async function checkConfig(codex: Codex<Method>, warnings: ConfigWarningNotifica
   return outcomes.length
     ? outcomes
     : [ok(`No problem in ${join(codex.server.codexHome, "config.toml")} or this project`)];
+}
+
+function fromWarning({ summary, details }: ConfigWarningNotification): Outcome {
+  if (summary.startsWith("Invalid configuration")) return error(details ?? summary, "Correct that setting.");
+  const fix = summary.includes("until the project is trusted")
+    ? "If you trust this project, run `codex-bridge cli` in it and say so."
+    : "Correct or remove the setting that Codex names.";
+  return warning([summary, details].filter(Boolean).join(" "), fix);
 }
 
 async function checkSignIn(codex: Codex<Method>, { codexPath, args = [], env }: LaunchOptions): Promise<Outcome> {

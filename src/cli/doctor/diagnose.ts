@@ -1,26 +1,28 @@
 import { isSea } from "node:sea";
 import { BRIDGE_VERSION } from "../../codex/version.js";
 import type { CodexFlags } from "../codex-options.js";
-import { checkCodex, NEEDS_CODEX } from "./codex.js";
+import { checkCodex } from "./codex.js";
 import { error, type Finding, isOlder, named, type Outcome, ok } from "./finding.js";
 import { checkNeovim } from "./neovim.js";
-import { checkPlugin } from "./plugin.js";
 
 const OLDEST_NODE = "20.20";
+const COLUMN_WIDTH = 9;
 
 export async function diagnose(flags: CodexFlags): Promise<Finding[]> {
-  const codex = await checkCodex(flags);
-  const hasCodex = !codex.some(({ check, status }) => check === "codex" && status === "error");
-  const plugin = hasCodex ? await checkPlugin(flags) : NEEDS_CODEX;
-  return [...named("node", checkNode()), ...codex, ...named("neovim", checkNeovim()), ...named("plugin", plugin)];
+  return [...named("node", checkNode()), ...(await checkCodex(flags)), ...named("neovim", checkNeovim())];
 }
 
 export function formatFindings(findings: Finding[]): string {
-  const rows = findings.map((finding) => {
-    const row = `${finding.status.padEnd(9)}${finding.check.padEnd(9)}${finding.message}`;
-    return "fix" in finding ? `${row}\n${"fix".padStart(12).padEnd(18)}${finding.fix}` : row;
-  });
+  const rows = findings.flatMap((finding) => [
+    row(finding.status, finding.check, finding.message),
+    ...("fix" in finding ? [row("", "fix", finding.fix)] : []),
+  ]);
   return [`codex-bridge ${BRIDGE_VERSION} on ${process.platform}-${process.arch}\n`, ...rows].join("\n");
+}
+
+function row(status: string, subject: string, text: string): string {
+  const lead = status.padEnd(COLUMN_WIDTH) + subject.padEnd(COLUMN_WIDTH);
+  return lead + text.trim().replaceAll("\n", `\n${" ".repeat(lead.length)}`);
 }
 
 function checkNode(): Outcome {

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { findExecutable } from "../../delegate/executable.js";
 import { messageOf } from "../../rpc/errors.js";
 import { packageFile } from "../invocation.js";
 import { isOlder, type Outcome, ok, skipped, warning } from "./finding.js";
@@ -9,8 +10,11 @@ const LOAD_PLUGIN = 'vim.opt.runtimepath:append(arg[1]) require("codex-bridge")'
 
 /** The user's own Neovim configuration is not run: a plugin manager in it could go online. */
 export function checkNeovim(): Outcome {
-  const { stdout, error } = neovim(["--version"]);
-  if ((error as NodeJS.ErrnoException)?.code === "ENOENT") return skipped("No nvim on PATH. Only its plugin needs it.");
+  const program = findExecutable("nvim");
+  if (!program) return skipped("No nvim on PATH. Only its plugin needs it.");
+  const neovim = (args: string[], input?: string) =>
+    spawnSync(program, args, { input, encoding: "utf8", timeout: TIMEOUT_MS });
+  const { stdout } = neovim(["--version"]);
   const version = /^NVIM v(\d+\.\d+\.\d+)/.exec(stdout ?? "")?.[1];
   if (!version || isOlder(version, OLDEST_NEOVIM)) {
     const problem = version ? `Neovim ${version} is too old for the plugin.` : "The nvim on PATH gives no version.";
@@ -23,8 +27,4 @@ export function checkNeovim(): Outcome {
   } catch (cause) {
     return warning(`Neovim ${version} cannot load the plugin: ${messageOf(cause)}`, "Install codex-bridge again.");
   }
-}
-
-function neovim(args: string[], input?: string) {
-  return spawnSync("nvim", args, { input, encoding: "utf8", timeout: TIMEOUT_MS });
 }

@@ -1,11 +1,10 @@
 import { messageOf } from "../../rpc/errors.js";
-import type { CodexFlags } from "../codex-options.js";
 import { pluginState } from "../delegate-install.js";
 import { type Outcome, ok, skipped, warning } from "./finding.js";
 
 const INSTALL = "codex-bridge plugin install";
 
-export async function checkPlugin({ codexPath }: CodexFlags): Promise<Outcome> {
+export async function checkPlugin(codexPath?: string): Promise<Outcome> {
   try {
     const { state, version } = await pluginState({ codexPath });
     switch (state) {
