@@ -31,12 +31,11 @@ jobs:
       - run: .ci/run
 
   tests:
-    name: Tests, on ${{ matrix.os }} with Node ${{ matrix.node }}
+    name: Tests, on ${{ matrix.os }} with Node 24
     strategy:
       fail-fast: false
       matrix:
         os: [ubuntu-24.04, macos-15, windows-2025]
-        node: ["24"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
@@ -45,7 +44,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v4
         with:
-          node-version: ${{ matrix.node }}
+          node-version: "24"
           cache: npm
       - uses: rhysd/action-setup-vim@v1
         with:
@@ -55,4 +54,11 @@ jobs:
         if: runner.os == 'Linux'
         run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm ci
-      - run: npm test
+      - if: runner.os != 'Windows'
+        run: npm test
+      - name: Run the tests that need no POSIX shell, signal or file mode
+        if: runner.os == 'Windows'
+        run: >-
+          npm test -- test/rpc test/compatibility test/editor/text test/codex/imports
+          test/acp/connection test/acp/elicitation test/acp/mcp-bridge
+          test/cli/config test/cli/usage test/cli/runtime-cache
