@@ -1,0 +1,80 @@
+import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { succeed, testSurfaces } from "./surfaces.js";
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), "codex-bridge installs é ")));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+/** As in a user's shell: `npm run` adds the checkout's settings and programs. */
+const env = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache)$)/.test(name)),
+  ),
+  PATH: process.env.PATH.split(":")
+    .filter((folder) => !folder.includes("node_modules"))
+    .join(":"),
+};
+const npm = (cwd, ...args) => succeed("npm", [...args, "--prefer-offline", "--no-audit"], { cwd, env });
+
+const sources = {};
+beforeAll(async () => {
+  const [{ filename }] = JSON.parse(await npm(".", "pack", "--json", "--pack-destination", scratch));
+  sources.tarball = join(scratch, filename);
+  sources["git URL"] = `git+${pathToFileURL(await commitWorkingTree())}`;
+});
+
+async function commitWorkingTree() {
+  const repository = join(scratch, "repository");
+  const files = await succeed("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  for (const file of files.split("\0").filter(existsSync)) cpSync(file, join(repository, file));
+  const settings = ["user.name=Test", "user.email=test@example.com", "commit.gpgSign=false"];
+  for (const args of [["init"], ["add", "--all"], ["commit", "--message=Working tree"]]) {
+    await succeed("git", [...settings.flatMap((setting) => ["-c", setting]), ...args], { cwd: repository });
+  }
+  return repository;
+}
+
+test("publint and attw find nothing in the tarball", async () => {
+  await succeed("node_modules/.bin/publint", ["run", "--strict", sources.tarball]);
+  await succeed("node_modules/.bin/attw", ["--profile", "esm-only", sources.tarball]);
+});
+
+describe.each([
+  ["tarball", "locally"],
+  ["tarball", "globally"],
+  ["git URL", "locally"],
+  ["git URL", "globally"],
+])("installed from a %s, %s", (source, scope) => {
+  const project = join(scratch, `${source} ${scope}`, "my project");
+  const installed = { env: { PATH: env.PATH } };
+
+  beforeAll(async () => {
+    mkdirSync(join(project, "node_modules"), { recursive: true });
+    writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+    if (scope === "locally") {
+      await npm(project, "install", sources[source]);
+      installed.command = join(project, "node_modules", ".bin", "codex-bridge");
+    } else {
+      const prefix = join(project, "..", "global prefix");
+      const flags = source === "git URL" ? ["--install-links"] : [];
+      await npm(project, "install", "--global", "--prefix", prefix, ...flags, sources[source]);
+      // What `npm link codex-bridge` makes.
+      symlinkSync(join(prefix, "lib", "node_modules", "codex-bridge"), join(project, "node_modules", "codex-bridge"));
+      installed.command = join(prefix, "bin", "codex-bridge");
+    }
+    return () => rmSync(join(project, ".."), { recursive: true });
+  });
+
+  testSurfaces(installed);
+
+  test("a strict TypeScript program compiles against the library, and runs", async () => {
+    cpSync("test/install/fixtures/program.ts", join(project, "program.ts"));
+    const types = ["--typeRoots", resolve("node_modules/@types"), "--types", "node"];
+    const options = ["--strict", "--module", "nodenext", "--target", "es2022", ...types];
+    await succeed(resolve("node_modules/.bin/tsc"), [...options, "program.ts"], { cwd: project });
+    expect(await succeed(process.execPath, ["program.js"], { cwd: project })).toBe("Hello from Codex.\n");
+  });
+});
