@@ -4,10 +4,11 @@ import { pathToFileURL } from "node:url";
 import { METHOD_CLASSES, ROLLBACK } from "../../src/acp/extensions/methods.js";
 import { EDITORS } from "../../src/cli/editor-snippets.js";
 import { createProgram } from "../../src/cli/program.js";
+import { emitDeclarations, exportedNames, membersOf } from "./declarations.js";
 
 /** One line for each thing that users may rely on. */
 export async function publicSurface() {
-  return [...(await exportLines()), ...commandLines(), ...methodLines()];
+  return [...(await exportLines()), ...commandLines(), ...variableLines(), ...methodLines()];
 }
 
 export function sourcesIn(folder) {
@@ -22,30 +23,20 @@ export function allCommands(command = createProgram(), path = command.name()) {
 
 async function exportLines() {
   const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
+  const declarations = emitDeclarations();
   const lines = [];
   for (const [subpath, { types, default: bundle }] of Object.entries(exports)) {
     if (!types) continue;
     const entry = `codex-bridge${subpath.slice(1)}`;
     const values = Object.keys(await import(pathToFileURL(resolve(bundle)).href));
-    const source = readFileSync(types.replace("./dist/types", "src").replace(".d.ts", ".ts"), "utf8");
+    const file = types.replace("./dist/types", declarations);
     // A value is a promise of both kinds, so turning one into a type is a removal.
     lines.push(...values.map((name) => `value ${entry} ${name}`));
-    lines.push(...exportedNames(source).map((name) => `export ${entry} ${name}`));
+    for (const name of exportedNames(file)) {
+      lines.push(`export ${entry} ${name}`, ...membersOf(file, name).map((key) => `export ${entry} ${name}.${key}`));
+    }
   }
   return lines;
-}
-
-/** An entry names each export, so that nothing becomes public by accident. */
-function exportedNames(source) {
-  return [...source.matchAll(/^export [^;]*/gm)].flatMap(([statement]) => {
-    const list = /^export (?:type )?\{([^}]*)\}/.exec(statement)?.[1];
-    if (list) return [...list.matchAll(/(\w+)\s*(?:,|$)/g)].map(([, name]) => name);
-    const name = /^export (?:type \* as|\* as|type|interface|class|const|(?:async )?function) (\w+)/.exec(
-      statement,
-    )?.[1];
-    if (!name) throw new Error(`Name what this exports: ${statement}`);
-    return [name];
-  });
 }
 
 function commandLines() {
@@ -61,6 +52,17 @@ function commandLines() {
     ),
   ]);
   return [...lines, ...EDITORS.map((editor) => `command codex-bridge config ${editor}`)];
+}
+
+function variableLines() {
+  const help = [];
+  createProgram()
+    .configureOutput({ writeOut: (text) => help.push(text) })
+    .outputHelp();
+  return help
+    .join("")
+    .match(/\b[A-Z]+_[A-Z_]+\b/g)
+    .map((name) => `variable ${name}`);
 }
 
 function methodLines() {
