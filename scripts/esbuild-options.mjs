@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { leanSchemas } from "./lean-schemas.mjs";
 
 const manifest = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
 
@@ -9,6 +10,7 @@ export const bundleOptions = {
   target: "node20",
   format: "esm",
   minify: true,
+  plugins: [leanSchemas],
   logLevel: "warning",
   external: ["bufferutil", "utf-8-validate"],
   define: { PACKAGE_VERSION: JSON.stringify(manifest.version) },

@@ -3,20 +3,19 @@ import { build } from "esbuild";
 import { bundleOptions } from "../esbuild-options.mjs";
 import { bundledNotices } from "../notices.mjs";
 
-const entries = {
-  cli: "src/cli/main.ts",
-  index: "src/codex/index.ts",
-  testing: "src/testing/index.ts",
-  editor: "src/editor/index.ts",
-};
+const libraries = { index: "src/codex/index.ts", testing: "src/testing/index.ts", editor: "src/editor/index.ts" };
 
-const { metafile } = await build({
-  ...bundleOptions,
-  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file))),
-  splitting: true,
-  metafile: true,
-  outdir: "dist",
-  chunkNames: "chunks/[name]-[hash]",
-});
+// Sharing chunks with the libraries would cut the program into more files, and each one delays its start.
+const bundles = [{ cli: "src/cli/main.ts" }, libraries].map((entries) =>
+  build({
+    ...bundleOptions,
+    entryPoints: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file))),
+    splitting: true,
+    metafile: true,
+    outdir: "dist",
+    chunkNames: `chunks/${entries.cli ? "cli" : "library"}/[name]-[hash]`,
+  }),
+);
+const results = await Promise.all(bundles);
 chmodSync("dist/cli.js", 0o755);
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", bundledNotices(metafile));
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", bundledNotices(...results.map(({ metafile }) => metafile)));

@@ -1,5 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import { agentProtocolRouter } from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import { z } from "zod";
 import { deferred, settlesWithin } from "../rpc/waiting.js";
 import { Agent } from "./agent.js";
 import type { Backend } from "./backend.js";
@@ -24,6 +25,8 @@ export interface ServeOptions {
 
 /** Serves ACP until the client leaves, and resolves once Codex and all that it ran have ended. */
 export async function serve({ backend, flags, env, log, input, output, stopped }: ServeOptions): Promise<void> {
+  // Compiling a parser for each schema delays the first answer, and clients send too little to win that back.
+  z.config({ jitless: true });
   const environment = readEnvironment(env);
   log.hide([environment.apiKey, backend.options.token]);
   const agent = new Agent(backend, flags, environment, log);

@@ -95,8 +95,23 @@ async function runAgent(flags: Flags): Promise<void> {
   // Overrides are left out: they may hold secrets, and this goes to the client.
   const invocation = { command, args: [...args, ...codexArguments({ codexPath: flags.codexPath })] };
   const streams = { input: process.stdin, output: process.stdout };
-  await serve({ backend, flags: { ...flags, editorFiles, invocation }, env: process.env, log, ...streams, stopped });
+  const served = serve({
+    backend,
+    flags: { ...flags, editorFiles, invocation },
+    env: process.env,
+    log,
+    ...streams,
+    stopped,
+  });
+  // Only now, since Node stops using its compiled built-ins once a flag changes. The editor's tools do real computing.
+  if (!flags.editorFiles) tuneForRelaying();
+  await served;
   process.exit();
+}
+
+/** Relaying is system calls and short-lived JSON. The optimiser and a large young heap only add a fifth to its memory. */
+function tuneForRelaying(): void {
+  process.getBuiltinModule("node:v8").setFlagsFromString("--no-opt --semi-space-growth-factor=1");
 }
 
 function remoteOptions({ connect: url, tokenFile, allowInsecureToken }: Flags): ConnectOptions {

@@ -10,12 +10,16 @@ export const OLDEST_CODEX_VERSION = "0.153.4";
 export function supportedVersion(userAgent: string): string {
   const version = /\/(\d+\.\d+\.\d+)/.exec(userAgent)?.[1];
   // A Codex built from source calls itself 0.0.0.
-  if (version && (version === "0.0.0" || version.localeCompare(OLDEST_CODEX_VERSION, "en", { numeric: true }) >= 0)) {
-    return version;
-  }
+  if (version && (version === "0.0.0" || !isOlder(version, OLDEST_CODEX_VERSION))) return version;
   throw new CodexError(
     "unsupportedVersion",
     `Codex ${version ?? "of an unknown version"} is too old: ${OLDEST_CODEX_VERSION} or newer is needed. ` +
       "Upgrade it, or use the bundled Codex by naming no other.",
   );
+}
+
+/** Compares dotted numbers. A numeric localeCompare would load the collation tables into every agent as it starts. */
+export function isOlder(version: string, than: string): boolean {
+  const sortable = (text: string) => text.replace(/\d+/g, (digits) => digits.padStart(12, "0"));
+  return sortable(version) < sortable(than);
 }

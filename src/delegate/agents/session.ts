@@ -1,5 +1,6 @@
 import { text } from "node:stream/consumers";
 import { cleanDiagnostic } from "../../codex/diagnostics.js";
+import { isOlder } from "../../codex/version.js";
 import { messageOf } from "../../rpc/errors.js";
 import { abortable, settlesWithin } from "../../rpc/waiting.js";
 import { AcpDriver } from "../drivers/acp.js";
@@ -95,7 +96,7 @@ export class AgentSession {
   #requireVersion(version: string | undefined): void {
     const { minVersion, installHint } = this.assignment.agent;
     this.version = version;
-    if (version && minVersion && version.localeCompare(minVersion, "en", { numeric: true }) < 0) {
+    if (version && minVersion && isOlder(version, minVersion)) {
       throw new Error(`version ${version} is outdated: ${minVersion} or newer is needed. ${installHint}`);
     }
   }
