@@ -96,6 +96,7 @@ export class Agent {
       environment: this.environment,
       records: new SessionRecords(this.environment.stateDirectory),
       log: this.log,
+      signIn: this.signIn,
       mcpOperations: new Map(),
       eventStreams: new Map(),
       attribute: (threadId, itemId) => this.#attribute(threadId, itemId),

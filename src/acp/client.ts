@@ -26,6 +26,8 @@ export interface ClientFeatures {
   urls: boolean;
   /** Whether the client follows work that no prompt of its own has started. */
   unpromptedWork: boolean;
+  /** Whether an update can replace what the client shows, so that repeating one does no harm. */
+  upserts: boolean;
   files: boolean;
   gatewayLogin: boolean;
   terminalLogin: boolean;

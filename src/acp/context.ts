@@ -1,3 +1,4 @@
+import type { SignIn } from "./auth/sign-in.js";
 import type { CodexClient } from "./backend.js";
 import type { Client } from "./client.js";
 import type { Log } from "./log.js";
@@ -13,6 +14,7 @@ export interface Context {
   environment: Environment;
   records: SessionRecords;
   log: Log;
+  signIn: SignIn;
   /** The `mcp/message` requests that the client has yet to answer, by their `requestId`. */
   mcpOperations: Map<string, { serverId: string; notify(notification: { method: string; params?: unknown }): void }>;
   /** The session and tool call that the client knows a thread's item by. What is unknown is left out. */

@@ -2,6 +2,7 @@ import { RequestError } from "@agentclientprotocol/sdk/experimental/v2/unstable"
 import type { z } from "zod";
 import { cleanDiagnostic } from "../codex/diagnostics.js";
 import { CodexError, messageOf, RpcError } from "../rpc/errors.js";
+import { GATEWAY_ADVICE, GATEWAY_ID } from "./auth/advice.js";
 
 export const invalidRequest = (message: string, data?: unknown) => new RequestError(-32600, message, data);
 export const invalidParams = (message: string, data?: unknown) => new RequestError(-32602, message, data);
@@ -35,6 +36,7 @@ export function toRequestError(error: unknown): RequestError {
       const advice = "This session is open in another process. Close it there, or fork it.";
       return invalidRequest(advice, { reason: "thread_active_writer" });
     }
+    if (message.includes(GATEWAY_ID)) return signInNeeded(GATEWAY_ADVICE);
     return error.rpc.code === -32602 ? invalidParams(message, error.rpc.data) : internalError(message, error.rpc.data);
   }
   return internalError(message, error instanceof CodexError ? { reason: error.code } : undefined);

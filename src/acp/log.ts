@@ -1,5 +1,5 @@
 import { appendFileSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 
 export const LOG_LEVELS = ["silent", "error", "warn", "info", "debug"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
@@ -41,9 +41,11 @@ export class Log {
     }
   }
 
-  /** For headers and environment variables, of which many are ordinary words that messages need too. */
+  /** For headers and environment variables, of which many are ordinary words and paths that messages need too. */
   hideNamed(entries: Array<{ name: string; value: string }>): void {
-    const secrets = entries.filter(({ name, value }) => SECRET_NAME.test(name) || value.length >= LONG_VALUE_CHARS);
+    const secrets = entries.filter(
+      ({ name, value }) => SECRET_NAME.test(name) || (value.length >= LONG_VALUE_CHARS && !isAbsolute(value)),
+    );
     this.hide(secrets.map(({ value }) => value));
   }
 

@@ -6,7 +6,7 @@ import type { AgentFlags } from "../acp/settings.js";
 import type { ConnectOptions } from "../codex/options.js";
 import { isRecord } from "../rpc/json.js";
 import { DEFAULT_MAX_FRAME_BYTES } from "../rpc/lines.js";
-import { addCodexOptions, type CodexFlags, codexArguments, connectOptions } from "./codex-options.js";
+import { addCodexOptions, CODEX_FLAGS, type CodexFlags, codexArguments, connectOptions } from "./codex-options.js";
 import { ownInvocation } from "./invocation.js";
 
 /** A longer time would overflow Node's timers, and a longer frame its strings. */
@@ -36,7 +36,7 @@ interface Flags extends CodexFlags, Omit<AgentFlags, "invocation" | "editorFiles
 export function addAgentCommand(program: Command): void {
   const connect = new Option("--connect <url>", "use a running app-server: ws://…, wss://… or unix://PATH");
   addCodexOptions(program)
-    .addOption(connect.conflicts(["codexPath", "appServerPath", "codexArg", "config", "editorFiles"]))
+    .addOption(connect.conflicts([...CODEX_FLAGS, "editorFiles"]))
     .option("--token-file <file>", "the bearer token for --connect (env: CODEX_CONNECT_TOKEN holds the token itself)")
     .option("--allow-insecure-token", "send that token over plain ws:// beyond loopback")
     .option("--editor-files", "read and write files through the editor, and keep Codex's shell read-only")
@@ -66,6 +66,10 @@ export function addAgentCommand(program: Command): void {
         .choices(LOG_LEVELS)
         .default("warn"),
     )
+    .hook("preSubcommand", (_, subcommand) => {
+      if (!program.opts().connect || ["run", "help"].includes(subcommand.name())) return;
+      throw new Error(`${subcommand.name()} works on this machine's Codex, so it cannot follow --connect.`);
+    })
     .action(runAgent);
 }
 
@@ -76,7 +80,7 @@ async function runAgent(flags: Flags): Promise<void> {
   const log = new Log(flags.logLevel, process.env.APP_SERVER_LOGS?.trim());
   // Codex starts first, and gets ready while the rest of the agent loads.
   const backend = new Backend({
-    ...(flags.connect ? remoteOptions(flags) : connectOptions(flags)),
+    ...(flags.connect ? remoteOptions(flags) : localOptions(flags)),
     capabilities: flags.backendCapabilities,
     requestTimeoutMs: flags.requestTimeoutSeconds * 1000,
     // Codex repeats a prompt, and a page of history holds many.
@@ -112,6 +116,13 @@ async function runAgent(flags: Flags): Promise<void> {
 /** Relaying is system calls and short-lived JSON. The optimiser and a large young heap only add a fifth to its memory. */
 function tuneForRelaying(): void {
   process.getBuiltinModule("node:v8").setFlagsFromString("--no-opt --semi-space-growth-factor=1");
+}
+
+function localOptions(flags: Flags): ConnectOptions {
+  const { args = [], ...options } = connectOptions(flags);
+  // Codex writes its environment to disk in snapshots of the user's shell, and a crash leaves them there.
+  const holdsKey = process.env.CODEX_API_KEY?.trim() || process.env.OPENAI_API_KEY?.trim();
+  return { ...options, args: holdsKey ? ["-c", "features.shell_snapshot=false", ...args] : args };
 }
 
 function remoteOptions({ connect: url, tokenFile, allowInsecureToken }: Flags): ConnectOptions {

@@ -9,6 +9,8 @@ export interface CodexFlags {
   config?: string[];
 }
 
+export const CODEX_FLAGS: string[] = ["codexPath", "appServerPath", "codexArg", "config"];
+
 export function addCodexOptions(command: Command): Command {
   return command
     .option("--codex-path <file>", "run this Codex CLI instead of the bundled one (env: CODEX_PATH)")

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import type { Command } from "commander";
 import { bundledCodexPath } from "../codex/binary.js";
-import { addCodexOptions, codexArguments, connectOptions, inheritedFlags } from "./codex-options.js";
+import { addCodexOptions, CODEX_FLAGS, codexArguments, connectOptions, inheritedFlags } from "./codex-options.js";
 
 /** The subcommands for people at a terminal. */
 export function addTerminalCommands(program: Command): void {
@@ -15,7 +15,12 @@ export function addTerminalCommands(program: Command): void {
       const prompt = words.join(" ");
       if (!prompt.trim()) throw new Error("The prompt is empty.");
       const { run } = await import("./terminal/run.js");
-      process.exitCode = await run(prompt, { agentArgs: agentArguments(command), resume, model, mode });
+      process.exitCode = await run(prompt, {
+        agentArgs: [...agentFlags(command), ...agentArguments(command)],
+        resume,
+        model,
+        mode,
+      });
     });
 
   addCodexOptions(program.command("demo"))
@@ -31,6 +36,18 @@ function agentArguments(command: Command): string[] {
   const flags = inheritedFlags(command);
   connectOptions(flags);
   return codexArguments(flags);
+}
+
+/** The agent's own flags, such as --connect, that were given before the subcommand's name. */
+function agentFlags({ parent }: Command): string[] {
+  return (parent?.options ?? []).flatMap((option) => {
+    const name = option.attributeName();
+    if (parent?.getOptionValueSource(name) !== "cli" || CODEX_FLAGS.includes(name)) return [];
+    const value = parent.getOptionValue(name);
+    return value === true
+      ? `${option.long}`
+      : `${option.long}=${typeof value === "string" ? value : JSON.stringify(value)}`;
+  });
 }
 
 function addCodexCommand(program: Command, name: string, description: string, leading: string[]): void {

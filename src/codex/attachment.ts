@@ -202,7 +202,7 @@ export class Attachment {
     const wanted = this.#wanted;
     if (!wanted) return;
     if (!this.#isLoaded) {
-      // An active goal starts a turn before the settings are back, and must not do so with more rights.
+      // Codex would fall back to the configured sandbox, which may allow more, until the settings are back.
       const isReadOnly = wanted.sandboxPolicy.type === "readOnly" && !wanted.activePermissionProfile;
       const sandbox = isReadOnly ? "read-only" : undefined;
       this.settings = settingsOf(await resume(request, { ...this.loadOptions, sandbox, threadId: this.id }));

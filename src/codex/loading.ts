@@ -33,6 +33,7 @@ export async function resume(
   params: ThreadResumeParams,
   options?: RequestOptions,
 ): Promise<OpenedThread> {
+  await pauseStoredGoal(request, params.threadId);
   for (let retries = 0; ; retries++) {
     try {
       return await request("thread/resume", { ...withPromptUnload(params), excludeTurns: true }, options);
@@ -42,6 +43,18 @@ export async function resume(
       await sleep(CLOSING_RETRY_MS, undefined, { signal: options?.signal });
     }
   }
+}
+
+/** Loading a thread with an active goal starts a turn that nobody has asked for, before its settings can be changed. */
+async function pauseStoredGoal(request: Request, threadId: string): Promise<void> {
+  const goal = await request("thread/goal/get", { threadId }).then(
+    ({ goal }) => goal,
+    // Goals may be switched off, and an unknown thread is for the resume to report.
+    (error) => (error instanceof RpcError ? null : Promise.reject(error)),
+  );
+  if (goal?.status !== "active") return;
+  const { thread } = await request("thread/read", { threadId });
+  if (thread.status.type === "notLoaded") await request("thread/goal/set", { threadId, status: "paused" });
 }
 
 /** Codex stores a thread only once it is used, or its turns are read. */

@@ -127,9 +127,17 @@ export class TurnControl {
     this.#starting = this.attachment.isReady && !this.#stopping ? start() : startWhenReady();
     try {
       return await this.#starting;
+    } catch (error) {
+      if (error instanceof CodexError && error.code === "timeout") this.#revokeStart();
+      throw error;
     } finally {
       this.#starting = undefined;
     }
+  }
+
+  /** A start that has timed out is still on its way, and must not run after its caller was told that it failed. */
+  #revokeStart(): void {
+    void this.link.dropIfFrozen(interruptTurn(this.link.request, this.#threadId).catch(() => {}));
   }
 
   /** Looks for a turn whose start went unanswered because the connection dropped. */

@@ -4,10 +4,10 @@ import type { CodexClient } from "../backend.js";
 import { invalidParams, parseParams, quote, signInNeeded } from "../errors.js";
 import type { Log } from "../log.js";
 import type { ThreadParams } from "../session/thread-params.js";
+import { GATEWAY_ADVICE, GATEWAY_ID } from "./advice.js";
 
 /** The one provider that ACP clients see: wherever Codex sends its model requests. */
 const PROVIDER_ID = "openai";
-const GATEWAY_ID = "codex-bridge-gateway";
 const OPENAI_URL = "https://api.openai.com/v1";
 
 const zGateway = z.object({
@@ -56,10 +56,16 @@ export class Providers {
     return { providers: [{ providerId: PROVIDER_ID, supported: ["openai"], required: false, current }] };
   }
 
-  threadParams(): ThreadParams {
+  /** Fails if the way to a session's provider has been withdrawn. Its thread would go on using it. */
+  require(modelProvider?: string): void {
     if (this.#route === "disabled") throw signInNeeded("The model provider is disabled. Set it with providers/set.");
-    if (this.#route === "configured") return { modelProvider: this.defaultProvider };
-    const { baseUrl, headers, providerName } = this.#route;
+    if (modelProvider === GATEWAY_ID && !this.gateway) throw signInNeeded(GATEWAY_ADVICE);
+  }
+
+  threadParams(): ThreadParams {
+    this.require();
+    if (!this.gateway) return { modelProvider: this.defaultProvider };
+    const { baseUrl, headers, providerName } = this.gateway;
     const provider = {
       name: providerName ?? "Gateway",
       base_url: baseUrl,

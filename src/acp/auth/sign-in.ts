@@ -103,19 +103,20 @@ export class SignIn {
     const { gateway } = this.providers;
     if (gateway)
       return { state: "authenticated", accounts: [{ label: gateway.providerName ?? "Gateway", active: true }] };
-    const { codex, environment } = await this.connected();
-    const { account, requiresOpenaiAuth } = await codex.request("account/read", {});
+    const context = await this.connected();
+    const { account, requiresOpenaiAuth } = await context.codex.request("account/read", {});
     if (account) return { state: "authenticated", accounts: [describeAccount(account)] };
-    const provider = environment.modelProvider ?? environment.config?.model_provider ?? "openai";
+    const provider = chosenProvider(context) ?? "openai";
     return { state: requiresOpenaiAuth && provider === "openai" ? "unauthenticated" : "not_required" };
   }
 
   async #useKey(context: Context, { _meta }: LoginRequest, isFromEnvironment: boolean): Promise<void> {
     const given = parseParams(zKey, _meta?.["api-key"], "_meta.api-key")?.apiKey;
     const apiKey = given || context.environment.apiKey;
+    // Some editors ask for this method on every start, however the user has signed in and whatever the provider needs.
+    const { state } = await this.#read();
+    if (!given && (apiKey ? state === "not_required" && !chosenProvider(context) : state !== "unauthenticated")) return;
     if (!apiKey) {
-      // Some editors ask for this method on every start, however the user has signed in.
-      if ((await this.#read()).state === "authenticated") return;
       throw signInNeeded(
         "No API key was given. Set CODEX_API_KEY or OPENAI_API_KEY, or choose another way to sign in.",
       );
@@ -141,13 +142,16 @@ export class SignIn {
   /** Codex decides at its start where credentials go, so a change takes a restart. */
   async #keepCredentials({ codex }: Context, inMemory: boolean): Promise<void> {
     if (inMemory === this.#isInMemory) return;
-    const { args = [], env = process.env } = this.backend.options;
-    // Codex writes its environment to disk, in snapshots of the user's shell.
-    const { CODEX_API_KEY, OPENAI_API_KEY, ...withoutKeys } = env;
+    const { args = [] } = this.backend.options;
     this.#keyInMemory = undefined;
-    await codex.restart(inMemory ? { args: [...args, ...IN_MEMORY_CREDENTIALS], env: withoutKeys } : { args, env });
+    await codex.restart({ args: inMemory ? [...args, ...IN_MEMORY_CREDENTIALS] : args });
     this.#isInMemory = inMemory;
   }
+}
+
+/** The provider that the environment puts in place of the configured one. Codex's account check knows nothing of it. */
+function chosenProvider({ environment }: Context): unknown {
+  return environment.modelProvider ?? environment.config?.model_provider;
 }
 
 function describeAccount(account: Account): acp.AuthAccount {

@@ -34,6 +34,7 @@ const lasting = <Answer>(optionId: string, name: string, answer: Answer) => ({
 export function commandApproval(
   params: ServerParams<"item/commandExecution/requestApproval">,
   shown: ToolCall | undefined,
+  sessionCwd: string,
 ): Approval<{ decision: CommandExecutionApprovalDecision }> {
   const { reason, cwd, networkApprovalContext: network, additionalPermissions, availableDecisions } = params;
   const command = params.command ? unwrapCommand(params.command) : undefined;
@@ -64,7 +65,12 @@ export function commandApproval(
   });
   return {
     title,
-    details: [reason, network && title, ...(additionalPermissions ? describePermissions(additionalPermissions) : [])],
+    details: [
+      reason,
+      cwd && cwd !== sessionCwd && `It runs in ${cwd}`,
+      network && title,
+      ...(additionalPermissions ? describePermissions(additionalPermissions) : []),
+    ],
     // A summary such as "Read a.txt" will not do here: the user must see what is going to run.
     toolCall: {
       ...shown,
@@ -145,6 +151,8 @@ export function isMcpToolApproval(params: Elicitation): params is Elicitation & 
 export function mcpToolApproval(
   { message, _meta }: Elicitation & { mode: "form" },
   toolCall: ToolCall,
+  /** Codex can store a lasting grant only for a server in the user's configuration. */
+  isConfigured: boolean,
 ): Approval<ServerResult<"mcpServer/elicitation/request">> {
   const offered = [isRecord(_meta) ? _meta.persist : []].flat();
   const accept = (persist?: string) =>
@@ -158,7 +166,7 @@ export function mcpToolApproval(
       ...(offered.includes("session")
         ? [lasting("allow_session", "Allow this tool for this session", accept("session"))]
         : []),
-      ...(offered.includes("always")
+      ...(offered.includes("always") && isConfigured
         ? [lasting("allow_always", "Always allow this tool, in every session", accept("always"))]
         : []),
     ],

@@ -24,6 +24,7 @@ export type ServerRequest = { [M in ServerMethod]: { method: M; params: ServerPa
 export interface InteractionOwner {
   id: string;
   stop(conversation: Conversation): void;
+  isClientsServer(name: string): boolean;
   /** Sends the user's answer to the model as a message. */
   reply(text: string): void;
 }
@@ -97,7 +98,7 @@ export class Interactions {
     const shown = (itemId: string) => conversation.timeline.openToolCalls(({ id }) => id === itemId)[0];
     switch (method) {
       case "item/commandExecution/requestApproval":
-        return approve(commandApproval(params, shown(params.itemId)));
+        return approve(commandApproval(params, shown(params.itemId), conversation.projection.cwd));
       case "item/fileChange/requestApproval":
         return approve(fileApproval(params, shown(params.itemId)));
       case "item/permissions/requestApproval":
@@ -106,7 +107,9 @@ export class Interactions {
         return this.#askQuestions(asking, params);
       case "mcpServer/elicitation/request":
         return isMcpToolApproval(params)
-          ? approve(mcpToolApproval(params, mcpCallOf(conversation, params)))
+          ? approve(
+              mcpToolApproval(params, mcpCallOf(conversation, params), !this.owner.isClientsServer(params.serverName)),
+            )
           : this.#elicit(asking, params);
       default:
         return new Unsupported(`this client does not serve ${method}`);

@@ -50,19 +50,27 @@ export function declaredServers({ isRemote, log }: Context, declarations: unknow
   });
 }
 
-export function configuredServers(configured: Config): string[] {
-  return isRecord(configured.mcp_servers) ? Object.keys(configured.mcp_servers) : [];
+/**
+ * Codex merges a thread's servers with the user's, so leaving one out removes nothing. The entry has a transport of
+ * its own, to stay valid if the user deletes theirs.
+ */
+export function switchedOff(configured: Config, chosen: (name: string) => boolean = () => true): Table {
+  const servers = Object.entries(usersServers(configured)).filter(([name]) => chosen(name));
+  return Object.fromEntries(
+    servers.map(([name, { url, command = "" }]) => [name, { enabled: false, ...(url ? { url } : { command }) }]),
+  );
 }
 
-/** Codex merges a thread's servers with the user's, so leaving one out removes nothing. */
-export function switchedOff(names: string[]): Table {
-  return Object.fromEntries(names.map((name) => [name, { enabled: false }]));
+function usersServers({ mcp_servers }: Config) {
+  return (mcp_servers ?? {}) as Record<string, { url?: string; command?: string }>;
 }
 
 /** The MCP servers that a client has given one session. */
 export class McpServers {
   private constructor(
     readonly declared: Server[],
+    /** What Codex calls them. */
+    readonly names: string[],
     /** The thread configuration that starts them. */
     readonly config: Table,
     private readonly bridge: McpBridge | undefined,
@@ -71,10 +79,10 @@ export class McpServers {
   /** With `only`, the user's own servers are switched off, and a server that cannot start fails the load. */
   static async open(context: Context, declarations: unknown[], configured: Config, { only = false } = {}) {
     const servers = declaredServers(context, declarations);
-    const usersNames = configuredServers(configured);
+    const usersNames = Object.keys(usersServers(configured));
     const replaced = (name: string) =>
       context.environment.clientServersReplaceConfigured && servers.some((server) => server.name === name);
-    const table = new Map(Object.entries(switchedOff(usersNames.filter((name) => only || replaced(name)))));
+    const table = new Map(Object.entries(switchedOff(configured, (name) => only || replaced(name))));
     const needsBridge = servers.some(({ type }) => type === "acp");
     const bridge = needsBridge ? await (await import("./bridge.js")).McpBridge.start(context) : undefined;
 
@@ -88,7 +96,7 @@ export class McpServers {
       mcp_servers: Object.fromEntries(table),
       ...(servers.length > 0 && { mcp_optional_startup_grace_ms: 0 }),
     };
-    return new McpServers(servers, table.size > 0 ? config : {}, bridge);
+    return new McpServers(servers, [...taken].slice(usersNames.length), table.size > 0 ? config : {}, bridge);
   }
 
   async close(): Promise<void> {

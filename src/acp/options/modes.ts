@@ -1,6 +1,7 @@
 import type { PermissionProfileSummary } from "../../codex/generated/protocol.js";
 import type { Settings, SettingsChange } from "../../codex/settings.js";
 import type { Choice } from "../update.js";
+import { rightsChange } from "./rights.js";
 
 /** A session's modes: what each is called, and what it sets in Codex. */
 export interface Modes {
@@ -94,8 +95,7 @@ export class SandboxModes implements Modes {
       );
       return;
     }
-    const { activePermissionProfile: profile, sandboxPolicy, approvalPolicy, approvalsReviewer } = this.#configured;
-    await apply({ ...(profile ? { permissions: profile.id } : { sandboxPolicy }), approvalPolicy, approvalsReviewer });
+    await apply(rightsChange(this.#configured));
   }
 
   /** An administrator's requirements can rule some out. */

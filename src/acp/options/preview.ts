@@ -1,7 +1,7 @@
 import { mergeConfig } from "../../codex/config.js";
 import type { Thread } from "../../codex/thread.js";
 import type { Context } from "../context.js";
-import { configuredServers, switchedOff } from "../mcp/servers.js";
+import { switchedOff } from "../mcp/servers.js";
 import { applyInitialMode, carryOver, sessionOptions } from "../session/opening.js";
 import { readConfig, type Source, type ThreadParams } from "../session/thread-params.js";
 import type { Option } from "../update.js";
@@ -19,7 +19,7 @@ export async function previewOptions(
 ): Promise<Option[]> {
   const { codex } = context;
   const [catalog, configured] = await Promise.all([loadCatalog(codex, params.cwd), readConfig(context, params.cwd)]);
-  const config = mergeConfig(params.config, { mcp_servers: switchedOff(configuredServers(configured)) });
+  const config = mergeConfig(params.config, { mcp_servers: switchedOff(configured) });
   const probe = { ...params, config, ephemeral: true };
   await using thread: Thread = await (source ? codex.forkThread(source.info.id, probe) : codex.startThread(probe));
   if (source) await carryOver(thread, source);

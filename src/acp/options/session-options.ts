@@ -6,6 +6,7 @@ import { invalidParams, quote } from "../errors.js";
 import type { Option } from "../update.js";
 import { MODE_ALIASES, type Modes } from "./modes.js";
 import { changeFor, invalidChoice, listOptions, modelChange, modelOf } from "./option-list.js";
+import { narrows } from "./rights.js";
 
 export interface InitialOption {
   configId: string;
@@ -17,6 +18,8 @@ export interface InitialOption {
 export class SessionOptions {
   /** Told of every change, whoever made it. */
   onChange: (options: Option[]) => void = () => {};
+  /** Called when a change takes rights away. The change is answered only afterwards. */
+  onNarrowed: () => Promise<void> = async () => {};
   #reported: string;
   readonly #changes = new Serial();
 
@@ -87,7 +90,9 @@ export class SessionOptions {
 
   #change(change: () => Promise<unknown>): Promise<Option[]> {
     return this.#changes.run(async () => {
+      const before = this.thread.settings;
       await change();
+      if (narrows(before, this.thread.settings)) await this.onNarrowed();
       const options = this.list();
       const json = JSON.stringify(options);
       if (json === this.#reported) return options;

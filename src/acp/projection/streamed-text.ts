@@ -2,6 +2,8 @@
 const MAX_KEPT_CHARS = 4 * 1024 * 1024;
 /** Joining now and then keeps tiny deltas from costing far more memory than their text. */
 const PIECES_PER_JOIN = 256;
+/** Enough of a stream's start to find it again in the final text. */
+const LANDMARK_CHARS = 1024;
 
 /** What has been streamed of one item, to compare with its final text. */
 export class StreamedText {
@@ -25,5 +27,18 @@ export class StreamedText {
   /** The rest of `whole`, or `undefined` when what was streamed is not how it starts. */
   remainderOf(whole: string): string | undefined {
     return whole.length >= this.length && whole.startsWith(this.kept) ? whole.slice(this.length) : undefined;
+  }
+
+  /** What completes a command's output, given Codex's final account. The stream can miss its start or its end. */
+  completion(output: string): { append?: string; replace?: string } {
+    if (output.length >= this.length) {
+      const append = this.remainderOf(output);
+      return append === undefined ? { replace: output } : { append };
+    }
+    // Codex has cut the middle out of very long output, so only its start can be news.
+    const { kept } = this;
+    const start = output.slice(0, Math.max(0, output.indexOf(kept.slice(0, LANDMARK_CHARS))));
+    if (!start) return {};
+    return kept.length === this.length ? { replace: start + kept } : { append: `\n[The output began with:]\n${start}` };
   }
 }

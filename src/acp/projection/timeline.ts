@@ -104,8 +104,16 @@ export class Timeline {
   }
 
   /** Shows what a turn has finished while the connection to Codex was down. */
-  catchUp({ id, items }: Turn): void {
-    for (const item of items) if (!("status" in item) || item.status !== "inProgress") this.complete(item, id);
+  catchUp({ id, items }: Turn, { onlyOpenItems = false } = {}): void {
+    for (const item of items) {
+      const hasEnded = !("status" in item) || item.status !== "inProgress";
+      if (hasEnded && (!onlyOpenItems || this.#open.has(item.id))) this.complete(item, id);
+    }
+  }
+
+  /** Closes the other background commands, which have ended without a word. */
+  keepBackgroundCommands(ids: string[]): void {
+    for (const [id, open] of this.#open) if (open.isBackground && !ids.includes(id)) this.#abandon(open, "failed");
   }
 
   /** Notes that the client has the item in its final form. */
@@ -200,10 +208,9 @@ export class Timeline {
       else if (text) this.send({ type: "append", to: update.role, id: update.id, text });
     } else if (update.type === "terminal") {
       const { output = "", ...ending } = update;
-      // Codex shortens very long output, and then the stream was the fuller account.
-      const text = output.length < streamed.length ? "" : streamed.remainderOf(output);
-      if (text) this.send({ type: "append", to: "terminal", id: update.id, text });
-      this.send({ ...(text === undefined ? update : ending), cancellable: false });
+      const { append, replace } = streamed.completion(output);
+      if (append) this.send({ type: "append", to: "terminal", id: update.id, text: append });
+      this.send({ ...ending, ...(replace !== undefined && { output: replace }), cancellable: false });
     } else {
       this.send(update);
     }

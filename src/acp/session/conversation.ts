@@ -103,6 +103,7 @@ export class Conversation {
 
   end(outcome: Outcome): void {
     this.#activity = "idle";
+    if (outcome.stopReason === "error") outcome.error.message = this.options.log.redact(outcome.error.message);
     const error = outcome.stopReason === "error" ? outcome.error.toErrorResponse() : undefined;
     this.#reported = JSON.stringify(this.state);
     this.#announce({ ...this.state, ...outcome, error } as State);

@@ -36,8 +36,6 @@ export interface ForegroundParts {
   conversation: Conversation;
   /** Stops what the turn has set going beside itself, and resolves when its events have been handled. */
   stopCompanions(turnId: string | undefined, interrupted: Promise<void>): Promise<void>;
-  /** Hides secrets in what a failure tells the client. */
-  redact(text: string): string;
 }
 
 /** A session's foreground: it starts, steers, holds and cancels prompts, and follows turns that start by themselves. */
@@ -53,6 +51,10 @@ export class Foreground {
 
   get isBusy(): boolean {
     return Boolean(this.#work ?? this.#steering ?? this.#held[0] ?? this.parts.thread.activeTurn);
+  }
+
+  get isWorking(): boolean {
+    return this.#work !== undefined;
   }
 
   /** Resolves when the work in progress, if any, has ended. */
@@ -87,6 +89,11 @@ export class Foreground {
   /** Resolves once the work has stopped and its idle has been sent. */
   cancel(): Promise<void> {
     for (const prompt of this.#held.splice(0)) prompt.end(CANCELLED);
+    return this.stopWork();
+  }
+
+  /** Like `cancel`, but the prompts that are waiting stay. */
+  stopWork(): Promise<void> {
     if (!this.#work && this.parts.thread.activeTurn) this.#begin();
     if (this.#work && !this.#work.isCancelled) void this.#stop(this.#work);
     return this.workDone;
@@ -123,6 +130,7 @@ export class Foreground {
         this.parts.conversation.endTurn(params.turn);
         if (work?.local) work.lastTurn = params.turn;
         else if (work) this.#finish(work, outcomeOfTurn(params.turn));
+        else this.#advance();
         break;
     }
   }
@@ -241,7 +249,6 @@ export class Foreground {
       ...(wasTurnedAway ? notInserted() : ending),
       usage: work.usage ? toUsage(work.usage) : undefined,
     };
-    if (outcome.stopReason === "error") outcome.error.message = this.parts.redact(outcome.error.message);
     this.parts.conversation.end(outcome);
     for (const prompt of work.prompts) {
       prompt.end(prompt.isInserted || outcome.stopReason !== "end_turn" ? outcome : notInserted());

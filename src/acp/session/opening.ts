@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { mergeConfig } from "../../codex/config.js";
 import type { Config } from "../../codex/generated/protocol.js";
+import { loadOptionsOf } from "../../codex/loading.js";
 import type { Thread } from "../../codex/thread.js";
 import { messageOf, RpcError } from "../../rpc/errors.js";
 import type { Context } from "../context.js";
@@ -59,7 +60,7 @@ export async function openSession(
     await store(record);
     if (origin.how === "new") await applyInitialMode(context, options);
     await options.applyInitial(setup.configOptions ?? []);
-    session = new Session({ context, thread, options, skills, mcp, record, store, base });
+    session = new Session({ context, thread, options, skills, mcp, record, store, base: loadOptionsOf(base) });
     return session;
   } catch (error) {
     await Promise.allSettled([thread?.close(), mcp.close()]);

@@ -18,7 +18,7 @@ const REMEDIES: Record<string, string> = {
   internalServerError: "Send the prompt again.",
   modelNotFound: "Choose another model.",
   httpConnectionFailed: "Check the provider's address and the network.",
-  connectionLost: "Codex is being restarted, and the session goes on. Send the prompt again if it is still wanted.",
+  connectionLost: "The session goes on in a new Codex. Send the prompt again if it is still wanted.",
 };
 const GENERAL_REMEDY = "Check the prompt, the model and the provider's settings.";
 

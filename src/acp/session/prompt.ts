@@ -8,7 +8,7 @@ import type { Outcome } from "./outcome.js";
 export type Task =
   | { type: "turn"; input: UserInput[]; options?: TurnOptions }
   /** Work of ours, such as a slash command. It may return an answer to show. */
-  | { type: "local"; content: Content[]; run(signal: AbortSignal): Promise<string | undefined> };
+  | { type: "local"; content: Content[]; endsGoal?: boolean; run(signal: AbortSignal): Promise<string | undefined> };
 
 /** A prompt from receipt to its end. v2 answers at `inserted`, and v1 at `ended`. */
 export class Prompt {

@@ -1,7 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { mergeConfig } from "../../codex/config.js";
+import type { ThreadResumeParams } from "../../codex/generated/protocol.js";
+import { loadOptionsOf } from "../../codex/loading.js";
+import type { SettingsChange } from "../../codex/settings.js";
 import { messageOf } from "../../rpc/errors.js";
-import { invalidRequest } from "../errors.js";
+import { invalidParams, invalidRequest, quote } from "../errors.js";
 import { threadMetadata } from "../extensions/metadata.js";
 import { declaredServers, McpServers } from "../mcp/servers.js";
 import { checkInitialOptions } from "../options/session-options.js";
@@ -25,9 +28,12 @@ export async function refreshServers(session: Session, declarations: unknown[]):
 export async function resumeOpenSession(session: Session, setup: Setup): Promise<void> {
   const { foreground, context, parts, thread, options } = session;
   const record = recordFor(setup, parts.record);
-  const overrides = threadMetadata(context, "resume", setup._meta);
+  const metadata = threadMetadata(context, "resume", setup._meta) ?? {};
+  const overrides = givenOf(loadOptionsOf(metadata));
   const servers = declaredServers(context, setup.mcpServers ?? []);
   checkInitialOptions(setup.configOptions ?? []);
+  const change = givenOf(settingsChangeOf(metadata));
+  if (change) await foreground.after(options.update(change));
 
   const apply = async () => {
     await foreground.workDone;
@@ -51,6 +57,27 @@ export async function resumeOpenSession(session: Session, setup: Setup): Promise
     );
   }
   await options.applyInitial(setup.configOptions ?? []);
+}
+
+function givenOf<Fields extends object>(fields: Fields): Fields | undefined {
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return given.length > 0 ? (Object.fromEntries(given) as Fields) : undefined;
+}
+
+const SANDBOX_PROFILES = new Map([
+  ["read-only", ":read-only"],
+  ["workspace-write", ":workspace"],
+  ["danger-full-access", ":danger-full-access"],
+]);
+
+/** A reload brings the old settings back, so those in the request are applied as a change. */
+function settingsChangeOf(params: Omit<ThreadResumeParams, "threadId">): SettingsChange {
+  const { model, serviceTier, approvalPolicy, approvalsReviewer, personality, permissions, sandbox } = params;
+  if (sandbox && (permissions || !SANDBOX_PROFILES.has(sandbox))) {
+    throw invalidParams(`The sandbox ${quote(sandbox)} must be a known one, and cannot be combined with permissions.`);
+  }
+  const profile = sandbox ? SANDBOX_PROFILES.get(sandbox) : permissions;
+  return { model, serviceTier, approvalPolicy, approvalsReviewer, personality, permissions: profile };
 }
 
 async function reload({ thread, parts }: Session, base: ThreadParams, mcp: McpServers): Promise<void> {

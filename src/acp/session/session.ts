@@ -5,7 +5,6 @@ import type { ThreadItem } from "../../codex/generated/protocol.js";
 import { terminateCommands } from "../../codex/stopping.js";
 import type { Thread } from "../../codex/thread.js";
 import { messageOf } from "../../rpc/errors.js";
-import { settlesWithin } from "../../rpc/waiting.js";
 import type { Context } from "../context.js";
 import { internalError, invalidParams, quote } from "../errors.js";
 import { turnMetadata } from "../extensions/metadata.js";
@@ -16,6 +15,7 @@ import { subagentsOf } from "../projection/items.js";
 import { titleFrom } from "../projection/messages.js";
 import { notice } from "../projection/notices.js";
 import type { Command, ToolCall } from "../update.js";
+import { catchUpOnBackground, catchUpOnTurns } from "./catching-up.js";
 import { Conversation } from "./conversation.js";
 import { describeEditorTool } from "./editor-files.js";
 import { Foreground } from "./foreground.js";
@@ -29,11 +29,10 @@ import type { SessionRecord } from "./records.js";
 import { replay } from "./replay.js";
 import { listSkills, type Skill, skillInput } from "./skills.js";
 import { availableCommands, taskOf } from "./slash-commands.js";
+import { tellNotStopped, untilStopped, withdrawRights } from "./stopping.js";
 import { Subagents } from "./subagents.js";
 import type { ThreadParams } from "./thread-params.js";
 import { normalizeTitle, titleOf } from "./title.js";
-
-const REMOTE_STOP_GRACE_MS = 5_000;
 
 export interface SessionParts {
   context: Context;
@@ -91,16 +90,17 @@ export class Session {
       thread,
       conversation: this.conversation,
       stopCompanions: (turnId, interrupted) => this.#stopCompanions(turnId, interrupted),
-      redact: (text) => log.redact(text),
     });
     this.interactions = new Interactions(context, {
       id: this.id,
       stop: (conversation) => void this.cancel(conversation.threadId),
+      isClientsServer: (name) => parts.mcp.names.includes(name),
       reply: (text) => this.foreground.submit(new Prompt(randomUUID(), { type: "turn", input: [textInput(text)] })),
     });
     this.goal = new Goal(codex, thread);
     this.keys = new IdempotencyKeys(codex, this.id, thread.info.ephemeral);
     options.onChange = (list) => this.conversation.send({ type: "options", options: list });
+    options.onNarrowed = () => withdrawRights(this);
   }
 
   get skills(): Skill[] {
@@ -112,7 +112,7 @@ export class Session {
   }
 
   get asksBeforeEdits(): boolean {
-    return this.parts.record.editorMode !== "workspace-write";
+    return this.parts.record.editorMode !== "workspace-write" || this.thread.settings.approvalPolicy === "untrusted";
   }
 
   conversationOf(threadId: string): Conversation | undefined {
@@ -120,6 +120,7 @@ export class Session {
   }
 
   prompt({ prompt: blocks, idempotencyKey, _meta }: PromptRequest): Prompt {
+    this.context.signIn.providers.require(this.thread.settings.modelProvider);
     const options = turnMetadata(this.context, _meta);
     const task = taskOf(blocks, this, {
       model: this.thread.settings.model,
@@ -127,6 +128,8 @@ export class Session {
       skill: (name) => skillInput(this.skills, name),
     });
     if (options && task.type === "local") throw invalidParams("A slash command takes no _meta.codex.turn.");
+    // Otherwise the command would wait for the very goal that it is to end.
+    if (task.type === "local" && task.endsGoal) this.goal.pause().catch((error) => tellNotStopped(this, error));
     const messageId = idempotencyKey ? this.keys.messageIdFor(idempotencyKey) : randomUUID();
     const prompt = new Prompt(messageId, task.type === "turn" ? { ...task, options } : task);
     if (idempotencyKey) return this.keys.submit(prompt, this.foreground);
@@ -137,9 +140,8 @@ export class Session {
   /** Cancels the session's own work, or a subagent's. */
   async cancel(threadId: string): Promise<void> {
     const subagent = this.subagents.get(threadId);
-    await (subagent ? this.subagents.stop(subagent) : this.foreground.cancel()).catch((error) =>
-      this.#cannotStop(error),
-    );
+    const stopped = subagent ? this.subagents.stop(subagent) : untilStopped(this, this.foreground.cancel());
+    await stopped.catch((error) => tellNotStopped(this, error));
   }
 
   async cancelTerminal(threadId: string, terminalId: string): Promise<void> {
@@ -168,7 +170,9 @@ export class Session {
     const recapped = (async () => {
       if (withHistory) await replay(this.context, this.conversation, this.subagents);
       else await this.subagents.announceAll();
-      for (const { timeline } of conversations()) timeline.reannounce();
+      // A client that can only append would show the running items twice.
+      if (withHistory || this.context.client.features.upserts)
+        for (const { timeline } of conversations()) timeline.reannounce();
     })();
     this.inbox.holdUntil(recapped);
     await this.foreground.after(recapped);
@@ -194,14 +198,11 @@ export class Session {
   /** Stops all work, says so, and frees the thread for other processes. */
   async close(): Promise<void> {
     try {
-      const cancelled = this.foreground.cancel();
-      // A remote Codex may be out of reach for good.
-      await (this.context.isRemote ? settlesWithin(cancelled, REMOTE_STOP_GRACE_MS) : cancelled);
+      await untilStopped(this, this.foreground.cancel());
       for (const { conversation } of this.subagents.all()) conversation.withdrawQuestions();
       await this.thread.close();
     } finally {
       await this.inbox.caughtUp();
-      this.foreground.giveUp();
       this.#endAll({ stopReason: "cancelled" });
       this.subagents.close();
       this.conversation.close();
@@ -239,9 +240,14 @@ export class Session {
         this.#connectionLost(params.message);
         break;
       case "sdk/sessionBackfilled":
-        if (!this.foreground.isBusy || !this.context.isRemote) return;
-        this.conversation.begin();
-        for (const turn of params.turns.slice(-1)) this.conversation.timeline.catchUp(turn);
+        if (this.context.isRemote) catchUpOnTurns(this, params.turns);
+        break;
+      case "sdk/sessionRecovered":
+        if (this.context.isRemote) catchUpOnBackground(this);
+        break;
+      case "thread/goal/updated":
+        if (params.goal.status !== "paused" || this.foreground.isWorking) break;
+        this.conversation.notify(notice("warning", "This session's goal is paused", "Send /goal resume to go on."));
         break;
     }
     this.goal.observe(event);
@@ -281,11 +287,7 @@ export class Session {
   }
 
   async #stopCompanions(turnId: string | undefined, interrupted: Promise<void>): Promise<void> {
-    const stopped = interrupted.catch((error) => this.#cannotStop(error)).then(() => this.inbox.caughtUp());
+    const stopped = interrupted.catch((error) => tellNotStopped(this, error)).then(() => this.inbox.caughtUp());
     await Promise.allSettled([this.goal.pause(), this.subagents.seeOff(turnId, stopped)]);
-  }
-
-  #cannotStop(error: unknown): void {
-    this.conversation.notify(notice("error", "Codex did not confirm that the work has stopped", messageOf(error)));
   }
 }

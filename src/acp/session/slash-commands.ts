@@ -71,7 +71,11 @@ const COMMANDS = new Map<string, SlashCommand>(
       description: "Summarise the conversation to free context",
       run: async ({ thread }, _, signal) => void (await thread.compact({ signal })),
     },
-    goal: { description: "Work on an objective until it is met", hint: "objective, resume or clear", run: runGoal },
+    goal: {
+      description: "Work on an objective until it is met",
+      hint: "objective, pause, resume or clear",
+      run: runGoal,
+    },
     rename: {
       description: "Give this session a title",
       hint: "title",
@@ -80,7 +84,7 @@ const COMMANDS = new Map<string, SlashCommand>(
     },
     logout: {
       description: "Sign out of Codex",
-      run: ({ context }) => context.codex.request("account/logout").then(() => "Signed out."),
+      run: ({ context }) => context.signIn.logout().then(() => "Signed out."),
     },
   }),
 );
@@ -113,7 +117,8 @@ export function taskOf(blocks: acp.ContentBlock[], session: CommandTarget, rules
   if (command.needsArgument && !whole) refuse(`Usage: /${name} <${command.hint}>`);
   if (!command.hint && whole) refuse(`/${name} takes no argument. Send it alone, then the rest as a prompt.`);
   const content = [textBlock(`/${name} ${whole}`.trim())];
-  return { type: "local", content, run: (signal) => command.run(session, whole, signal) };
+  const endsGoal = /^goal (pause|clear)$/i.test(`${name} ${whole}`);
+  return { type: "local", content, endsGoal, run: (signal) => command.run(session, whole, signal) };
 }
 
 async function togglePlanMode({ options, thread }: CommandTarget): Promise<string> {

@@ -1,5 +1,5 @@
 import type { CodexEvent } from "../../codex/events.js";
-import type { Thread as ThreadInfo } from "../../codex/generated/protocol.js";
+import type { Thread as ThreadInfo, Turn } from "../../codex/generated/protocol.js";
 import { interruptTurn, terminateCommands } from "../../codex/stopping.js";
 import { type Deferred, deferred, settlesWithin } from "../../rpc/waiting.js";
 import type { Context } from "../context.js";
@@ -23,6 +23,7 @@ export interface Subagent {
 /** A session's subagents, at every depth. A thread counts as one only after Codex has confirmed its ancestry. */
 export class Subagents {
   readonly #byId = new Map<string, Subagent>();
+  readonly #byParentId = new Map<string, Subagent[]>();
 
   constructor(
     private readonly context: Context,
@@ -40,8 +41,7 @@ export class Subagents {
 
   busyChildrenOf(threadId: string): string[] {
     const isBusy = ({ conversation }: Subagent) => conversation.isWorking || conversation.background.length > 0;
-    const children = this.all().filter(({ parent }) => parent.threadId === threadId);
-    return children.filter(isBusy).map(({ info }) => info.id);
+    return (this.#byParentId.get(threadId) ?? []).filter(isBusy).map(({ info }) => info.id);
   }
 
   /** Announces a thread and its ancestors, if they descend from this session. */
@@ -69,6 +69,7 @@ export class Subagents {
     });
     const subagent = { info, parent, conversation };
     this.#byId.set(info.id, subagent);
+    this.#byParentId.set(parent.threadId, [...(this.#byParentId.get(parent.threadId) ?? []), subagent]);
     this.announce(subagent);
   }
 
@@ -105,6 +106,16 @@ export class Subagents {
     } else if (event.method === "thread/closed") {
       this.#end(subagent, { stopReason: "cancelled" });
     }
+  }
+
+  /** Shows how a subagent's turn has fared while the connection was down. */
+  catchUp(subagent: Subagent, turn: Turn): void {
+    const { conversation } = subagent;
+    conversation.begin();
+    conversation.timeline.catchUp(turn);
+    if (turn.status === "inProgress") return;
+    conversation.endTurn(turn);
+    this.#endTurn(subagent, outcomeOfTurn(turn));
   }
 
   /** Stops a subagent's turn and commands. Those that earlier turns left in the background go on. */

@@ -62,6 +62,7 @@ function v1Client(request: acp.InitializeRequest, sdkClient: object, wire: Wire)
       forms: Boolean(elicitation?.form),
       urls: Boolean(elicitation?.url),
       unpromptedWork: false,
+      upserts: false,
       files: Boolean(fs?.readTextFile && fs.writeTextFile),
       gatewayLogin: auth?._meta?.gateway === true,
       terminalLogin: Boolean(auth?.terminal) || _meta?.["terminal-auth"] === true,

@@ -141,6 +141,7 @@ function v2Client(
       forms: Boolean(elicitation?.form),
       urls: Boolean(elicitation?.url),
       unpromptedWork: true,
+      upserts: true,
       files: false,
       gatewayLogin: auth?._meta?.gateway === true,
       terminalLogin: Boolean(auth?.terminal),

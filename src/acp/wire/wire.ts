@@ -3,6 +3,7 @@ import type { AnyMessage, Stream } from "@agentclientprotocol/sdk/experimental/v
 import { type Deferred, deferred } from "../../rpc/waiting.js";
 import { readMessages } from "./input.js";
 import { Output } from "./output.js";
+import { explained } from "./schema-errors.js";
 
 /** The connection to the client. The SDK has `stream`; session updates skip its queue and go straight to `output`. */
 export class Wire {
@@ -29,7 +30,7 @@ export class Wire {
   }
 
   #write(message: AnyMessage): void {
-    this.output.send(message);
+    this.output.send("error" in message ? { ...message, error: explained(message.error) } : message);
     if ("method" in message) return;
     this.#awaitedResponses.get(message.id)?.resolve();
     this.#awaitedResponses.delete(message.id);

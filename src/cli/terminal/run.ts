@@ -27,7 +27,7 @@ export async function run(prompt: string, { agentArgs, resume, model, mode }: Ru
 
   const questions = new Serial();
   await using agent = new AgentProcess({
-    args: [...agentArgs, "--log-level=silent"],
+    args: ["--log-level=silent", ...agentArgs],
     env: process.env,
     screen,
     choose: (request, signal) => questions.run(() => ask(screen, request, signal, interrupt)),

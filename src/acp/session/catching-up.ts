@@ -1,0 +1,34 @@
+import type { Turn } from "../../codex/generated/protocol.js";
+import { collect } from "../../codex/paging.js";
+import { messageOf } from "../../rpc/errors.js";
+import type { Conversation } from "./conversation.js";
+import type { Session } from "./session.js";
+import type { Subagent } from "./subagents.js";
+
+/** Shows what a remote Codex has done in the session's own thread while the connection was down. */
+export function catchUpOnTurns({ conversation, foreground }: Session, turns: Turn[]): void {
+  if (foreground.isWorking) conversation.begin();
+  for (const turn of turns) {
+    conversation.timeline.catchUp(turn, { onlyOpenItems: !foreground.isWorking || turn !== turns.at(-1) });
+  }
+}
+
+/** Does the same for its subagents and background commands. Later events wait until that is known. */
+export function catchUpOnBackground(session: Session): void {
+  const { context, inbox, subagents } = session;
+  const catchUp = async (conversation: Conversation, subagent?: Subagent) => {
+    const { threadId, timeline } = conversation;
+    if (subagent?.turn) {
+      const { data } = await context.codex.request("thread/turns/list", { threadId, limit: 1, itemsView: "full" });
+      for (const turn of data) subagents.catchUp(subagent, turn);
+    }
+    if (timeline.backgroundCommands.length > 0) {
+      const running = await collect(context.codex.list("thread/backgroundTerminals/list", { threadId }));
+      timeline.keepBackgroundCommands(running.map(({ itemId }) => itemId));
+    }
+    conversation.report();
+  };
+  const all = [catchUp(session.conversation), ...subagents.all().map((one) => catchUp(one.conversation, one))];
+  const complain = (error: unknown) => context.log.write("warn", `Catching up failed: ${messageOf(error)}`);
+  inbox.holdUntil(Promise.all(all.map((one) => one.catch(complain))));
+}
