@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { isSea } from "node:sea";
-import { findExecutable } from "../delegate/executable.js";
 import type { CommandLine } from "../delegate/places.js";
+import { findExecutable } from "../workspace/executable.js";
 import { ownInvocation } from "./invocation.js";
 
 const BUNDLE = "delegate.mjs";

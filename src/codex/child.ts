@@ -32,10 +32,13 @@ export function childTransport(options: LaunchOptions, maxFrameBytes?: number): 
   const child = launch(command, args, options.env);
 
   const lastWords: string[] = [];
+  let hasBacktrace = false;
   const line = (text: string) => {
+    hasBacktrace ||= text.startsWith("Stack backtrace:");
     const clean = cleanDiagnostic(text);
     options.onStderr?.(clean);
-    if (clean && !ROUTINE_STDERR.test(clean) && lastWords.push(clean) > KEPT_STDERR_LINES) lastWords.shift();
+    if (clean && !hasBacktrace && !ROUTINE_STDERR.test(clean) && lastWords.push(clean) > KEPT_STDERR_LINES)
+      lastWords.shift();
   };
   const stderr = new LineSplitter({ line, tooLong() {} }, MAX_STDERR_LINE_BYTES);
   const stderrEnded = deferred();
@@ -89,7 +92,8 @@ function launch(command: string, args: string[], env: NodeJS.ProcessEnv | undefi
 function launchFailure(command: string, cause: unknown): CodexError {
   // Node's own error carries the arguments, which may hold a secret.
   const reason = (cause as NodeJS.ErrnoException).code ?? messageOf(cause);
-  const remedy = "Check the path, or use the bundled Codex.";
+  const isScript = /\.(cmd|bat|ps1)$/i.test(command);
+  const remedy = isScript ? "Name codex.exe itself, not npm's script." : "Check the path, or use the bundled Codex.";
   return new CodexError("launchFailed", `Could not start Codex at ${command} (${reason}). ${remedy}`);
 }
 

@@ -11,6 +11,7 @@ const URL_QUERY = /(https?:\/\/[^\s?]{1,512}\?)[^\s,)]+/g;
 /** Codex's own diagnostic text as one line, without colours or anything that looks like a secret. */
 export function cleanDiagnostic(text: string): string {
   return stripVTControlCharacters(text)
+    .replace(/Stack backtrace:.*/s, "")
     .replace(QUOTED_SOURCE_LINE, "")
     .replace(QUOTED_VALUE, '$1"[redacted]"')
     .replace(TOKEN, "$1[redacted]")

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { findExecutable } from "./executable.js";
+import { findExecutable } from "../workspace/executable.js";
 
 /** Enough for the names of about half a million files. */
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;

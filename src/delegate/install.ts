@@ -33,6 +33,8 @@ export interface PluginState {
 
 /** Returns the folder into which Codex copied the plugin. */
 export async function installPlugin(options: InstallOptions): Promise<string> {
+  // Stopping a job relies on process groups, and on telling a process from a later one with the same id.
+  if (process.platform === "win32") throw new Error("Delegation needs Linux or macOS. On Windows, use WSL.");
   const files = await pluginFiles(options);
   await mkdir(options.codexHome, { recursive: true, mode: 0o700 });
   if (/^plugins\s.*\bfalse$/m.test(await runCodex(options, ["features", "list"]))) {
@@ -66,7 +68,16 @@ export async function uninstallPlugin(options: InstallOptions): Promise<boolean>
 export async function inspectPlugin(options: InstallOptions): Promise<PluginState> {
   const cache = cacheFolder(options.codexHome);
   if (!existsSync(cache)) return { state: "absent" };
-  const listing = await runCodex(options, ["plugin", "list", "--json", "--marketplace", MARKETPLACE_NAME]);
+  // Signed in, Codex would ask its online catalogue too.
+  const signedOut = ["-c", 'cli_auth_credentials_store="ephemeral"'];
+  const listing = await runCodex(options, [
+    ...signedOut,
+    "plugin",
+    "list",
+    "--json",
+    "--marketplace",
+    MARKETPLACE_NAME,
+  ]);
   const { installed } = JSON.parse(listing) as {
     installed: Array<{ pluginId: string; version: string; enabled: boolean }>;
   };
@@ -113,7 +124,7 @@ async function runCodex({ codexPath, codexHome }: InstallOptions, args: string[]
     return (await promisify(execFile)(codexPath, args, { env, windowsHide: true })).stdout;
   } catch (cause) {
     const { stderr, message } = cause as { stderr?: string; message: string };
-    const reason = cleanDiagnostic((stderr || message).split("Stack backtrace:")[0] ?? "");
+    const reason = cleanDiagnostic(stderr || message);
     throw new Error(`\`codex ${args.join(" ")}\` failed: ${reason}`, { cause });
   }
 }

@@ -47,7 +47,13 @@ export async function createTestProfile(options: TestProfileOptions = {}): Promi
   await configure(options.config ?? {});
 
   const inherited = Object.entries(process.env).filter(([name]) => !USER_VARIABLES.test(name));
-  const env = { ...Object.fromEntries(inherited), HOME: home, CODEX_HOME: codexHome, NO_PROXY: "127.0.0.1,localhost" };
+  const env = {
+    ...Object.fromEntries(inherited),
+    HOME: home,
+    USERPROFILE: home,
+    CODEX_HOME: codexHome,
+    NO_PROXY: "127.0.0.1,localhost",
+  };
   const close = async () => {
     await model.close();
     await rm(root, { recursive: true, force: true, maxRetries: 5 });

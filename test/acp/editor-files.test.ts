@@ -35,6 +35,16 @@ describe.each(["gpt-5.5", "gpt-6.3-astra"])("--editor-files with %s", (model) =>
     return { session, path, buffers: editorOn(shared.agent, { [path]: "one\r\nunsaved\r\n" }) };
   }
 
+  test("the approval policy that always asks also does so here", async () => {
+    const { session, path, buffers } = await sessionWithUnsavedFile();
+    await session.set("approval_policy", "untrusted");
+    shared.agent.choose("decline");
+    shared.model.script(call("read_file", { path }), rewrite(path, "edited"), say("Done"));
+    await session.prompt("Go");
+    expect(shared.agent.askedFor("session/request_permission")).toHaveLength(1);
+    expect(buffers[path]).toContain("unsaved");
+  });
+
   test("the model reads unsaved text, and its edit lands in the editor as a diff, live and in replay", async () => {
     const { session, path, buffers } = await sessionWithUnsavedFile();
     expect(session.values.mode).toBe("workspace-write");

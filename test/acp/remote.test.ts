@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { hang, run, say, waitFor } from "codex-bridge/testing";
+import { call, hang, run, say, waitFor } from "codex-bridge/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { deferred } from "../../src/rpc/waiting.js";
 import { cuttingProxy, listeningCodex } from "../codex/remote.js";
@@ -62,7 +62,8 @@ inBothVersions("--connect", (version) => {
       "--connect",
     );
     await expect(agent.newSession({ cwd: "/no/such/place" })).rejects.toThrow("does not exist");
-    await expect(agent.request(version === 2 ? "auth/login" : "authenticate", { methodId: "api-key" })).rejects.toThrow(
+    const login = { methodId: "api-key", _meta: { "api-key": { apiKey: "sk-dummy-key" } } };
+    await expect(agent.request(version === 2 ? "auth/login" : "authenticate", login)).rejects.toThrow(
       "Sign in where it runs",
     );
     const session = await agent.newSession();
@@ -72,6 +73,50 @@ inBothVersions("--connect", (version) => {
     proxy.cut({ down: true });
     await session.close();
     expect((await ended).stopReason).toBe("cancelled");
+  });
+
+  test("a cancel ends the prompt even out of reach, and reaches Codex once it is back", async () => {
+    const { proxy, ...options } = await remoteCodex();
+    const { agent, model } = await startAgent(version, options);
+    const session = await agent.newSession();
+    model.script(hang("Half"), say("Next"));
+    const ended = session.prompt("Go");
+    await session.until((view) => view.answer === "Half");
+    proxy.cut({ down: true });
+    session.cancel();
+    expect((await ended).stopReason).toBe("cancelled");
+    expect(session.view.warnings).toContain("did not confirm");
+    proxy.restore();
+    expect((await session.prompt("Again")).stopReason).toBe("end_turn");
+    expect(session.view.answer).toBe("Half|Next");
+  });
+
+  test("background work that ends during an outage is closed afterwards", async () => {
+    const { proxy, ...options } = await remoteCodex();
+    const { agent, model } = await startAgent(version, { ...options, capabilities: { subagents: {} } });
+    const session = await agent.newSession();
+    const finish = deferred();
+    model.scriptFor(({ parentThreadId }) => parentThreadId !== undefined, waitFor(finish.promise), say("Child done"));
+    model.script(
+      // Codex unloads an idle thread that has lost its client, which ends this command.
+      run("sleep 300", { yieldMs: 250 }),
+      call("spawn_agent", { message: "Work" }, { namespace: "multi_agent_v1" }),
+      say("Started"),
+      say("Next"),
+    );
+    await session.prompt("Go");
+    const [id] = await session.until((view) => view.subagents.size > 0 && view.subagents.keys());
+    await session.until((view) => view.subagents.get(id).state?.state === "running");
+    proxy.cut({ down: true });
+    finish.resolve();
+    await expect.poll(() => agent.stderr.split("\n").length).toBeGreaterThan(3);
+    proxy.restore();
+
+    await session.until((view) => view.subagents.get(id).state.stopReason === "end_turn");
+    await session.prompt("Again");
+    expect(agent.viewOf(id).answer).toBe("Child done");
+    expect(session.view.toolList.map(({ status }) => status)).toEqual(["failed", "completed"]);
+    expect(session.view.state.background ?? []).toEqual([]);
   });
 });
 
@@ -87,4 +132,13 @@ test("a wrong token is answered with the cause, and a Unix socket needs none", a
   const session = await agent.newSession();
   await session.prompt("Go");
   expect(session.view.answer).toBe("Hello");
+});
+
+test("a token goes over plain ws:// to another host only when that is allowed", async () => {
+  const { profile, proxy, env } = await remoteCodex();
+  // This address is not loopback by name, yet it reaches only this machine.
+  const args = ["--connect", proxy.url.replace("127.0.0.1", "0.0.0.0")];
+  await expect((await startAgent(2, { profile, env, args })).agent.newSession()).rejects.toThrow(/token/);
+  const allowed = await startAgent(2, { profile, env, args: [...args, "--allow-insecure-token"] });
+  expect((await allowed.agent.newSession()).values.model).toBe("gpt-5.5");
 });

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { run, ScriptedModel, say } from "codex-bridge/testing";
+import { call, fail, run, ScriptedModel, say } from "codex-bridge/testing";
 import { expect, onTestFinished, test } from "vitest";
 import {
   CLI,
@@ -90,11 +90,44 @@ inBothVersions("signing in", (version) => {
     process.kill(codexPid(agent), "SIGKILL");
     await expect.poll(() => agent.stderr).toContain("SIGKILL");
     expect(await bearerSent(session, model)).toBe(`Bearer ${KEY}`);
-    await agent.request(LOGOUT);
+    await session.prompt("/logout");
+    process.kill(codexPid(agent), "SIGKILL");
+    await expect.poll(() => agent.stderr.match(/SIGKILL/g)).toHaveLength(2);
     expect(await stateOf(agent)).toBe("unauthenticated");
     await agent.stop();
     expect(filesHolding(profile.root, KEY)).toEqual([]);
     expect(agent.stderr + JSON.stringify(agent.frames)).not.toContain(KEY);
+  });
+
+  test("a provider with its own key needs no sign-in, and keeps that key off the disk", async () => {
+    const own = { model_providers: { mock: { env_key: "OPENAI_API_KEY" } } };
+    const { agent, profile, model } = await startAgent(version, { config: own, env: { OPENAI_API_KEY: KEY } });
+    const pid = (await agent.newSession()) && codexPid(agent);
+    await agent.request(LOGIN, { methodId: "api-key" });
+    expect(await bearerSent(await agent.newSession(), model)).toBe(`Bearer ${KEY}`);
+    expect([codexPid(agent), filesHolding(profile.root, KEY)]).toEqual([pid, []]);
+
+    const keyless = await startAgent(version);
+    expect(await keyless.agent.request(LOGIN, { methodId: "api-key" })).toEqual({});
+  });
+
+  test("a gateway's secret is hidden in a subagent's error, and is not sent after logout", async () => {
+    const capabilities = { subagents: {}, auth: { _meta: { gateway: true } } };
+    const { agent, model } = await startAgent(version, { capabilities });
+    const gateway = { baseUrl: model.url, headers: { "X-Key": "gateway-secret" } };
+    await agent.request(LOGIN, { methodId: "gateway", _meta: { gateway } });
+    const session = await agent.newSession();
+    model.scriptFor(({ parentThreadId }) => parentThreadId !== undefined, fail(400, "Bad key gateway-secret"));
+    model.script(call("spawn_agent", { message: "Work" }, { namespace: "multi_agent_v1" }), say("Done"));
+    await session.prompt("Go");
+    const failure = await session.until((view) => [...view.subagents.values()][0]?.state?.error);
+    expect(failure.message).toContain("Bad key [redacted]");
+
+    await agent.request(LOGOUT);
+    const needsGateway = { code: -32000, message: expect.stringContaining("gateway") };
+    expect((await session.prompt("More")).error).toMatchObject(needsGateway);
+    await session.close();
+    await expect(agent.resume(session)).rejects.toMatchObject(needsGateway);
   });
 
   test.each(["gateway", "providers/set"])("%s routes new sessions, and its headers stay secret", async (how) => {

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { fail, hang, patch, run, say } from "codex-bridge/testing";
+import { call, fail, hang, patch, run, say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
 import { CLI, profileFor, read } from "../acp/harness/index.js";
 
@@ -118,4 +118,22 @@ test.each([
     stdout: "",
     stderr: expect.stringContaining(reason),
   });
+});
+
+test("the agent's flags before run apply to it, and --connect never falls back to this machine", async () => {
+  const profile = await profileFor();
+  const connect = ["--connect", `unix://${join(profile.root, "none")}`];
+  expect(await start(profile, [...connect, "run", "Go"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("none"),
+  });
+  expect((await start(profile, [...connect, "login"])).stderr).toContain("cannot follow --connect");
+  expect(profile.model.requests).toEqual([]);
+});
+
+test("an approval names the folder when a command runs elsewhere", async () => {
+  const profile = await profileFor();
+  const command = { cmd: "ls", workdir: profile.root, sandbox_permissions: "require_escalated", justification: "Look" };
+  profile.model.script(call("exec_command", command), say("Done"));
+  expect((await start(profile, ["run", "Go"])).stderr).toContain(`It runs in ${profile.root}\n`);
 });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { EXECUTABLE } from "../../scripts/executable/name.mjs";
 import { PINNED_CODEX_VERSION } from "../../src/codex/generated/methods.js";
-import { findExecutable } from "../../src/delegate/executable.js";
+import { findExecutable } from "../../src/workspace/executable.js";
 import { execute } from "../cli/program.js";
 import { profileFor, succeed, testSurfaces } from "./surfaces.js";
 

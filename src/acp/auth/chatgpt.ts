@@ -70,7 +70,9 @@ async function showCode(
 }
 
 function openBrowser(url: string): Promise<void> {
-  const openers: Record<string, string[]> = { darwin: ["open"], win32: ["rundll32", "url.dll,FileProtocolHandler"] };
+  // By name alone, Windows would look in the current folder first.
+  const rundll = `${process.env.SystemRoot ?? "C:\\Windows"}\\System32\\rundll32.exe`;
+  const openers: Record<string, string[]> = { darwin: ["open"], win32: [rundll, "url.dll,FileProtocolHandler"] };
   const [command = "xdg-open", ...args] = process.env.BROWSER
     ? [process.env.BROWSER]
     : (openers[process.platform] ?? []);

@@ -4,10 +4,12 @@ const MAX_KEPT_CHARS = 4 * 1024 * 1024;
 const PIECES_PER_JOIN = 256;
 /** Enough of a stream's start to find it again in the final text. */
 const LANDMARK_CHARS = 1024;
+const CUT_MARKER = /\n?\.\.\. (\d+) bytes omitted \.\.\.\n?/;
 
 /** What has been streamed of one item, to compare with its final text. */
 export class StreamedText {
   length = 0;
+  #bytes = 0;
   #joined = "";
   #pieces: string[] = [];
 
@@ -22,6 +24,7 @@ export class StreamedText {
       this.#pieces = [];
     }
     this.length += piece.length;
+    this.#bytes += Buffer.byteLength(piece);
   }
 
   /** The rest of `whole`, or `undefined` when what was streamed is not how it starts. */
@@ -38,7 +41,12 @@ export class StreamedText {
     // Codex has cut the middle out of very long output, so only its start can be news.
     const { kept } = this;
     const start = output.slice(0, Math.max(0, output.indexOf(kept.slice(0, LANDMARK_CHARS))));
-    if (!start) return {};
-    return kept.length === this.length ? { replace: start + kept } : { append: `\n[The output began with:]\n${start}` };
+    const [marker = "", cutBytes = 0] = CUT_MARKER.exec(output) ?? [];
+    // Its stream skips output that comes too fast, without saying so.
+    const lostBytes =
+      Buffer.byteLength(output) - marker.length + Number(cutBytes) - Buffer.byteLength(start) - this.#bytes;
+    const note = marker && lostBytes > 0 ? `\n[Codex did not pass on ${lostBytes} bytes of this output.]\n` : "";
+    if (start && kept.length === this.length) return { replace: start + kept + note };
+    return { append: note + (start && `\n[The output began with:]\n${start}`) };
   }
 }

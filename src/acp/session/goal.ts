@@ -14,11 +14,15 @@ export class Goal {
   constructor(
     private readonly codex: CodexClient,
     private readonly thread: Thread,
+    /** Told when the goal turns out to be paused without this session having asked, as it is after every load. */
+    private readonly onFoundPaused: () => void,
   ) {}
 
   observe({ method, params }: CodexEvent): void {
-    if (method === "thread/goal/updated") this.#status = params.goal.status;
-    else if (method === "thread/goal/cleared") this.#status = undefined;
+    if (method === "thread/goal/cleared") this.#status = undefined;
+    if (method !== "thread/goal/updated") return;
+    if (params.goal.status === "paused" && this.#status !== "paused") this.onFoundPaused();
+    this.#status = params.goal.status;
   }
 
   /** Sets the goal, or takes up a paused one, and resolves when Codex has stopped working on it. */
@@ -52,6 +56,7 @@ export class Goal {
   /** An interrupt alone leaves the goal active, and the next reload would start it again. */
   async pause(): Promise<void> {
     if (this.#status !== "active") return;
+    this.#status = "paused";
     await this.codex.request("thread/goal/set", { threadId: this.thread.id, status: "paused" });
     await this.thread.interrupt();
   }

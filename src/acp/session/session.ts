@@ -97,7 +97,9 @@ export class Session {
       isClientsServer: (name) => parts.mcp.names.includes(name),
       reply: (text) => this.foreground.submit(new Prompt(randomUUID(), { type: "turn", input: [textInput(text)] })),
     });
-    this.goal = new Goal(codex, thread);
+    this.goal = new Goal(codex, thread, () =>
+      this.conversation.notify(notice("warning", "This session's goal is paused", "Send /goal resume to go on.")),
+    );
     this.keys = new IdempotencyKeys(codex, this.id, thread.info.ephemeral);
     options.onChange = (list) => this.conversation.send({ type: "options", options: list });
     options.onNarrowed = () => withdrawRights(this);
@@ -244,10 +246,6 @@ export class Session {
         break;
       case "sdk/sessionRecovered":
         if (this.context.isRemote) catchUpOnBackground(this);
-        break;
-      case "thread/goal/updated":
-        if (params.goal.status !== "paused" || this.foreground.isWorking) break;
-        this.conversation.notify(notice("warning", "This session's goal is paused", "Send /goal resume to go on."));
         break;
     }
     this.goal.observe(event);

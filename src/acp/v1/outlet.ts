@@ -74,7 +74,7 @@ export class V1Outlet implements Outlet {
     for (const terminal of this.#terminals.values()) terminal.stop();
     this.#terminals.clear();
     this.#openCalls.clear();
-    this.#lastAnswerId = undefined;
+    this.#lastAnswerId = this.#lastStreamedId = undefined;
     this.#held = this.#held.filter(({ type }) => type === "notice");
   }
 

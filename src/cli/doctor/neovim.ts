@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { findExecutable } from "../../delegate/executable.js";
 import { messageOf } from "../../rpc/errors.js";
+import { findExecutable } from "../../workspace/executable.js";
 import { packageFile } from "../invocation.js";
 import { isOlder, type Outcome, ok, skipped, warning } from "./finding.js";
 

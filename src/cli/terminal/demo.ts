@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { call, createTestProfile, patch, run, type Step, say, type TestProfile } from "../../testing/index.js";
+import { findExecutable } from "../../workspace/executable.js";
 import { AgentProcess } from "./agent-process.js";
 import { Screen } from "./screen.js";
 
@@ -36,6 +37,9 @@ const RECALL: Step = ({ body }) =>
 
 /** Shows the agent at work, with the real Codex and a scripted model. Throws if any step does not do as shown. */
 export async function demo(agentArgs: string[]): Promise<void> {
+  if (process.platform === "win32" && !findExecutable("sh")) {
+    throw new Error("The demo needs sh on PATH. Git for Windows has one.");
+  }
   const screen = new Screen(process.stdout, process.stdout);
   await using profile = await createTestProfile({ config: { tools: { update_plan: { enabled: true } } } });
   process.once("SIGINT", () => void profile.close().finally(() => process.exit(130)));

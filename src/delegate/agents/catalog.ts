@@ -4,7 +4,7 @@ import { basename, isAbsolute } from "node:path";
 import { parse, TomlError } from "smol-toml";
 import { z } from "zod";
 import { messageOf } from "../../rpc/errors.js";
-import { findExecutable, isScript } from "../executable.js";
+import { findExecutable, isScript } from "../../workspace/executable.js";
 import { agentsFile, type CommandLine } from "../places.js";
 import { type AgentDefinition, presets, SHARED_ENV_VARS } from "./presets.js";
 

@@ -26,7 +26,7 @@ export function describeIsolated(name, suite) {
   if (probe.status === 0) return describe(name, suite);
   const reason = `no loopback-only network namespace can be made here (${probe.error?.message ?? probe.stderr.trim()})`;
   test(name, ({ skip }) => {
-    if (process.env.CI) throw new Error(`CI must run these tests, but ${reason}`);
+    if (process.env.CI && process.platform === "linux") throw new Error(`CI must run these tests, but ${reason}`);
     console.warn(`Skipped "${name}": ${reason}.`);
     skip(reason);
   });

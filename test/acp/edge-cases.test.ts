@@ -1,0 +1,105 @@
+import { call, hang, run, say } from "codex-bridge/testing";
+import { expect, test } from "vitest";
+import {
+  codexPid,
+  inBothVersions,
+  MCP_SERVER,
+  sharedAgent,
+  startAgent,
+  startMeddledAgent,
+  stdioServer,
+  ZED,
+} from "./harness/index.js";
+
+inBothVersions("rare but real", (version) => {
+  const shared = sharedAgent(version, { capabilities: ZED });
+
+  test("output too long for Codex to keep has its first and last line, and counts what Codex has skipped", async () => {
+    const session = await shared.session();
+    shared.model.script(run("echo HEAD; sleep .5; seq 1 300000; echo TAIL"), say("Done"));
+    await session.prompt("Go");
+    const shown = session.view.outputOf(session.view.toolList[0]).split("\u001bc").at(-1);
+    const numbers = Array.from({ length: 300_000 }, (_, index) => index + 1).join("\n");
+    const [text, skippedBytes = 0] = shown.split(/\n\[Codex did not pass on (\d+) bytes of this output.\]\n/);
+    expect([text.slice(0, 7), text.slice(-12)]).toEqual(["HEAD\n1\n", "300000\nTAIL\n"]);
+    expect(text.length + Number(skippedBytes)).toBe(`HEAD\n${numbers}\nTAIL\n`.length);
+  });
+
+  test("resuming a running session without replay shows nothing twice", async () => {
+    const session = await shared.session();
+    shared.model.script(hang("Half"));
+    void session.prompt("Go");
+    await session.until((view) => view.answer);
+    await shared.agent.resume(session);
+    expect(session.view.answer).toBe("Half");
+  });
+
+  test("a client's MCP tool is not offered a lasting grant that Codex could not store", async () => {
+    const session = await shared.session({ mcpServers: [stdioServer(version, "tools")] });
+    shared.agent.choose("decline");
+    shared.model.script(call("change", {}, { namespace: "mcp__tools" }), say("Done"));
+    await session.prompt("Go");
+    const offered = shared.agent.asked[0].params.options.map(({ optionId }) => optionId);
+    expect(offered).toEqual(["allow_once", "allow_session", "decline", "cancel"]);
+  });
+
+  test("an error names its field, and a path that an MCP server was given is no secret", async () => {
+    const { cwd } = await shared.session({
+      mcpServers: [stdioServer(version, "a", { env: { ROOT: shared.profile.workspace } })],
+    });
+    await expect(shared.agent.newSession({ cwd: `${cwd}/nope` })).rejects.toThrow(`${cwd}/nope`);
+    await expect(shared.agent.newSession({ cwd: 7 })).rejects.toThrow(/params\.cwd: .*string/);
+  });
+
+  test("a refreshed session outlives a crash after the user has deleted a server", async () => {
+    const config = { mcp_servers: { own: { command: process.execPath, args: [MCP_SERVER] } } };
+    const { agent, profile, model } = await startAgent(version, { config });
+    const session = await agent.newSession();
+    await session.request("_codex/refresh_session", { mcpServers: [] });
+    await profile.configure({});
+    process.kill(codexPid(agent), "SIGKILL");
+    await expect.poll(() => agent.stderr).toContain("SIGKILL");
+    model.script(say("Done"));
+    expect((await session.prompt("Go")).stopReason).toBe("end_turn");
+  });
+
+  const amendment = (action) => ({
+    applyNetworkPolicyAmendment: { network_policy_amendment: { host: "example.invalid", action } },
+  });
+  const network = {
+    networkApprovalContext: { host: "example.invalid", protocol: "https" },
+    availableDecisions: ["accept", amendment("allow"), amendment("deny")],
+  };
+
+  test.each([
+    ["Allow network access to example.invalid?", network, "allow_host_1", amendment("allow")],
+    ["Allow network access to example.invalid?", network, "block_host_2", amendment("deny")],
+    ["Send this input?", { kind: "writeStdin" }, "allow_once", "accept"],
+  ])("%s is asked, and the choice reaches Codex", async (title, fields, optionId, decision) => {
+    const params = { threadId: "$thread", turnId: "$turn", itemId: "item", ...fields };
+    const after = { "turn/started": [{ id: "asked", method: "item/commandExecution/requestApproval", params }] };
+    const { agent, model, recorded } = await startMeddledAgent(version, { after });
+    agent.choose(optionId);
+    model.script(hang());
+    void (await agent.newSession()).prompt("Go");
+    await expect.poll(recorded).toEqual([{ id: "asked", result: { decision } }]);
+    expect(agent.asked[0].toolCall.title).toBe(title);
+  });
+
+  test.each([true, false])("a token refresh reaches the client only with host authority: %s", async (isAllowed) => {
+    const refresh = { id: "asked", method: "account/chatgptAuthTokens/refresh", params: { reason: "unauthorized" } };
+    const { agent, recorded } = await startMeddledAgent(
+      version,
+      { after: { "thread/started": [refresh] } },
+      {
+        args: isAllowed ? ["--allow-host-methods"] : [],
+        capabilities: { _meta: { codex: { version: 1, serverRequests: true } } },
+      },
+    );
+    const tokens = { accessToken: "dummy", chatgptAccountId: "account", chatgptPlanType: null };
+    agent.handlers["_codex/serverRequest"] = () => tokens;
+    await agent.newSession();
+    await expect.poll(recorded).toMatchObject([isAllowed ? { result: tokens } : { error: expect.anything() }]);
+    expect(agent.asked).toHaveLength(isAllowed ? 1 : 0);
+  });
+});
