@@ -1,0 +1,198 @@
+--- The engine's reads and edits. Each runs in one piece, so no key press can come between a check and a change.
+local api = vim.api
+
+local MAX_BUFFER_BYTES = 8 * 1024 * 1024
+
+local M = {}
+
+local UTF8 = (function()
+  local R, P = vim.lpeg.R, vim.lpeg.P
+  local tail = R("\128\191")
+  local three = P("\224") * R("\160\191") + P("\237") * R("\128\159") + R("\225\236", "\238\239") * tail
+  local four = P("\240") * R("\144\191") + P("\244") * R("\128\143") + R("\241\243") * tail
+  return (R("\0\127") + R("\194\223") * tail + three * tail + four * tail * tail) ^ 0 * -1
+end)()
+
+--- The physical path of a loaded buffer that holds a file.
+function M.path_of(buf)
+  if not api.nvim_buf_is_loaded(buf) or vim.bo[buf].buftype ~= "" then
+    return nil
+  end
+  local name = api.nvim_buf_get_name(buf)
+  if name == "" or name:find("^%a[%w+.-]*://") then
+    return nil
+  end
+  return vim.fs.normalize(vim.uv.fs_realpath(name) or name, { expand_env = false })
+end
+
+function M.find(path)
+  path = vim.fs.normalize(path, { expand_env = false })
+  return vim.iter(api.nvim_list_bufs()):find(function(buf)
+    return M.path_of(buf) == path
+  end)
+end
+
+--- Gives the file a buffer, without showing it or asking about a swap file.
+function M.load(path)
+  local buf = M.find(path)
+  if not buf then
+    buf = vim.fn.bufadd(path)
+    local shortmess = vim.o.shortmess
+    vim.opt.shortmess:append("A")
+    local ok, failure = pcall(vim.cmd, ("silent call bufload(%d)"):format(buf))
+    vim.o.shortmess = shortmess
+    if not ok and not api.nvim_buf_is_loaded(buf) then
+      error(failure, 0)
+    end
+  end
+  return buf
+end
+
+function M.version(buf)
+  return ("%d:%d"):format(buf, api.nvim_buf_get_changedtick(buf))
+end
+
+local function disk_stamp(buf)
+  local stat = vim.uv.fs_stat(api.nvim_buf_get_name(buf))
+  return stat and ("%d:%d:%d"):format(stat.mtime.sec, stat.mtime.nsec, stat.size) or "missing"
+end
+
+api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufWritePost" }, {
+  group = api.nvim_create_augroup("codex-bridge.buffers", {}),
+  callback = function(event)
+    if event.match == api.nvim_buf_get_name(event.buf) then
+      vim.b[event.buf].codex_disk = disk_stamp(event.buf)
+    end
+  end,
+})
+
+--- For a buffer that was read before this plugin loaded, only Neovim knows. It tells once, by default with a prompt.
+local function first_stamp(buf)
+  local changed = false
+  local listener = api.nvim_create_autocmd("FileChangedShell", {
+    buffer = buf,
+    callback = function()
+      changed, vim.v.fcs_choice = vim.v.fcs_reason ~= "mode", ""
+    end,
+  })
+  pcall(vim.cmd, "silent checktime " .. buf)
+  api.nvim_del_autocmd(listener)
+  return changed and "unknown" or disk_stamp(buf)
+end
+
+--- Reloads an unmodified buffer whose file has changed. Returns whether saving would overwrite such a change.
+local function conflicts_with_disk(buf)
+  vim.b[buf].codex_disk = vim.b[buf].codex_disk or first_stamp(buf)
+  local stamp = disk_stamp(buf)
+  if stamp == vim.b[buf].codex_disk or stamp == "missing" then
+    return false
+  end
+  if vim.bo[buf].modified then
+    return true
+  end
+  api.nvim_buf_call(buf, function()
+    vim.cmd("silent keepalt keepjumps edit")
+  end)
+  vim.b[buf].codex_disk = stamp
+  return false
+end
+
+local function snapshot_of(buf)
+  local name = vim.fs.basename(api.nvim_buf_get_name(buf))
+  if api.nvim_buf_get_offset(buf, api.nvim_buf_line_count(buf)) > MAX_BUFFER_BYTES + 1 then
+    error(("%s is larger than the limit of %d KiB."):format(name, MAX_BUFFER_BYTES / 1024), 0)
+  end
+  local text = table.concat(api.nvim_buf_get_lines(buf, 0, -1, true), "\n")
+  local encoding = vim.bo[buf].fileencoding
+  if (encoding ~= "" and encoding ~= "utf-8") or not UTF8:match(text) then
+    error(name .. " is not UTF-8 text. Convert it to UTF-8 first.", 0)
+  end
+  -- An empty file and one empty line look alike, but for their size.
+  local is_empty = text == "" and api.nvim_buf_call(buf, vim.fn.wordcount).bytes == 0
+  local ending = vim.bo[buf].endofline and not is_empty and "\n" or ""
+  return { text = text .. ending, version = M.version(buf), unsaved = vim.bo[buf].modified }
+end
+
+function M.snapshot(request)
+  local buf = request.load and M.load(request.path) or M.find(request.path)
+  if buf then
+    conflicts_with_disk(buf)
+    return snapshot_of(buf)
+  end
+end
+
+function M.unsavedPaths()
+  local modified = vim.tbl_filter(function(buf)
+    return vim.bo[buf].modified
+  end, api.nvim_list_bufs())
+  return vim.iter(modified):map(M.path_of):totable()
+end
+
+local function end_undo_step()
+  vim.cmd("let &l:undolevels = &l:undolevels")
+end
+
+local function save(buf, path)
+  local stat, folder = vim.uv.fs_lstat(path), vim.fs.dirname(path)
+  if
+    (stat and stat.type ~= "file") or vim.fs.normalize(vim.uv.fs_realpath(folder) or "") ~= vim.fs.normalize(folder)
+  then
+    return "its path no longer leads to a regular file."
+  end
+  -- A file without a final newline keeps it that way.
+  local fixes = vim.bo[buf].fixendofline
+  vim.bo[buf].fixendofline = false
+  local ok, failure = pcall(vim.cmd, "silent keepalt write")
+  vim.bo[buf].fixendofline = fixes
+  return not ok and (tostring(failure):match("E%d+:[^\n]*") or tostring(failure)) or nil
+end
+
+function M.edit(request)
+  local buf = M.find(request.path)
+  local seconds, microseconds = vim.uv.gettimeofday()
+  local conflicts = buf and conflicts_with_disk(buf)
+  local reason = (not buf or M.version(buf) ~= request.version) and "stale"
+    or seconds * 1000 + microseconds / 1000 > request.deadline and "expired"
+    or (not vim.bo[buf].modifiable or vim.bo[buf].readonly) and "readOnly"
+    or request.save and conflicts and "changedOnDisk"
+  if reason then
+    return { applied = false, reason = reason }
+  end
+  local outcome = { applied = true }
+  vim.bo[buf].buflisted = true
+  api.nvim_buf_call(buf, function()
+    end_undo_step()
+    for index = #request.changes, 1, -1 do
+      local change = request.changes[index]
+      api.nvim_buf_set_lines(buf, change.start, change.start + change.removed, true, change.lines)
+    end
+    local is_blank = api.nvim_buf_line_count(buf) == 1 and vim.fn.getline(1) == ""
+    if is_blank then
+      api.nvim_buf_set_lines(buf, 0, -1, true, request.finalNewline and { "" } or {})
+    end
+    if vim.bo[buf].endofline ~= (request.finalNewline or is_blank) then
+      vim.bo[buf].endofline = request.finalNewline or is_blank
+      vim.bo[buf].modified = true
+    end
+    -- What a formatter does on saving belongs to the same undo step.
+    outcome.saveError = request.save and save(buf, request.path) or nil
+    end_undo_step()
+    outcome.step = ("%d:%d"):format(buf, vim.fn.changenr())
+  end)
+  outcome.after = snapshot_of(buf)
+  return outcome
+end
+
+function M.undo(request)
+  local buf = M.find(request.path)
+  return buf ~= nil
+    and api.nvim_buf_call(buf, function()
+      local is_latest = ("%d:%d"):format(buf, vim.fn.undotree().seq_cur) == request.step
+      if is_latest then
+        vim.cmd("silent undo")
+      end
+      return is_latest
+    end)
+end
+
+return M

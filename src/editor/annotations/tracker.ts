@@ -1,0 +1,77 @@
+import { Serial } from "../../rpc/waiting.js";
+import type { Buffers, BufferText } from "../buffers.js";
+import { anchorsOf } from "../history/records.js";
+import type { Store } from "../history/store.js";
+import { lineChanges } from "../text/changes.js";
+import { linesOf } from "../text/document.js";
+import { detach, follow, linesIn, relocate } from "./anchor.js";
+
+/** Past this, the anchors of the file seen longest ago are found by their content instead of by a diff. */
+const MAX_REMEMBERED_CHARACTERS = 32 * 1024 * 1024;
+
+/** Keeps every anchor in step with its file. */
+export class Tracker {
+  readonly #seen = new Map<string, BufferText>();
+  readonly #serial = new Serial();
+
+  constructor(
+    private readonly buffers: Buffers,
+    private readonly store: Store,
+    private readonly publish: (path: string) => void,
+  ) {}
+
+  seen(path: string): BufferText | undefined {
+    return this.#seen.get(path);
+  }
+
+  /** Reads the file anew. One that is gone, or may no longer be read, detaches its anchors and gives `undefined`. */
+  sync(path: string): Promise<BufferText | undefined> {
+    return this.require(path).catch(() => undefined);
+  }
+
+  /** Like `sync`, but says why a file cannot be read. */
+  require(path: string): Promise<BufferText | undefined> {
+    return this.#serial.run(async () => {
+      let now: BufferText | undefined;
+      try {
+        await this.buffers.workspace.admit(path, "read", "file");
+        now = await this.buffers.read(path);
+        return now;
+      } finally {
+        this.observe(path, now);
+      }
+    });
+  }
+
+  /** Takes `now` as the file's present text. */
+  observe(path: string, now: BufferText | undefined): void {
+    const earlier = this.#seen.get(path);
+    this.#remember(path, now);
+    const file = now && linesIn(now);
+    const changes = earlier && file && lineChanges(linesOf(earlier.text), file.lines);
+    for (const discussion of this.store.touching(path)) {
+      const behind = anchorsOf(discussion).filter(
+        (anchor) => anchor.path === path && anchor.revision !== now?.revision,
+      );
+      for (const anchor of behind) {
+        if (!file) detach(anchor, "");
+        else if (changes && anchor.revision === earlier.revision) follow(anchor, changes, file);
+        else relocate(anchor, file);
+      }
+      // The next run starts from the saved text, so its places are the ones worth storing.
+      if (earlier && now && !now.unsaved && (earlier.unsaved || behind.length > 0)) void this.store.keep(discussion);
+    }
+    this.publish(path);
+  }
+
+  #remember(path: string, now: BufferText | undefined): void {
+    this.#seen.delete(path);
+    let characters = [...this.#seen.values()].reduce((sum, { text }) => sum + text.length, 0);
+    for (const [oldest, { text }] of this.#seen) {
+      if (characters <= MAX_REMEMBERED_CHARACTERS) break;
+      this.#seen.delete(oldest);
+      characters -= text.length;
+    }
+    if (now) this.#seen.set(path, now);
+  }
+}

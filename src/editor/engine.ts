@@ -1,0 +1,70 @@
+import { basename, join } from "node:path";
+import { bundledRipgrepPath } from "../codex/binary.js";
+import { Workspace } from "../workspace/workspace.js";
+import { annotationsOf, cardsIn } from "./annotations/cards.js";
+import { Tracker } from "./annotations/tracker.js";
+import type { EditorEngine, EditorEvent, EditorOptions } from "./api.js";
+import { Buffers } from "./buffers.js";
+import { Chat } from "./conversation/conversation.js";
+import type { Core } from "./core.js";
+import { Archive } from "./history/archive.js";
+import { historyOf } from "./history/browsing.js";
+import { pathsOf } from "./history/records.js";
+import { Store } from "./history/store.js";
+import { Inline } from "./inline/inline.js";
+import { Runtime } from "./runtime.js";
+import { hashOf } from "./text/document.js";
+
+/** Opens a workspace and its history. Codex starts when it is first needed. */
+export async function openEditor(options: EditorOptions): Promise<EditorEngine> {
+  const { root, host, allowSensitivePaths, stateDirectory } = options;
+  const workspace = new Workspace(root, { allowSensitivePaths, ripgrepPath: bundledRipgrepPath });
+  const folder = stateDirectory && join(stateDirectory, folderName(workspace.root));
+  const listeners = new Set<(event: EditorEvent) => void>();
+  const emit = (event: EditorEvent) => {
+    for (const listener of listeners) listener(event);
+  };
+  const publish = (path: string) =>
+    emit({ type: "cards", path, version: tracker.seen(path)?.version, cards: cardsIn(core, path) });
+  const store = new Store(folder ? new Archive(folder) : undefined, {
+    changed(discussion) {
+      for (const path of pathsOf(discussion)) publish(path);
+      emit({ type: "discussion", id: discussion.id });
+    },
+    problem: (message) => emit({ type: "problem", message }),
+  });
+  const buffers = new Buffers(workspace, host);
+  const tracker = new Tracker(buffers, store, publish);
+  const runtime = new Runtime(workspace.root, options);
+  const core: Core = { options, host, workspace, buffers, runtime, store, tracker, emit };
+  const conversation = new Chat(core, folder);
+  const inline = new Inline(core, () => conversation.recap());
+  await store.refresh();
+
+  return {
+    inline,
+    annotations: annotationsOf(core),
+    history: historyOf(core),
+    conversation,
+    async bufferChanged(input) {
+      const path = buffers.nameOf(input);
+      if (path !== undefined && store.touching(path).length > 0) await tracker.sync(path);
+    },
+    on(listener) {
+      listeners.add(listener);
+      for (const message of store.problems) listener({ type: "problem", message });
+      return () => listeners.delete(listener);
+    },
+    async close() {
+      await runtime.close();
+      await Promise.all([inline.close(), conversation.close()]);
+      await store.flush();
+    },
+  };
+}
+
+function folderName(root: string): string {
+  return `${basename(root)
+    .replace(/[^\w-]+/g, "_")
+    .slice(0, 40)}-${hashOf(root)}`;
+}

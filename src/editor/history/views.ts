@@ -1,0 +1,111 @@
+import { type Anchor, describePlace, locationOf } from "../annotations/anchor.js";
+import type { Section, ViewKind } from "../api.js";
+import type { Core } from "../core.js";
+import { terminatedLines, unifiedHunks } from "../text/changes.js";
+import type { Discussion, Edit, Turn } from "./records.js";
+import { editStatus, isStale, turnStatus } from "./status.js";
+
+const heading = (text: string, anchor?: Anchor): Section => ({
+  kind: "heading",
+  text,
+  link: anchor && locationOf(anchor),
+});
+const note = (text: string): Section => ({ kind: "note", text });
+const prose = (text: string | undefined): Section[] => (text ? [{ kind: "prose", text }] : []);
+const code = (text: string, { anchor }: Turn): Section => ({ kind: "code", text, path: anchor.path });
+
+export function sectionsOf(core: Core, discussion: Discussion, turn: Turn, kind: ViewKind): Section[] {
+  const applied = turn.state === "applied" ? turn.proposal?.text : undefined;
+  const reviewed = applied ?? turn.source?.text;
+  const before = turn.proposal?.replaces.text ?? turn.source?.text;
+  const noSource = [note("This turn was not about one piece of source.")];
+  switch (kind) {
+    case "result":
+      return [...outcome(turn), ...changes(core, turn)];
+    case "conversation":
+      return discussion.turns
+        .slice(0, discussion.turns.indexOf(turn) + 1)
+        .flatMap((one) => [
+          heading("You"),
+          ...prose(one.prompt),
+          heading(`Codex · ${turnStatus(core, one)}`),
+          ...outcome(one),
+          ...sources(one),
+        ]);
+    case "reviewed":
+      return reviewed === undefined ? noSource : [placeHeading(turn.anchor), code(reviewed, turn)];
+    case "before":
+      return before === undefined ? noSource : [heading("Before the turn"), code(before, turn)];
+    case "comparison":
+      return reviewed === undefined
+        ? noSource
+        : [placeHeading(turn.anchor), comparison(core, discussion, turn, reviewed)];
+    case "changes": {
+      const sections = changes(core, turn);
+      return sections.length > 0 ? sections : [note("This turn changed no code.")];
+    }
+  }
+}
+
+function outcome({ answer, error, reason, comments }: Turn): Section[] {
+  const annotations = comments.flatMap(({ anchor, message }) => [
+    placeHeading(anchor),
+    { kind: "note", text: message } as const,
+  ]);
+  return [...prose(error), ...prose(reason), ...prose(answer), ...annotations];
+}
+
+function sources({ reads, threadId, turnId, edits }: Turn): Section[] {
+  const attribution = edits.length > 0 && threadId ? [note(`Edited by thread ${threadId}, turn ${turnId}`)] : [];
+  return [...(reads.length > 0 ? [heading("Context read"), note(reads.join("\n"))] : []), ...attribution];
+}
+
+function changes(core: Core, turn: Turn): Section[] {
+  const { proposal, source, anchor, edits } = turn;
+  if (edits.length > 0) {
+    const byFile = edits.toSorted((a, b) => a.anchor.path.localeCompare(b.anchor.path));
+    return byFile.flatMap((edit) => [
+      heading(`${edit.anchor.path} · ${editStatus(core, edit)}`, edit.anchor),
+      editDiff(edit),
+    ]);
+  }
+  if (!proposal || !source) return [];
+  const { path } = anchor;
+  const ranges = [`Target ${describePlace({ path, ...source })}`];
+  if (proposal.isWider) ranges.push(`proposed range ${describePlace({ path, ...proposal.replaces })}`);
+  const comments = proposal.comments.map(({ start_line, message }) =>
+    note(`New line ${proposal.replaces.start + start_line}: ${message}`),
+  );
+  const blocked =
+    turn.state === "ready" && isStale(core, turn) ? [note("The file has changed, so this cannot be applied.")] : [];
+  return [...blocked, heading(ranges.join(", "), anchor), { kind: "diff", text: proposal.diff, path }, ...comments];
+}
+
+function editDiff({ diff, anchor, line }: Edit): Section {
+  if (diff === undefined) return note("The history had no room for this diff.");
+  return {
+    kind: "diff",
+    text: diff,
+    path: anchor.path,
+    shift: anchor.state === "unchanged" ? anchor.start - line : undefined,
+  };
+}
+
+function comparison({ tracker }: Core, { target }: Discussion, { anchor }: Turn, reviewed: string): Section {
+  const file = tracker.seen(anchor.path);
+  if (!file || anchor.state === "detached") return note("The source is gone or ambiguous. Select it again.");
+  if (anchor.state === "unchanged") return note("The source is as it was reviewed.");
+  const now = terminatedLines(file.text)
+    .slice(anchor.start, anchor.end + 1)
+    .join("");
+  return {
+    kind: "diff",
+    text: unifiedHunks(target.prefix + reviewed + target.suffix, now),
+    path: anchor.path,
+    shift: anchor.start,
+  };
+}
+
+function placeHeading(anchor: Anchor): Section {
+  return heading(`${anchor.state === "detached" ? anchor.path : describePlace(anchor)} · ${anchor.state}`, anchor);
+}
