@@ -27,6 +27,7 @@ interface Flags extends CodexFlags, Omit<AgentFlags, "invocation" | "editorFiles
   tokenFile?: string;
   allowInsecureToken?: boolean;
   editorFiles?: boolean;
+  allowSensitivePaths?: boolean;
   backendCapabilities?: ConnectOptions["capabilities"];
   requestTimeoutSeconds: number;
   logLevel: LogLevel;
@@ -40,6 +41,7 @@ export function addAgentCommand(program: Command): void {
     .option("--token-file <file>", "the bearer token for --connect (env: CODEX_CONNECT_TOKEN holds the token itself)")
     .option("--allow-insecure-token", "send that token over plain ws:// beyond loopback")
     .option("--editor-files", "read and write files through the editor, and keep Codex's shell read-only")
+    .option("--allow-sensitive-paths", "let --editor-files reach files that look secret, such as .env")
     .option("--allow-host-methods", "let _codex/request reach the account, the configuration and the machine", false)
     .option("--backend-capabilities <json>", "capabilities to declare to Codex, such as MCP Apps", parseCapabilities)
     .option("--max-sessions <count>", "sessions open at once", positive(Number.MAX_SAFE_INTEGER, true), 64)
@@ -94,7 +96,9 @@ async function runAgent(flags: Flags): Promise<void> {
   if (process.stdin.isTTY) console.error(WAITING);
 
   const { serve } = await import("../acp/serve.js");
-  const editorFiles = flags.editorFiles ? (await import("./editor-files.js")).editorFiles : undefined;
+  const editorFiles = flags.editorFiles
+    ? (await import("./editor-files.js")).editorFiles(flags.allowSensitivePaths)
+    : undefined;
   const { command, args } = ownInvocation();
   // Overrides are left out: they may hold secrets, and this goes to the client.
   const invocation = { command, args: [...args, ...codexArguments({ codexPath: flags.codexPath })] };

@@ -7,9 +7,11 @@ import {
 } from "../editor/file-tools.js";
 
 /** The editor engine's file tools, as the agent takes them. */
-export const editorFiles: EditorFiles = {
-  instructions: EDITOR_FILES_INSTRUCTIONS,
-  config: TOOL_OUTPUT_CONFIG,
-  tools: editorFileTools,
-  describe: describeFileToolCall,
-};
+export function editorFiles(allowSensitivePaths: boolean | undefined): EditorFiles {
+  return {
+    instructions: EDITOR_FILES_INSTRUCTIONS,
+    config: TOOL_OUTPUT_CONFIG,
+    tools: (root, files) => editorFileTools(root, files, { allowSensitivePaths }),
+    describe: describeFileToolCall,
+  };
+}

@@ -127,3 +127,12 @@ test("a session that began without the flag cannot gain it", async () => {
   const { agent: next } = await startAgent(1, { profile, args, capabilities });
   await expect(next.resume(session)).rejects.toThrow("began without --editor-files");
 });
+
+test.each([[[]], [["--allow-sensitive-paths"]]])("a file that looks secret is read only with %j", async (extra) => {
+  const { agent, profile, model } = await startAgent(1, { args: [...args, ...extra], capabilities });
+  writeFileSync(join(profile.workspace, ".env"), "A=planted\n");
+  editorOn(agent, {});
+  model.script(call("read_file", { path: ".env" }), say("Done"));
+  await (await agent.newSession()).prompt("Go");
+  expect(model.requests.at(-1).toolOutputs[0].includes("planted")).toBe(extra.length > 0);
+});
