@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, writeFileSync } from "node:fs";
+import { chmodSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { bundleOptions } from "../esbuild-options.mjs";
 import { bundledNotices } from "../notices.mjs";
@@ -9,7 +9,7 @@ const libraries = { index: "src/codex/index.ts", testing: "src/testing/index.ts"
 const bundles = [{ cli: "src/cli/main.ts" }, libraries].map((entries) =>
   build({
     ...bundleOptions,
-    entryPoints: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file))),
+    entryPoints: entries,
     splitting: true,
     metafile: true,
     outdir: "dist",

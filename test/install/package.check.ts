@@ -75,6 +75,6 @@ describe.each([
     const types = ["--typeRoots", resolve("node_modules/@types"), "--types", "node"];
     const options = ["--strict", "--module", "nodenext", "--target", "es2022", ...types];
     await succeed(resolve("node_modules/.bin/tsc"), [...options, "program.ts"], { cwd: project });
-    expect(await succeed(process.execPath, ["program.js"], { cwd: project })).toBe("Hello from Codex.\n");
+    expect(await succeed(process.execPath, ["program.js"], { cwd: project })).toBe("Hello from Codex. function\n");
   });
 });

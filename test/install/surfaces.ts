@@ -38,6 +38,15 @@ export function testSurfaces(installed) {
     expect(await succeed(process.execPath, acpx, within(profile))).toContain("Hello from Codex.");
   });
 
+  test("answers in a Neovim that was set up with `config`", async () => {
+    const profile = await profileFor();
+    const init = join(profile.root, "init.lua");
+    writeFileSync(init, await succeed(installed.command, ["config", "neovim"], within(profile)));
+    profile.model.script(say("Hello from Codex."));
+    const args = ["-i", "NONE", "-u", init, "-l", resolve("test/install/fixtures/ask.lua")];
+    expect(await succeed("nvim", args, within(profile))).toContain("Hello from Codex.");
+  });
+
   test("installs the plugin, which doctor accepts and Codex delegates through", async () => {
     const site = await createSite({}, () => installed.env);
     onTestFinished(() => site.close());

@@ -1,8 +1,8 @@
 import { isSea } from "node:sea";
-import { BRIDGE_VERSION } from "../../codex/version.js";
+import { BRIDGE_VERSION, isOlder } from "../../codex/version.js";
 import type { CodexFlags } from "../codex-options.js";
 import { checkCodex } from "./codex.js";
-import { error, type Finding, isOlder, named, type Outcome, ok } from "./finding.js";
+import { error, type Finding, named, type Outcome, ok } from "./finding.js";
 import { checkNeovim } from "./neovim.js";
 
 const OLDEST_NODE = "20.20";

@@ -14,7 +14,3 @@ export const error = (message: string, fix: string): Outcome => ({ status: "erro
 export function named(check: Check, ...outcomes: Outcome[]): Finding[] {
   return outcomes.map((outcome) => ({ check, ...outcome }));
 }
-
-export function isOlder(version: string, than: string): boolean {
-  return version.localeCompare(than, "en", { numeric: true }) < 0;
-}

@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
+import { isOlder } from "../../codex/version.js";
 import { messageOf } from "../../rpc/errors.js";
 import { findExecutable } from "../../workspace/executable.js";
 import { packageFile } from "../invocation.js";
-import { isOlder, type Outcome, ok, skipped, warning } from "./finding.js";
+import { type Outcome, ok, skipped, warning } from "./finding.js";
 
 const OLDEST_NEOVIM = "0.11";
 const TIMEOUT_MS = 20_000;
