@@ -46,6 +46,8 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   readonly #refusedMethods: ReadonlySet<string>;
   readonly #handlers: HandlerLookup;
   readonly #options: ConnectOptions;
+  /** Resumes under way, by thread id, including those whose callers have given up. */
+  readonly #resuming = new Map<string, Promise<Thread>>();
 
   /** @internal */
   constructor(options: ConnectOptions) {
@@ -112,7 +114,10 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     return subscribe({ on: (listener) => this.on(listener), lifetime: this.#link.lifetime }, options);
   }
 
-  /** Stops reading from Codex until `ready` settles, for a consumer that must neither lose events nor hoard them. */
+  /**
+   * Stops reading from Codex until `ready` settles, for a consumer that must neither lose events nor hoard them.
+   * @internal
+   */
   pauseUntil(ready: Promise<unknown>): void {
     this.#link.pauseUntil(ready);
   }
@@ -123,24 +128,33 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     signal?.throwIfAborted();
     const plan = await abortable(planStart(this.#link.request, params), signal);
     const send = () => this.#link.request("thread/start", withPromptUnload(plan.params));
-    return this.#open({ options, isStored: false, send, grant: plan.grant });
+    return abortable(this.#open({ options, isStored: false, send, grant: plan.grant }), signal);
   }
 
   /** Opens a stored thread. One that this client already has open is returned as it is. */
   async resumeThread(threadId: string, options: ResumeOptions = {}): Promise<Thread> {
     const { signal, handlers, tools, ...params } = options;
     signal?.throwIfAborted();
+    this.#link.lifetime.throwIfAborted();
     const open = this.#threads.byId.get(threadId)?.thread;
-    if (open && !open.closing) return open;
-    if (open) await abortable(Promise.allSettled([open.closing]), signal);
-    return this.#open({ options, isStored: true, send: () => resume(this.#link.request, { ...params, threadId }) });
+    const underWay = this.#resuming.get(threadId) ?? open?.closing;
+    if (underWay) {
+      await abortable(Promise.allSettled([underWay]), signal);
+      return this.resumeThread(threadId, options);
+    }
+    if (open) return open;
+    const send = () => resume(this.#link.request, { ...params, threadId });
+    const resuming = this.#open({ options, isStored: true, send }).finally(() => this.#resuming.delete(threadId));
+    this.#resuming.set(threadId, resuming);
+    return abortable(resuming, signal);
   }
 
   /** Opens a copy of a stored thread. `thread.fork()` also carries over an open thread's settings. */
   async forkThread(threadId: string, options: ForkOptions = {}): Promise<Thread> {
     const { signal, handlers, tools, ...params } = options;
     const forkParams = { ...withPromptUnload(params), threadId, excludeTurns: true };
-    return this.#open({ options, isStored: true, send: () => this.#link.request("thread/fork", forkParams) });
+    const send = () => this.#link.request("thread/fork", forkParams);
+    return abortable(this.#open({ options, isStored: true, send }), signal);
   }
 
   /** Ends the connection, and the Codex process if this client started it. */

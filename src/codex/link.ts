@@ -6,7 +6,9 @@ import { abortable, type Deferred, deferred, MAX_TIMER_MS, settlesWithin } from 
 import { cleanError } from "./diagnostics.js";
 import type { CodexEvent } from "./events.js";
 import type { InitializeParams, InitializeResponse } from "./generated/protocol.js";
+import { discard } from "./loading.js";
 import type { Request, RequestOptions, Result } from "./protocol.js";
+import type { OpenedThread } from "./settings.js";
 import { supportedVersion } from "./version.js";
 import { closeIfFrozen } from "./watchdog.js";
 
@@ -22,6 +24,8 @@ const URGENT_METHODS = new Set([
   "command/exec/terminate",
   "process/kill",
 ]);
+/** Only the reply names the thread that these open. */
+const CREATING_METHODS = new Set(["thread/start", "thread/fork"]);
 
 export interface LinkOptions {
   open(signal: AbortSignal): Transport | Promise<Transport>;
@@ -96,12 +100,12 @@ export class Link {
     return this.#requestNow(method, params, options);
   };
 
-  /** For a request that changes nothing. It outlasts any outage, and is sent again if its reply is lost. */
-  readonly read: Request = async (method, params) => {
+  /** For a request that is safe to repeat. It outlasts any outage, and is sent again if its reply is lost. */
+  readonly read: Request = async (method, params, options) => {
     for (;;) {
       await this.connected();
       try {
-        return await this.request(method, params);
+        return await this.request(method, params, options);
       } catch (error) {
         if (!this.mayHaveSurvived(error)) throw error;
       }
@@ -170,11 +174,14 @@ export class Link {
         timeoutMs: options?.timeoutMs ?? this.options.requestTimeoutMs,
         signal: options?.signal,
         urgent: URGENT_METHODS.has(method),
+        onLateResult: CREATING_METHODS.has(method) ? this.#discardThread : undefined,
       })) as Result<typeof method>;
     } catch (error) {
       throw cleanError(error);
     }
   };
+
+  readonly #discardThread = (opened: unknown) => discard(this.#requestNow, (opened as OpenedThread).thread.id);
 
   async #handshake(): Promise<void> {
     const transport = await this.options.open(this.lifetime);

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { RpcError } from "../rpc/errors.js";
+import { isTimeout, RpcError } from "../rpc/errors.js";
 import { mergeConfig } from "./config.js";
 import type { CodexEvent } from "./events.js";
 import type { ThreadResumeParams } from "./generated/protocol.js";
-import type { Request, RequestOptions } from "./protocol.js";
+import type { Request } from "./protocol.js";
 import type { OpenedThread } from "./settings.js";
 
 const CLOSING_RETRY_MS = 100;
@@ -28,21 +28,24 @@ export function withPromptUnload<Params extends LoadOptions>(params: Params): Pa
   };
 }
 
-export async function resume(
-  request: Request,
-  params: ThreadResumeParams,
-  options?: RequestOptions,
-): Promise<OpenedThread> {
+export async function resume(request: Request, params: ThreadResumeParams): Promise<OpenedThread> {
   await pauseStoredGoal(request, params.threadId);
   for (let retries = 0; ; retries++) {
     try {
-      return await request("thread/resume", { ...withPromptUnload(params), excludeTurns: true }, options);
+      return await request("thread/resume", { ...withPromptUnload(params), excludeTurns: true });
     } catch (error) {
+      // Codex takes one thread's requests in order, so this follows the resume and precedes any second try.
+      if (isTimeout(error)) discard(request, params.threadId);
       const isClosing = error instanceof RpcError && error.message.includes("is closing");
       if (!isClosing || retries >= MAX_CLOSING_RETRIES) throw error;
-      await sleep(CLOSING_RETRY_MS, undefined, { signal: options?.signal });
+      await sleep(CLOSING_RETRY_MS);
     }
   }
+}
+
+/** Lets go of a thread that nobody waits for any more. It would stay locked against other processes. */
+export function discard(request: Request, threadId: string): void {
+  request("thread/unsubscribe", { threadId }).catch(() => {});
 }
 
 /** Loading a thread with an active goal starts a turn that nobody has asked for, before its settings can be changed. */
@@ -54,7 +57,18 @@ async function pauseStoredGoal(request: Request, threadId: string): Promise<void
   );
   if (goal?.status !== "active") return;
   const { thread } = await request("thread/read", { threadId });
-  if (thread.status.type === "notLoaded") await request("thread/goal/set", { threadId, status: "paused" });
+  // Codex refuses to resume an archived thread, or one that another process holds. Their goals are not ours to pause.
+  const isArchived = /archived_sessions[\\/][^\\/]+$/.test(thread.path ?? "");
+  if (thread.status.type !== "notLoaded" || isArchived || (await isHeldElsewhere(request, threadId))) return;
+  await request("thread/goal/set", { threadId, status: "paused" });
+}
+
+/** No request reports the writer lock. Unarchiving checks it, and does nothing to a thread that is not archived. */
+function isHeldElsewhere(request: Request, threadId: string): Promise<boolean> {
+  return request("thread/unarchive", { threadId }).then(
+    () => false,
+    (error) => (error instanceof RpcError ? error.message.includes("active writer") : Promise.reject(error)),
+  );
 }
 
 /** Codex stores a thread only once it is used, or its turns are read. */

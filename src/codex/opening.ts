@@ -1,8 +1,8 @@
-import { abortable, deferred } from "../rpc/waiting.js";
+import { deferred } from "../rpc/waiting.js";
 import { Attachment } from "./attachment.js";
 import { type CodexEvent, threadIdOf } from "./events.js";
 import type { Link } from "./link.js";
-import { type LoadOptions, loadOptionsOf } from "./loading.js";
+import { discard, type LoadOptions, loadOptionsOf } from "./loading.js";
 import type { OpenThread, OpenThreads } from "./open-threads.js";
 import type { ServerRequests } from "./server-requests.js";
 import type { OpenedThread } from "./settings.js";
@@ -25,32 +25,33 @@ export interface Opening extends Pick<StartPlan, "grant"> {
   send(): Promise<OpenedThread>;
 }
 
-/** Turns Codex's reply into a `Thread` that has missed nothing since. */
+/**
+ * Turns Codex's reply into a `Thread` that has missed nothing since. Codex goes on opening a thread after an abort, so
+ * this settles only once it has been let go again.
+ */
 export async function openThread(client: OpeningClient, opening: Opening): Promise<Thread> {
   const { signal } = opening.options;
   signal?.throwIfAborted();
-  const opened = open(client, opening);
-  try {
-    return await abortable(opened, signal);
-  } catch (error) {
-    // Codex goes on opening a thread that is no longer wanted.
-    opened.then((thread) => thread.close()).catch(() => {});
-    throw error;
-  }
-}
-
-async function open(client: OpeningClient, opening: Opening): Promise<Thread> {
   const { link, threads } = client;
   const early: CodexEvent[] = [];
   const registered = deferred();
   threads.opening.set(early, registered.promise);
+  let isNew = false;
   const { thread, attachment } = await opening
     .send()
-    .then((opened) => threads.byId.get(opened.thread.id) ?? register(client, opening, opened, early))
+    .then((opened) => {
+      const known = threads.byId.get(opened.thread.id);
+      if (known) return known;
+      if (signal?.aborted) discard(link.request, opened.thread.id);
+      signal?.throwIfAborted();
+      isNew = true;
+      return register(client, opening, opened, early);
+    })
     .finally(() => {
       threads.opening.delete(early);
       registered.resolve();
     });
+  if (!isNew) return thread;
   try {
     if (opening.grant) await attachment.updateSettings(opening.grant(attachment.opened));
     // Recovery can resume only what Codex has stored. A child rarely dies in the moment that this takes.
@@ -58,8 +59,9 @@ async function open(client: OpeningClient, opening: Opening): Promise<Thread> {
     else if (link.recovers) await attachment.persist();
     const hasUnseenTurn = thread.info.status.type === "active" && !thread.activeTurn;
     if (hasUnseenTurn) await threads.catchUp(attachment, link.request);
+    signal?.throwIfAborted();
   } catch (error) {
-    await thread.close().catch(() => {});
+    await thread.detach().catch(() => {});
     throw error;
   }
   return thread;

@@ -28,8 +28,8 @@ export interface ConnectOptions extends LaunchOptions {
   allowInsecureToken?: boolean;
   /** How often to ping `url`. An unanswered ping ends the connection. Defaults to 15 s. */
   keepAliveMs?: number;
-  /** The stdout and stdin of an app-server that you started. */
-  streams?: { input: Readable; output: Writable };
+  /** The stdout and stdin of an app-server that you started. A child process fits as it is. */
+  streams?: { stdout: Readable; stdin: Writable };
   /** Allows `request` and `list` to call the methods that Codex marks experimental. */
   experimental?: boolean;
   /** Reconnects, or restarts Codex, and resumes every open thread. */
@@ -76,6 +76,11 @@ function check(options: ConnectOptions): void {
   };
   const ways = (["url", "streams", "codexPath", "appServerPath"] as const).filter((name) => options[name]);
   if (ways.length > 1) refuse(`\`${ways.join("` and `")}\` each name a Codex. Give only one.`);
+  if (options.streams && !(options.streams.stdout?.readable && options.streams.stdin?.writable)) {
+    refuse("`streams` needs a readable `stdout` and a writable `stdin`. Check that the app-server still runs.");
+  }
+  // A missing address would otherwise run, on this machine, what was meant for another.
+  if (options.token !== undefined && options.url === undefined) refuse("`token` needs a `url`.");
   if (options.streams && options.recover) refuse("`recover` cannot reopen `streams`.");
 
   const { keepAliveMs, handlerTimeoutMs, requestTimeoutMs, maxFrameBytes } = options;
@@ -96,6 +101,6 @@ function openTransport(options: ConnectOptions, signal: AbortSignal): Transport 
   if (url !== undefined) {
     return import("../rpc/websocket.js").then(({ socketTransport }) => socketTransport({ ...options, url }, signal));
   }
-  if (streams) return streamTransport(streams.input, streams.output, maxFrameBytes);
+  if (streams) return streamTransport(streams.stdout, streams.stdin, maxFrameBytes);
   return childTransport(options, maxFrameBytes);
 }

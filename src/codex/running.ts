@@ -1,4 +1,4 @@
-import { CodexError } from "../rpc/errors.js";
+import { CodexError, messageOf } from "../rpc/errors.js";
 import { abortable, settlesWithin } from "../rpc/waiting.js";
 import type { Attachment } from "./attachment.js";
 import type { CodexEvent } from "./events.js";
@@ -19,6 +19,7 @@ export async function runTurn(
   signal: AbortSignal | undefined,
 ): Promise<TurnResult> {
   signal?.throwIfAborted();
+  control.assertIdle();
   const transcript = new Transcript(attachment.totalUsage);
   let missedEvents = false;
   let isOver = false;
@@ -55,6 +56,7 @@ export async function* streamTurn(
   options: SubscribeOptions,
 ): AsyncGenerator<CodexEvent, void> {
   options.signal?.throwIfAborted();
+  control.assertIdle();
   const events = subscribe(attachment, options);
   const starting = start();
   let isOver = false;
@@ -66,7 +68,7 @@ export async function* streamTurn(
   const stopped = events.closed.then(() => isOver || settlesWithin(control.interrupt(), STOP_GRACE_MS));
   try {
     const turn = await abortable(starting, options.signal).catch((error) => {
-      // A turn that never started must not stop the one that kept it from starting.
+      // There is nothing to stop after a start that failed.
       if (!options.signal?.aborted) over();
       throw error;
     });
@@ -83,13 +85,17 @@ export async function* streamTurn(
   }
 }
 
-export function parseOutput<Output>(schema: Schema<Output>, { status, text }: TurnResult): Promise<Output> {
-  if (status === "interrupted") throw new CodexError("invalidOutput", "The turn was interrupted before it answered.");
+/** The error's `cause` is the result, so that an answer that was paid for is not lost. */
+export async function parseOutput<Output>(schema: Schema<Output>, result: TurnResult): Promise<Output> {
+  const invalid = (message: string) => new CodexError("invalidOutput", message, { cause: result });
+  if (result.status === "interrupted") throw invalid("The turn was interrupted before it answered.");
   let value: unknown;
   try {
-    value = JSON.parse(text);
-  } catch (cause) {
-    throw new CodexError("invalidOutput", "The model's answer is not JSON.", { cause });
+    value = JSON.parse(result.text);
+  } catch {
+    throw invalid("The model's answer is not JSON.");
   }
-  return validate(schema, value, "The model's answer");
+  return validate(schema, value, "The model's answer").catch((error) => {
+    throw invalid(messageOf(error));
+  });
 }

@@ -1,11 +1,12 @@
-import { CodexError } from "../rpc/errors.js";
+import { CodexError, messageOf } from "../rpc/errors.js";
+import { isRecord } from "../rpc/json.js";
 import type { JsonValue } from "./generated/protocol.js";
 
 /** The part of Standard Schema that this client needs. Zod 4.2 and later implement it. */
 export interface StandardSchema<Output = unknown> {
   readonly "~standard": {
     readonly validate: (value: unknown) => Validation<Output> | Promise<Validation<Output>>;
-    readonly jsonSchema: Record<"input" | "output", (options: { target: "draft-2020-12" }) => Record<string, unknown>>;
+    readonly jsonSchema: { input(options: { target: "draft-2020-12" }): Record<string, unknown> };
   };
 }
 
@@ -16,13 +17,30 @@ type Validation<Output> =
 export type JsonSchema = { readonly [keyword: string]: unknown; readonly "~standard"?: never };
 export type Schema<Output = unknown> = StandardSchema<Output> | JsonSchema;
 
-/** The JSON Schema that the model sees. Structured output needs the closed objects of the `output` side. */
-export function toJsonSchema(schema: Schema, side: "input" | "output"): JsonValue {
-  const standard = schema["~standard"];
-  const { $schema: _, ...json } = standard
-    ? standard.jsonSchema[side]({ target: "draft-2020-12" })
-    : (schema as JsonSchema);
-  return json as JsonValue;
+/** The JSON Schema of what the model must write, which is the input of any transform. */
+export function toJsonSchema(schema: Schema): JsonValue {
+  const refuse = (why: string) => new CodexError("invalidOption", `The schema cannot be given to the model. ${why}`);
+  const standard = schema?.["~standard"];
+  if (standard ? !standard.jsonSchema : !isRecord(schema)) {
+    throw refuse("Use zod 4.2 or newer (not zod/mini), another Standard JSON Schema, or a plain JSON Schema.");
+  }
+  try {
+    const { $schema: _, ...json } = standard?.jsonSchema.input({ target: "draft-2020-12" }) ?? (schema as JsonSchema);
+    return json as JsonValue;
+  } catch (error) {
+    throw refuse(messageOf(error));
+  }
+}
+
+/** OpenAI's structured output takes only closed objects whose properties are all required. */
+export function answerSchema(schema: Schema): JsonValue {
+  const json = toJsonSchema(schema);
+  if (!schema["~standard"]) return json;
+  const close = (_: string, part: unknown) =>
+    isRecord(part) && part.type === "object" && isRecord(part.properties)
+      ? { additionalProperties: false, ...part, required: Object.keys(part.properties) }
+      : part;
+  return JSON.parse(JSON.stringify(json, close));
 }
 
 /** Returns the parsed value, or throws an error that lists what is wrong with `subject`. */
@@ -30,7 +48,10 @@ export async function validate<Output>(schema: Schema<Output>, value: unknown, s
   const standard = schema["~standard"];
   const result = standard ? await standard.validate(value) : await validateJson<Output>(schema as JsonSchema, value);
   if (!result.issues) return result.value;
-  const problems = result.issues.map(({ path, message }) => (path?.length ? `${path.join(".")}: ${message}` : message));
+  const problems = result.issues.map(({ path = [], message }) => {
+    const keys = path.map((segment) => String(isRecord(segment) ? segment.key : segment));
+    return keys.length > 0 ? `${keys.join(".")}: ${message}` : message;
+  });
   throw new CodexError("invalidOutput", `${subject} does not match the schema. ${problems.join("; ")}`);
 }
 

@@ -1,12 +1,12 @@
 import { collect, paginate } from "./paging.js";
-import type { Request } from "./protocol.js";
+import type { Request, RequestOptions } from "./protocol.js";
 
 /**
  * Interrupts whatever the thread is starting or running. The empty id is the only one that works straight after
  * `turn/start`, and for a review.
  */
-export async function interruptTurn(request: Request, threadId: string): Promise<void> {
-  await request("turn/interrupt", { threadId, turnId: "" });
+export async function interruptTurn(request: Request, threadId: string, options?: RequestOptions): Promise<void> {
+  await request("turn/interrupt", { threadId, turnId: "" }, options);
 }
 
 /** Ends a thread's running commands. An interrupt only moves them to the background. */

@@ -6,7 +6,7 @@ import type { ReviewTarget, ThreadForkParams, Thread as ThreadInfo } from "./gen
 import type { Link } from "./link.js";
 import type { LoadOptions } from "./loading.js";
 import { parseOutput, runTurn, STOP_GRACE_MS, streamTurn } from "./running.js";
-import { type Schema, toJsonSchema } from "./schema.js";
+import { answerSchema, type Schema } from "./schema.js";
 import type { Handlers } from "./server-requests.js";
 import { changeToRestore, type Settings, type SettingsChange } from "./settings.js";
 import { releaseDescendants } from "./stopping.js";
@@ -86,7 +86,7 @@ export class Thread implements AsyncDisposable {
   run(input: Input, options?: TurnOptions & WaitOptions): Promise<TurnResult>;
   async run(input: Input, options: TurnOptions & WaitOptions & { schema?: Schema } = {}) {
     const { signal, schema, ...params } = options;
-    if (schema) params.outputSchema = toJsonSchema(schema, "output");
+    if (schema) params.outputSchema = answerSchema(schema);
     const result = await this.#run(() => this.#control.start(input, params, signal), signal);
     return schema ? { ...result, output: await parseOutput(schema, result) } : result;
   }
@@ -111,7 +111,7 @@ export class Thread implements AsyncDisposable {
     return this.#run(() => this.#control.compact(signal), signal);
   }
 
-  /** Starts a turn without waiting for it. The prompt is sent once, whatever happens. Aborting stops the turn. */
+  /** Starts a turn without waiting for it. Aborting before this resolves stops the turn. */
   async startTurn(input: Input, { signal, ...options }: TurnOptions & WaitOptions = {}): Promise<TurnHandle> {
     this.#assertOpen(signal);
     const starting = this.#control.start(input, options, signal);
@@ -133,7 +133,7 @@ export class Thread implements AsyncDisposable {
     return abortable(this.#control.interrupt(), signal);
   }
 
-  /** Resolves once the change is in effect. */
+  /** Resolves once the change is in effect for the next turn. A running turn keeps its rights, model and effort. */
   async updateSettings(change: SettingsChange, { signal }: WaitOptions = {}): Promise<Settings> {
     this.#assertOpen(signal);
     await abortable(this.#attachment.updateSettings(change), signal);
@@ -173,7 +173,16 @@ export class Thread implements AsyncDisposable {
 
   /** Ends the thread's turn, commands and subagents, and frees it for other processes. Its history stays. */
   close(): Promise<void> {
-    this.#closing ??= this.#close();
+    this.#closing ??= this.#close(this.#release());
+    return this.#closing;
+  }
+
+  /**
+   * Closes a thread that its caller never got. A turn that it has is another client's, and goes on.
+   * @internal
+   */
+  detach(): Promise<void> {
+    this.#closing ??= this.#close(this.#attachment.release());
     return this.#closing;
   }
 
@@ -196,16 +205,15 @@ export class Thread implements AsyncDisposable {
     return runTurn(this.#attachment, this.#control, start, signal);
   }
 
-  async #close(): Promise<void> {
+  async #close(released: Promise<unknown>): Promise<void> {
     const { link, forget } = this.#parts;
-    const released = this.#release();
     try {
       // A server that is out of reach must not keep the caller for good.
       while (!(await settlesWithin(released, STOP_GRACE_MS))) if (!link.isConnected) return;
       await released;
     } catch (error) {
       // Without a connection there is nothing left to release.
-      if (!isDisconnection(error)) throw error;
+      if (!isDisconnection(error) && link.isConnected) throw error;
     } finally {
       forget();
     }

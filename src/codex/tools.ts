@@ -27,7 +27,7 @@ export function defineTool<Input>(tool: Tool<Input>): Tool<Input> {
 }
 
 export function toolSpec({ name, description, schema }: Tool): DynamicToolSpec {
-  return { type: "function", name, description, inputSchema: toJsonSchema(schema, "input") };
+  return { type: "function", name, description, inputSchema: toJsonSchema(schema) };
 }
 
 export function toolHandler(tools: readonly Tool[]): Handler<"item/tool/call"> {

@@ -17,9 +17,17 @@ export class TurnFailedError extends CodexError {
   override name = "TurnFailedError";
   /** Codex's classification, such as `usageLimitExceeded`. It is `connectionLost` when Codex itself died. */
   readonly info: CodexErrorInfo | null;
+  readonly turn: Turn;
 
-  constructor(readonly turn: Turn) {
-    super("turnFailed", describeTurnError(turn.error), { cause: turn.error });
+  constructor(turn: Turn) {
+    // Logging an error prints its fields too, and a provider may quote the key that it refused.
+    const error = turn.error && {
+      ...turn.error,
+      message: cleanDiagnostic(turn.error.message),
+      additionalDetails: turn.error.additionalDetails && cleanDiagnostic(turn.error.additionalDetails),
+    };
+    super("turnFailed", describeTurnError(error), { cause: error });
+    this.turn = { ...turn, error };
     this.info = turn.error?.codexErrorInfo ?? null;
   }
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { CodexError, isDisconnection, RpcError } from "../rpc/errors.js";
+import { CodexError, isDisconnection, isTimeout, RpcError } from "../rpc/errors.js";
 import { abortable, deferred } from "../rpc/waiting.js";
 import type { Attachment } from "./attachment.js";
 import type { CodexEvent } from "./events.js";
@@ -99,7 +99,19 @@ export class TurnControl {
 
   async interrupt(): Promise<void> {
     if (!this.isBusy) return this.stopped();
-    const stopped = this.#stop(this.#starting);
+    const { turns } = this.attachment;
+    const stopActive = () => this.#stop(turns.active);
+    return this.#watchStop(this.#starting?.then(stopActive, stopActive) ?? stopActive());
+  }
+
+  /** Codex would silently turn a second start into steering. */
+  assertIdle(): void {
+    if (this.isBusy) {
+      throw new CodexError("turnActive", "This thread is already running a turn. Steer it, or wait for it to end.");
+    }
+  }
+
+  #watchStop(stopped: Promise<void>): Promise<void> {
     const stopping = Promise.allSettled([this.#stopping, stopped]).then(() => {
       if (this.#stopping === stopping) this.#stopping = undefined;
     });
@@ -113,31 +125,36 @@ export class TurnControl {
     return collect(paginate(this.link.read, "thread/items/list", params)).then((all) => all.map(({ item }) => item));
   }
 
-  /** Codex would silently turn a second start into steering. `signal` counts until the start is sent. */
+  /** `signal` counts until the start is sent. */
   async #begin(signal: AbortSignal | undefined, start: () => Promise<TurnHandle>): Promise<TurnHandle> {
-    if (this.isBusy) {
-      throw new CodexError("turnActive", "This thread is already running a turn. Steer it, or wait for it to end.");
-    }
+    this.assertIdle();
+    const startOrRevoke = () => {
+      const previous = this.attachment.turns.latest;
+      return start().catch((error) => {
+        if (isTimeout(error)) void this.#watchStop(this.#revokeStart(previous));
+        throw error;
+      });
+    };
     const startWhenReady = async () => {
       // An interrupt that is still ending commands must not meet the new turn's.
       await abortable(this.stopped(), signal);
       await this.attachment.ready(signal);
-      return start();
+      return startOrRevoke();
     };
-    this.#starting = this.attachment.isReady && !this.#stopping ? start() : startWhenReady();
+    this.#starting = this.attachment.isReady && !this.#stopping ? startOrRevoke() : startWhenReady();
     try {
       return await this.#starting;
-    } catch (error) {
-      if (error instanceof CodexError && error.code === "timeout") this.#revokeStart();
-      throw error;
     } finally {
       this.#starting = undefined;
     }
   }
 
   /** A start that has timed out is still on its way, and must not run after its caller was told that it failed. */
-  #revokeStart(): void {
-    void this.link.dropIfFrozen(interruptTurn(this.link.request, this.#threadId).catch(() => {}));
+  async #revokeStart(previous: TurnHandle | undefined): Promise<void> {
+    await interruptTurn(this.link.read, this.#threadId, { timeoutMs: Number.POSITIVE_INFINITY });
+    // If only the reply was slow, the turn has had time to start commands.
+    const { latest } = this.attachment.turns;
+    if (latest !== previous) await this.#stop(latest);
   }
 
   /** Looks for a turn whose start went unanswered because the connection dropped. */
@@ -157,11 +174,9 @@ export class TurnControl {
     return turns.track(turn.id);
   }
 
-  async #stop(starting: Promise<TurnHandle> | undefined): Promise<void> {
+  async #stop(turn: TurnHandle | undefined): Promise<void> {
     const { turns } = this.attachment;
     const { request } = this.link;
-    if (starting) await starting.catch(() => {});
-    const turn = turns.active;
     if (!turn) return;
     turns.requestStop();
     // Commands that earlier turns left in the background go on.

@@ -22,6 +22,8 @@ interface TrackedTurn extends TurnHandle {
 
 /** Follows one thread's turns, and the commands that they leave running. */
 export class Turns {
+  /** The turn that started last, whether or not it has ended. */
+  latest: TurnHandle | undefined;
   #active: TrackedTurn | undefined;
   readonly #recent = new Map<string, TrackedTurn>();
   readonly #turnOfRunningCommand = new Map<string, string>();
@@ -123,7 +125,7 @@ export class Turns {
   #track(id: string): TrackedTurn {
     const isNew = !this.#recent.has(id);
     const tracked = this.#remember(id);
-    if (isNew) this.#active = tracked;
+    if (isNew) this.latest = this.#active = tracked;
     return tracked;
   }
 

@@ -47,6 +47,10 @@ export function isDisconnection(error: unknown): boolean {
   return error instanceof CodexError && DISCONNECTIONS.includes(error.code);
 }
 
+export function isTimeout(error: unknown): boolean {
+  return error instanceof CodexError && error.code === "timeout";
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

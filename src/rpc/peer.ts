@@ -22,9 +22,11 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** Sent at once, even when the limit on requests in flight is reached. */
   urgent?: boolean;
+  /** Gets a result that comes after the timeout, to undo what nobody waits for any more. */
+  onLateResult?(result: unknown): void;
 }
 
-interface Call {
+interface Call extends Pick<CallOptions, "onLateResult"> {
   id: number;
   method: string;
   frame: string;
@@ -41,6 +43,7 @@ export class Peer {
   #closedBy: CodexError | undefined;
   readonly #inFlight = new Map<RpcId, Call>();
   readonly #queued = new Set<Call>();
+  readonly #timedOut = new Map<RpcId, Call>();
 
   constructor(
     readonly transport: Transport,
@@ -53,7 +56,8 @@ export class Peer {
     return !this.#closedBy;
   }
 
-  async request(method: string, params: unknown, { timeoutMs, signal, urgent }: CallOptions): Promise<unknown> {
+  async request(method: string, params: unknown, options: CallOptions): Promise<unknown> {
+    const { timeoutMs, signal, urgent, onLateResult } = options;
     signal?.throwIfAborted();
     if (this.#closedBy) throw this.#closedBy;
     if (this.#queued.size >= MAX_QUEUED_REQUESTS) {
@@ -61,7 +65,7 @@ export class Peer {
     }
     const id = this.#nextId++;
     const frame = encodeFrame({ id, method, params }, `The params of ${method} nest`);
-    const call: Call = { id, method, frame, timeoutMs, outcome: deferred() };
+    const call: Call = { id, method, frame, timeoutMs, onLateResult, outcome: deferred() };
     if (urgent || this.#inFlight.size < MAX_REQUESTS_IN_FLIGHT) this.#send(call);
     else this.#queued.add(call);
 
@@ -105,6 +109,7 @@ export class Peer {
     if (call.timeoutMs <= MAX_TIMER_MS) {
       call.timer = setTimeout(() => {
         const message = `Codex did not answer ${call.method} within ${call.timeoutMs / 1000} s.`;
+        if (call.onLateResult) this.#timedOut.set(call.id, call);
         this.#release(call.id)?.reject(new CodexError("timeout", message));
       }, call.timeoutMs);
     }
@@ -137,6 +142,8 @@ export class Peer {
       if (id === undefined) this.listener.notification(message as { method: string; params: unknown });
       else this.listener.request(id, message.method, message.params);
     } else if (id !== undefined) {
+      if (!message.error) this.#timedOut.get(id)?.onLateResult?.(message.result);
+      this.#timedOut.delete(id);
       const outcome = this.#release(id);
       if (message.error) outcome?.reject(new RpcError(message.error as RpcErrorBody));
       else outcome?.resolve(message.result);

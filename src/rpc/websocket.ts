@@ -101,9 +101,12 @@ async function opened(socket: WebSocket, label: string, signal: AbortSignal): Pr
   const fail = (why: string) =>
     wire.reject(new CodexError("connectFailed", `Could not connect to Codex at ${label}: ${why}`));
   socket.once("upgrade", (response) => socket.once("open", () => wire.resolve(response.socket)));
-  socket.once("error", (error: NodeJS.ErrnoException) =>
-    fail(`${messageOf(error) || error.code}. Check that \`codex app-server --listen\` runs there.`),
-  );
+  socket.once("error", (error: NodeJS.ErrnoException) => {
+    const remedy = /CERT|UNABLE_TO_VERIFY/.test(error.code ?? "")
+      ? "Check the certificate. NODE_EXTRA_CA_CERTS names a private authority to trust."
+      : "Check that `codex app-server --listen` runs there.";
+    fail(`${messageOf(error) || error.code}. ${remedy}`);
+  });
   socket.once("unexpected-response", (_, { statusCode }) => {
     fail(statusCode === 401 ? "it needs a valid token (HTTP 401)." : `it answered HTTP ${statusCode}.`);
     socket.terminate();

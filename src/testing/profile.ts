@@ -44,7 +44,6 @@ export async function createTestProfile(options: TestProfileOptions = {}): Promi
   const defaults = offlineConfig(model.url, options.model === undefined ? "gpt-5.5" : options.model);
   const configure = (config: Record<string, unknown>) =>
     writeFile(join(codexHome, "config.toml"), stringify(mergeConfig(defaults, config)));
-  await configure(options.config ?? {});
 
   const inherited = Object.entries(process.env).filter(([name]) => !USER_VARIABLES.test(name));
   const env = {
@@ -58,6 +57,10 @@ export async function createTestProfile(options: TestProfileOptions = {}): Promi
     await model.close();
     await rm(root, { recursive: true, force: true, maxRetries: 5 });
   };
+  await configure(options.config ?? {}).catch(async (error) => {
+    await close();
+    throw error;
+  });
   return { model, root, codexHome, workspace, env, configure, close, [Symbol.asyncDispose]: close };
 }
 

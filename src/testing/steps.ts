@@ -82,7 +82,7 @@ export function emit(item: Record<string, unknown>): Action {
   return { type: "item", item };
 }
 
-/** Holds the response until the promise settles, then goes on with the next step. */
+/** Holds the response until the promise resolves, then goes on with the next step. */
 export function waitFor(until: Promise<unknown>): Action {
   return { type: "wait", until };
 }

@@ -162,6 +162,8 @@ describe("starting", () => {
 
   test.each([
     [{ url: "unix:///nonexistent", codexPath: "codex" }, /`url` and `codexPath`/],
+    [{ token: "a-token" }, /`token` needs a `url`/],
+    [{ codexPath: undefined, streams: { stdout: null, stdin: null } }, /`streams` needs/],
     [{ requestTimeoutMs: -1 }, /requestTimeoutMs.*not -1/],
     [{ handlerTimeoutMs: Number.NaN }, /handlerTimeoutMs/],
     [{ recover: { backfillTurns: 1.5 } }, /backfillTurns/],

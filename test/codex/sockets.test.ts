@@ -1,6 +1,11 @@
-import { writeFile } from "node:fs/promises";
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { readFile, writeFile } from "node:fs/promises";
+import { connect as dial } from "node:net";
 import { join } from "node:path";
-import { inspect } from "node:util";
+import { pipeline } from "node:stream";
+import { createServer } from "node:tls";
+import { inspect, promisify } from "node:util";
 import { connect } from "codex-bridge";
 import { createTestProfile, say } from "codex-bridge/testing";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -40,6 +45,25 @@ test("a Unix socket's path is taken as it is written", async () => {
   const local = await listeningCodex(profile, `unix://${join(profile.root, "a: é#.sock")}`);
   onTestFinished(local.close);
   await runsATurn({ url: local.url });
+});
+
+test("wss:// works through a TLS proxy, but only with a certificate that Node trusts", async () => {
+  const exec = promisify(execFile);
+  const [key, cert] = [join(profile.root, "key.pem"), join(profile.root, "cert.pem")];
+  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
+  await exec("openssl", [...request.split(" "), "-keyout", key, "-out", cert]);
+  const proxy = createServer({ key: await readFile(key), cert: await readFile(cert) }, (client) => {
+    pipeline(client, dial(Number(new URL(server.url).port), "127.0.0.1"), client, () => {});
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  const url = `wss://127.0.0.1:${proxy.address().port}`;
+  await expect(connect({ url, token })).rejects.toThrow(/self-signed certificate.*NODE_EXTRA_CA_CERTS/);
+
+  profile.model.script(say("Over TLS"));
+  const args = ["examples/approvals-over-websocket.mjs", url, join(profile.root, "token")];
+  const { stdout } = await exec(process.execPath, args, { env: { ...profile.env, NODE_EXTRA_CA_CERTS: cert } });
+  expect(stdout).toBe("Over TLS\n");
 });
 
 test.each([undefined, "wrong-hunter2"])("the token %s is refused, and not repeated", async (wrong) => {
@@ -97,8 +121,11 @@ test("history that is too large for one frame is backfilled in summary", async (
 });
 
 test("a frame above the limit ends the connection and says so", async () => {
-  const codex = await ownClient({ url: server.url, token, maxFrameBytes: 2_000 });
-  await expect(codex.request("model/list", {})).rejects.toMatchObject({ code: "limitExceeded" });
+  const codex = await ownClient({ url: server.url, token, maxFrameBytes: 20_000 });
+  const thread = await codex.startThread({ cwd: profile.workspace });
+  const tooLong = codex.request("command/exec", { command: ["seq", "10000"] });
+  await expect(tooLong).rejects.toMatchObject({ code: "limitExceeded" });
+  await thread.close();
 });
 
 test("recovery gives up after maxAttempts", async () => {

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { call, hang, run, say } from "codex-bridge/testing";
+import { call, hang, patch, run, say, waitFor } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
-import { mcpServer, mcpServersOf, ownClient, sharedCodex } from "./harness.js";
+import { gate, mcpServer, mcpServersOf, ownClient, sharedCodex } from "./harness.js";
 
 const shared = sharedCodex({ config: { sandbox_mode: "workspace-write" } });
 const plan = { mode: "plan", settings: { model: "gpt-5.5", reasoning_effort: "high", developer_instructions: null } };
@@ -39,6 +39,19 @@ describe("updateSettings", () => {
     const { sandboxPolicy } = thread.settings;
     expect((await thread.updateSettings({ sandboxPolicy })).activePermissionProfile).toBeNull();
     expect((await thread.updateSettings({ serviceTier: null })).serviceTier).toBe("default");
+  });
+
+  test("leaves a running turn its rights, and applies to the next", async () => {
+    const [thread, changed] = [await shared.startThread(), gate()];
+    const add = (name) => patch(`*** Add File: ${name}\n+x`);
+    shared.model.script(waitFor(changed.opened), add("during"), say("Done"), add("after"), say("Done"));
+    const first = thread.run("Go");
+    await expect.poll(() => shared.model.requests.length).toBe(1);
+    await thread.updateSettings({ permissions: ":read-only" });
+    changed.open();
+    await first;
+    await thread.run("Again");
+    expect(["during", "after"].filter((name) => existsSync(join(shared.profile.workspace, name)))).toEqual(["during"]);
   });
 
   test("reaches a turn that is started without waiting for it", async () => {

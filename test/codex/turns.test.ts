@@ -1,8 +1,11 @@
 import { getEventListeners } from "node:events";
+import { inspect } from "node:util";
 import { EventsLostError, TurnFailedError } from "codex-bridge";
 import { fail, hang, say } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { z as mini } from "zod/mini";
+import { z as zod3 } from "zod/v3";
 import { nextEvent, recordEvents, sharedCodex } from "./harness.js";
 
 const shared = sharedCodex();
@@ -28,7 +31,42 @@ describe("run", () => {
     expect((await thread.run("Count", { schema })).output).toEqual({ n: 42 });
     expect(shared.model.requests[0].body.text.format.schema).toEqual(json);
     await expect(thread.run("Count", { schema })).rejects.toThrow(/does not match the schema.*number/);
-    await expect(thread.run("Count", { schema })).rejects.toMatchObject({ code: "invalidOutput" });
+    await expect(thread.run("Count", { schema })).rejects.toMatchObject({
+      code: "invalidOutput",
+      cause: { text: "Sorry" },
+    });
+  });
+
+  test("asks for what a schema's transforms take, in closed objects with every property required", async () => {
+    const thread = await shared.startThread();
+    const entry = z.object({ day: z.string().transform((text) => new Date(text)), type: z.string().default("note") });
+    shared.model.script(say('{"properties":[{"day":"2030-01-02","type":"task"}]}'));
+    const { output } = await thread.run("List", { schema: z.object({ properties: z.array(entry) }) });
+    expect(output).toEqual({ properties: [{ day: new Date("2030-01-02"), type: "task" }] });
+    expect(shared.model.requests[0].body.text.format.schema.properties.properties.items).toEqual({
+      type: "object",
+      properties: { day: { type: "string" }, type: { type: "string", default: "note" } },
+      required: ["day", "type"],
+      additionalProperties: false,
+    });
+  });
+
+  test("refuses a schema that the model cannot be given, as startThread does for a tool", async () => {
+    const thread = await shared.startThread();
+    for (const schema of [zod3.object({}), mini.object({}), z.object({ day: z.date() }), "object"]) {
+      const refusal = { code: "invalidOption", message: expect.stringMatching(/zod 4\.2|Date/) };
+      await expect(thread.run("Go", { schema })).rejects.toMatchObject(refusal);
+      await expect(shared.startThread({ tools: [{ name: "tool", schema }] })).rejects.toMatchObject(refusal);
+    }
+    expect(shared.model.requests).toEqual([]);
+  });
+
+  test("keeps a key that the provider quotes out of the whole error", async () => {
+    const thread = await shared.startThread();
+    shared.model.script(fail(401, "Incorrect API key sk-hunter2hunter2"));
+    const logged = inspect(await thread.run("Go").catch((failure) => failure), { depth: null });
+    expect(logged).toContain("Incorrect API key");
+    expect(logged).not.toContain("hunter2");
   });
 
   test("throws Codex's cause when the turn fails, and the thread goes on", async () => {
@@ -48,6 +86,10 @@ describe("run", () => {
     await nextEvent(thread, "item/agentMessage/delta");
     await expect(thread.run("Again")).rejects.toMatchObject({ code: "turnActive" });
     await expect(thread.stream("Again").next()).rejects.toMatchObject({ code: "turnActive" });
+    const controller = new AbortController();
+    const withdrawn = Promise.allSettled([thread.run("Again", controller), thread.stream("Again", controller).next()]);
+    controller.abort();
+    await withdrawn;
     expect(await thread.steer("left")).toBe("steered");
     expect((await first).text).toBe("You said left");
   });

@@ -26,7 +26,7 @@ async function tappedCodex(profile, declarations) {
     else if (id === undefined) declare(params, `Extract<ServerNotification, { method: "${method}" }>["params"]`);
     else if (method) declare(params, `ServerRequests["${method}"]["params"]`);
   });
-  const codex = await connect({ streams: { input: child.stdout, output }, experimental: true });
+  const codex = await connect({ streams: { stdout: child.stdout, stdin: output }, experimental: true });
   onTestFinished(() => codex.close().then(() => exited));
   return codex;
 }
