@@ -15,9 +15,9 @@ const ROUTINE_STDERR = /^(\d{4}-\d\d-\d\dT|WARNING: )/;
 
 export interface LaunchOptions {
   /** A Codex CLI to run instead of the bundled one. */
-  codexPath?: string;
+  codexPath?: string | undefined;
   /** A standalone app-server to run instead. */
-  appServerPath?: string;
+  appServerPath?: string | undefined;
   /** Arguments that go before `app-server`, such as `["-c", 'model="gpt-5.5"']`. */
   args?: string[];
   /** Codex's whole environment. Defaults to this process's. */

@@ -99,10 +99,11 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   /** Iterates over every entry of a paged list, such as `thread/list`. */
   list<M extends Allowed & PagedMethod>(
     method: M,
-    params: Params<M>,
-    options?: RequestOptions,
+    ...[params, options]: object extends Params<M>
+      ? [params?: Params<M>, options?: RequestOptions]
+      : [params: Params<M>, options?: RequestOptions]
   ): AsyncGenerator<EntryOf<M>> {
-    return paginate(this.#request, method, params, options);
+    return paginate(this.#request, method, params as Params<M>, options);
   }
 
   /** Calls the listener with every event, as it arrives. Returns the way to stop. */

@@ -2,6 +2,7 @@ export { CodexError, type CodexErrorCode, RpcError } from "../rpc/errors.js";
 export { type Codex, connect, type ResumeOptions, type StartOptions } from "./client.js";
 export type { CodexEvent, EventOf } from "./events.js";
 export type * as Protocol from "./generated/protocol.js";
+export type { ServerInfo } from "./link.js";
 export type { ConnectOptions, RecoveryOptions } from "./options.js";
 export type { Method, Params, RequestOptions, Result, StableMethod } from "./protocol.js";
 export type { Schema } from "./schema.js";

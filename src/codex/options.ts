@@ -21,9 +21,9 @@ export interface RecoveryOptions {
 
 export interface ConnectOptions extends LaunchOptions {
   /** A running app-server to use instead of spawning one: `ws://…`, `wss://…` or `unix://PATH`. */
-  url?: string;
+  url?: string | undefined;
   /** The bearer token for `url`. */
-  token?: string;
+  token?: string | undefined;
   /** Allows sending the token over plain `ws://` to a host that is not loopback. */
   allowInsecureToken?: boolean;
   /** How often to ping `url`. An unanswered ping ends the connection. Defaults to 15 s. */
@@ -37,7 +37,7 @@ export interface ConnectOptions extends LaunchOptions {
   /** Listens from the very start, so it also hears Codex's warnings about its configuration. */
   onEvent?: Listener;
   /** Answer Codex's requests for every thread. What no handler answers is refused. */
-  handlers?: Handlers;
+  handlers?: Handlers | undefined;
   /** Refuses a request whose handler takes longer. By default there is no limit. */
   handlerTimeoutMs?: number;
   requestTimeoutMs?: number;
@@ -45,7 +45,7 @@ export interface ConnectOptions extends LaunchOptions {
   clientInfo?: Pick<ClientInfo, "name" | "version"> & Partial<ClientInfo>;
   capabilities?: Partial<Omit<InitializeCapabilities, "experimentalApi">>;
   /** Gives up connecting. It has no effect afterwards. */
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
 }
 
 export function recoveryOptions({ recover }: ConnectOptions): Required<RecoveryOptions> {

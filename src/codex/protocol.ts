@@ -12,9 +12,9 @@ export type ServerParams<M extends ServerMethod> = ServerRequests[M]["params"];
 export type ServerResult<M extends ServerMethod> = ServerRequests[M]["result"];
 
 export interface RequestOptions {
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
   /** Overrides the client's `requestTimeoutMs`. `Infinity` waits for good. */
-  timeoutMs?: number;
+  timeoutMs?: number | undefined;
 }
 
 export type Request = <M extends Method>(method: M, params: Params<M>, options?: RequestOptions) => Promise<Result<M>>;

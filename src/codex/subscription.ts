@@ -6,7 +6,7 @@ import type { CodexEvent, Listener } from "./events.js";
 const DEFAULT_MAX_BUFFERED_EVENTS = 131_072;
 
 export interface SubscribeOptions {
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
   /** How far the reader may fall behind before the subscription ends with an `EventsLostError`. */
   maxBufferedEvents?: number;
 }

@@ -19,14 +19,14 @@ import type { TurnHandle } from "./turns.js";
 export type { Input, SteerOutcome, TurnOptions };
 
 export interface WaitOptions {
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
 }
 
 export interface ThreadOptions extends WaitOptions {
   /** Tried before the client's handlers, for this thread and its subagents. */
-  handlers?: Handlers;
+  handlers?: Handlers | undefined;
   /** Codex learns of tools when a thread starts. On resume and fork, these only supply the handlers. */
-  tools?: readonly Tool[];
+  tools?: readonly Tool[] | undefined;
 }
 
 export type ForkOptions = Omit<ThreadForkParams, "threadId" | "excludeTurns"> & ThreadOptions;

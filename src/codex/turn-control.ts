@@ -12,7 +12,7 @@ import type { TurnHandle } from "./turns.js";
 /** A prompt whose reply was lost is among the latest turns, if it arrived at all. */
 const TURNS_SEARCHED = 5;
 
-export type Input = string | Array<UserInput | { type: "text"; text: string }>;
+export type Input = string | ReadonlyArray<UserInput | { type: "text"; text: string }>;
 export type TurnOptions = Omit<TurnStartParams, "threadId" | "input">;
 export type SteerOutcome = "steered" | "noActiveTurn" | "notSteerable";
 

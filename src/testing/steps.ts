@@ -35,6 +35,7 @@ export interface CallOptions {
   direct?: boolean;
 }
 
+/** One thing that the model does. Make it with `say`, `run` and the like: its fields may change. */
 export type Action =
   | ({ type: "say"; pieces: Iterable<string> } & SayOptions)
   | { type: "think"; text: string }

@@ -18,7 +18,9 @@ await codex.request("thread/read");
 await codex.request("collaborationMode/list", {});
 await (await connect({ experimental: true })).request("collaborationMode/list", {});
 
-for await (const model of codex.list("model/list", {})) typeOf(model).is<Protocol.Model>(true);
+for await (const model of codex.list("model/list")) typeOf(model).is<Protocol.Model>(true);
+// @ts-expect-error The thread id is missing.
+codex.list("thread/turns/list");
 // @ts-expect-error The result is not paged.
 codex.list("account/read", {});
 
@@ -45,7 +47,7 @@ typeOf((await thread.run("Go", { schema: z.object({ ok: z.boolean() }) })).outpu
 typeOf((await thread.run("Go", { schema: { type: "object" } })).output).is<unknown>(true);
 typeOf((await thread.run<{ ok: true }>("Go", { schema: { type: "object" } })).output).is<{ ok: true }>(true);
 
-for await (const event of thread.stream([{ type: "text", text: "Go" }])) {
+for await (const event of thread.stream([{ type: "text", text: "Go" }] as const)) {
   if (event.method === "item/agentMessage/delta") typeOf(event.params.delta).is<string>(true);
   if (event.method === "thread/tokenUsage/updated") typeOf(event.params.tokenUsage.total.totalTokens).is<number>(true);
   if (event.method === "sdk/sessionBackfilled") typeOf(event.params.turns).is<Protocol.Turn[]>(true);

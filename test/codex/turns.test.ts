@@ -183,6 +183,7 @@ describe("requests", () => {
   });
 
   test("list goes through every page", async () => {
+    expect((await shared.codex.list("model/list").next()).value).toHaveProperty("id");
     const ids = [];
     for await (const { id } of shared.codex.list("model/list", { limit: 1, includeHidden: true })) ids.push(id);
     const { data } = await shared.codex.request("model/list", { includeHidden: true });
