@@ -27,7 +27,7 @@ export interface EditorEngine {
   readonly annotations: Annotations;
   readonly history: History;
   readonly conversation: Conversation;
-  /** Call it when a buffer has been opened, changed or saved. A `cards` event follows if the file has any. */
+  /** Call it when a buffer has been opened, changed or saved. A `cards` event follows if that matters to a card. */
   bufferChanged(path: string): Promise<void>;
   on(listener: (event: EditorEvent) => void): () => void;
   close(): Promise<void>;
@@ -184,7 +184,7 @@ export interface ModelChoice {
 }
 
 export interface ConversationStatus {
-  /** Prompts are refused while `restoring`. */
+  /** While `restoring`, the transcript may be about to change, so the composer should not send. */
   phase: "idle" | "restoring" | "running";
   operation?: string;
   startedAt?: number;

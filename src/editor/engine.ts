@@ -24,8 +24,14 @@ export async function openEditor(options: EditorOptions): Promise<EditorEngine> 
   const emit = (event: EditorEvent) => {
     for (const listener of listeners) listener(event);
   };
-  const publish = (path: string) =>
-    emit({ type: "cards", path, version: tracker.seen(path)?.version, cards: cardsIn(core, path) });
+  const published = new Map<string, string>();
+  const publish = (path: string) => {
+    const event = { type: "cards", path, version: tracker.seen(path)?.version, cards: cardsIn(core, path) } as const;
+    const hash = hashOf(JSON.stringify(event));
+    if (published.get(path) === hash) return;
+    published.set(path, hash);
+    emit(event);
+  };
   const store = new Store(folder ? new Archive(folder) : undefined, {
     changed(discussion) {
       for (const path of pathsOf(discussion)) publish(path);

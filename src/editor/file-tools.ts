@@ -7,7 +7,7 @@ import { checkText, MAX_FILE_BYTES, plainText, styledLike } from "../workspace/t
 import { Workspace } from "../workspace/workspace.js";
 import { type Document, documentOf } from "./text/document.js";
 import { CONVERSATION_LIMITS, readingTools } from "./tools/reading.js";
-import { EDITOR_TIMEOUT_MS, serialTools, timeoutRefusal } from "./tools/serial.js";
+import { CODE_MODE_ADVICE, EDITOR_TIMEOUT_MS, serialTools, timeoutRefusal } from "./tools/serial.js";
 import { checkUnchanged, type FileSink, type Written, writingTools } from "./tools/writing.js";
 
 export { describeFileToolCall, type FileToolCall, type FileToolDescription } from "./tools/description.js";
@@ -18,6 +18,7 @@ const MAX_REMEMBERED_PATHS = 64;
 export const EDITOR_FILES_INSTRUCTIONS = `The user's editor owns the files of this workspace, and may hold changes that are not on disk.
 - Use list_files, search_files and read_file to look at files. Shell commands see only what was last saved.
 - Make every change with apply_edits, write_file and create_directory. Pass the revision that read_file or your last write returned. If it is stale, read the file again.
+- ${CODE_MODE_ADVICE}
 - Never use apply_patch, and never write files from the shell: the sandbox is read-only and both are refused. The shell is for commands that only read.`;
 
 /** An editor that can do no more than read and write whole files. Paths are absolute. */

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Location } from "../api.js";
 import type { LineChange } from "../text/changes.js";
-import { clipBytes, type Document, hashOf, linesOf } from "../text/document.js";
+import { type Document, hashOf, linesOf } from "../text/document.js";
 
 const CONTEXT_LINES = 2;
-const MAX_KEPT_LINE_BYTES = 120;
+const MAX_KEPT_CHARACTERS = 120;
 /** Between the same neighbours, more new lines than this are taken for other code. */
 const MAX_GROWTH_LINES = 50;
 
@@ -105,10 +105,11 @@ function mapLine(line: number, changes: readonly LineChange[], side: "start" | "
 
 /** Lines that once had a twin are only recognised with both their neighbours, so that the twin is never taken. */
 function findOriginal(anchor: Anchor, lines: string[]): number | undefined {
-  const copies = copiesOf(anchor.original, lines);
-  if (anchor.original.isUnique && copies.length === 1) return copies[0];
-  return only(
-    copies.filter((at) => followsAbove(anchor, lines, at) && precedesBelow(anchor, lines, at + anchor.original.count)),
+  const { original } = anchor;
+  const hasNeighbours = (at: number) =>
+    followsAbove(anchor, lines, at) && precedesBelow(anchor, lines, at + original.count);
+  return (
+    (original.isUnique ? only(copiesOf(original, lines)) : undefined) ?? only(copiesOf(original, lines, hasNeighbours))
   );
 }
 
@@ -133,11 +134,17 @@ function holds(lines: string[], at: number, expected: string[]): boolean {
   return at >= 0 && at + expected.length <= lines.length && expected.every((line, i) => kept(lines[at + i]) === line);
 }
 
-function copiesOf({ first, last, count, hash }: Anchor["original"], lines: string[]): number[] {
+/** At most two, which is enough to tell that there is more than one. */
+function copiesOf(
+  { first, last, count, hash }: Anchor["original"],
+  lines: string[],
+  fits = (_at: number) => true,
+): number[] {
   const copies: number[] = [];
-  for (let at = 0; at + count <= lines.length; at++) {
+  for (let at = 0; at + count <= lines.length && copies.length < 2; at++) {
     const end = at + count - 1;
-    if (kept(lines[at]) === first && kept(lines[end]) === last && hashLines(lines, at, end) === hash) copies.push(at);
+    if (kept(lines[at]) !== first || kept(lines[end]) !== last || !fits(at)) continue;
+    if (hashLines(lines, at, end) === hash) copies.push(at);
   }
   return copies;
 }
@@ -147,7 +154,7 @@ function hashLines(lines: string[], start: number, end: number): string {
 }
 
 function kept(line = ""): string {
-  return clipBytes(line, MAX_KEPT_LINE_BYTES);
+  return line.slice(0, MAX_KEPT_CHARACTERS);
 }
 
 function only(values: number[]): number | undefined {

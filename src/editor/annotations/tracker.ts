@@ -1,4 +1,5 @@
 import { Serial } from "../../rpc/waiting.js";
+import { Refusal } from "../../workspace/refusal.js";
 import type { Buffers, BufferText } from "../buffers.js";
 import { anchorsOf } from "../history/records.js";
 import type { Store } from "../history/store.js";
@@ -32,13 +33,15 @@ export class Tracker {
   /** Like `sync`, but says why a file cannot be read. */
   require(path: string): Promise<BufferText | undefined> {
     return this.#serial.run(async () => {
-      let now: BufferText | undefined;
       try {
         await this.buffers.workspace.admit(path, "read", "file");
-        now = await this.buffers.read(path);
-        return now;
-      } finally {
+        const now = await this.buffers.read(path);
         this.observe(path, now);
+        return now;
+      } catch (error) {
+        // An editor that fails to answer says nothing about the file.
+        if (error instanceof Refusal) this.observe(path, undefined);
+        throw error;
       }
     });
   }

@@ -65,7 +65,6 @@ export class Chat implements Conversation {
   async send(prompt: string): Promise<string> {
     checkPrompt(prompt);
     await this.#load();
-    if (this.#restoring) throw new Refusal("invalid", "The conversation is being restored. Send this in a moment.");
     if (this.#queued().length >= MAX_QUEUED_PROMPTS)
       throw new Refusal("full", `${MAX_QUEUED_PROMPTS} prompts are queued already.`);
     const entry: Entry = {

@@ -10,7 +10,7 @@ import { documentOf, linesOf } from "../text/document.js";
 import { annotatingTools } from "../tools/annotating.js";
 import { navigationTools, pointAt } from "../tools/navigation.js";
 import { CONVERSATION_LIMITS, readingTools } from "../tools/reading.js";
-import { EDITOR_TIMEOUT_MS, serialTools } from "../tools/serial.js";
+import { CODE_MODE_ADVICE, EDITOR_TIMEOUT_MS, serialTools } from "../tools/serial.js";
 import { type FileSink, writingTools } from "../tools/writing.js";
 
 const FOLLOW_PAUSE_MS = 400;
@@ -20,6 +20,7 @@ export const CONVERSATION_INSTRUCTIONS = `You work inside the user's editor, whi
 - Change them with apply_edits, write_file and create_directory. Pass the revision that read_file or your last write returned. If it is stale, read the file again.
 - To comment on code without changing it, use add_annotations, and link to the cards from your answer.
 - get_editor_state tells you what the user is looking at. open_file, select_text and run_editor_action move the user, so use them only when that helps.
+- ${CODE_MODE_ADVICE}
 - In answers, name a place as a Markdown link to path:line, with a one-based line.`;
 
 /** The twelve tools. `running` gives the receipt of the turn that is under way. */

@@ -55,10 +55,17 @@ export class Receipt {
       this.core.emit({ type: "notice", turn: turn.id, text: summarize(this.core, discussion, turn).status });
   }
 
+  /** Only the latest such turn keeps its markers, or they would pile up over a conversation. */
   #keepInPassing({ anchor }: Edit) {
+    const { store } = this.core;
+    for (const earlier of store.all().filter((discussion) => store.isPassing(discussion))) {
+      const shown = earlier.turns.flatMap(({ edits }) => edits).filter(({ hidden }) => !hidden);
+      for (const edit of shown) edit.hidden = true;
+      if (shown.length > 0) void store.save(earlier);
+    }
     const turn = newTurn("conversation", this.prompt, anchor);
     this.#kept = { discussion: { ...newDiscussion(linesTarget(anchor)), turns: [turn] }, turn };
-    this.core.store.add(this.#kept.discussion, { passing: true });
+    store.add(this.#kept.discussion, { passing: true });
     return this.#kept;
   }
 }

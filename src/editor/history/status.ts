@@ -16,7 +16,7 @@ export function summarize(core: Core, discussion: Discussion, turn: Turn | undef
     prompt: abridge(turn?.prompt ?? core.store.drafts.get(discussion.id) ?? "", MAX_LISTED_PROMPT_BYTES),
     status: turn ? turnStatus(core, turn) : "Draft",
     place: anchor.state === "detached" ? anchor.path : describePlace(anchor),
-    snippet: anchor.original.first.trim(),
+    snippet: anchor.original.first.trim().toWellFormed(),
     source: anchor.state,
     location: locationOf(anchor),
     resolved: discussion.resolved,

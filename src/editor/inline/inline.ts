@@ -168,7 +168,8 @@ export class Inline implements InlineAssist {
       isForeground = turn.state === "cancelled" || (await isInFront());
     }
     this.#running.delete(discussion);
-    if (turn.state === "ready" && isForeground && !turn.proposal?.isWider && core.options.autoApply !== false) {
+    const isWanted = isForeground && !signal.aborted && core.options.autoApply !== false;
+    if (turn.state === "ready" && isWanted && !turn.proposal?.isWider) {
       // If the edit is refused, it waits for review, where the user is told why.
       await this.apply(turn.id).catch(() => {});
     }

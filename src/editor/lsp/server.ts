@@ -21,7 +21,6 @@ import { Outbox } from "./outbox.js";
 
 /** The requests are private to the server and the plugin, which ship together. This catches a mixed pair. */
 const PROTOCOL = 1;
-const MAX_QUOTED_DIAGNOSTICS = 20;
 
 const settings = z.object({
   protocol: z.literal(PROTOCOL, "The editor's plugin and codex-bridge are of different versions. Update both"),
@@ -97,23 +96,16 @@ export function serveLanguageServer(codex: EditorOptions["codex"]): void {
   connection.listen();
 }
 
-/** The plugin runs these commands itself, as each one opens its popup. */
+/** The plugin runs these commands itself: each opens its popup, and only the editor has other servers' diagnostics. */
 function codeActions({ textDocument, range, context }: CodeActionParams): CodeAction[] {
-  const problems = context.diagnostics.slice(0, MAX_QUOTED_DIAGNOSTICS).map(({ range, message }) => {
-    return `\n- Line ${range.start.line + 1}: ${typeof message === "string" ? message : message.value}`;
-  });
-  const action = (title: string, kind: string, prompt: string): CodeAction => ({
+  const action = (title: string, kind: string, request: { prompt: string; withDiagnostics?: true }): CodeAction => ({
     title,
     kind,
-    command: { title, command: "codex-bridge.inline", arguments: [{ uri: textDocument.uri, range, prompt }] },
+    command: { title, command: "codex-bridge.inline", arguments: [{ uri: textDocument.uri, range, ...request }] },
   });
   const actions = [
-    action("Codex: explain", "refactor.codex.explain", "Explain this code. Do not change it."),
-    action(
-      "Codex: fix",
-      "quickfix.codex",
-      problems.length > 0 ? `Fix these problems:${problems.join("")}` : "Fix the bugs in this code.",
-    ),
+    action("Codex: explain", "refactor.codex.explain", { prompt: "Explain this code. Do not change it." }),
+    action("Codex: fix", "quickfix.codex", { prompt: "Fix this code.", withDiagnostics: true }),
   ];
   return actions.filter(
     ({ kind }) => !context.only || context.only.some((wanted) => `${kind}.`.startsWith(`${wanted}.`)),

@@ -10,6 +10,9 @@ const MAX_WAITING_CALLS = 256;
 /** Thread configuration without which Codex cuts the middle out of a long tool result. */
 export const TOOL_OUTPUT_CONFIG = { tool_output_token_limit: MAX_TOOL_CONTENT_BYTES / 3 };
 
+/** A model that calls tools from JavaScript has a second budget, which only it can raise. */
+export const CODE_MODE_ADVICE = `If you call these tools from exec, begin the script with the line \`// @exec: {"max_output_tokens": ${TOOL_OUTPUT_CONFIG.tool_output_token_limit}}\`. Otherwise the middle of a long result is cut out.`;
+
 export function timeoutRefusal(): Refusal {
   const advice = "A change may still have been made, so read the file again before retrying.";
   return new Refusal("timeout", `The editor did not answer within ${EDITOR_TIMEOUT_MS / 1000} s. ${advice}`);

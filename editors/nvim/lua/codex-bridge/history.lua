@@ -11,8 +11,10 @@ local api = vim.api
 
 local WIDE_COLUMNS = 100
 local REFRESH_MS = 150
+local MAX_PROMPT_CELLS = 24
+local MAX_ROW_CELLS = 300
 local VIEWS = { "conversation", "reviewed", "before", "comparison", "changes" }
-local HINTS = "⏎ open · v view · l turns · / search · w file · g? help"
+local HINTS = "⏎ open · v view · / search · g? help"
 
 local M = {}
 
@@ -110,10 +112,10 @@ local function draw_list()
         .. (row.resolved and ", resolved" or "")
         .. (row.source ~= "unchanged" and ", " .. row.source or "")
       table.insert(panel.rows, row)
-      table.insert(
-        lines,
-        { fold .. text.fit(row.prompt, 32), (" · %s · %s"):format(state, text.fit(row.place, 200)) }
-      )
+      table.insert(lines, {
+        fold .. text.fit(row.prompt, MAX_PROMPT_CELLS),
+        text.fit((" · %s · %s · %s"):format(state, row.place, row.snippet), MAX_ROW_CELLS),
+      })
       cursor = keep and keep.id == row.id and #lines or cursor
     end
   end
@@ -133,18 +135,28 @@ local function draw_list()
   show_selected()
 end
 
+--- One request at a time, with a pause after each, however fast answers stream.
 local function refresh()
   local shown = panel
-  panel.server:request(
-    "history/list",
-    { path = panel.path, query = panel.query, edits = panel.edits },
-    function(discussions)
-      if panel == shown then
-        panel.discussions = discussions
-        draw_list()
-      end
+  shown.is_due = shown.is_loading
+  if shown.is_loading then
+    return
+  end
+  shown.is_loading = true
+  local filter = { path = panel.path, query = panel.query, edits = panel.edits }
+  panel.server:request("history/list", filter, function(discussions)
+    if panel == shown and surface.is_open(shown.list) and surface.is_open(shown.detail) then
+      panel.discussions = discussions
+      draw_list()
     end
-  )
+    vim.defer_fn(function()
+      shown.is_loading = false
+      return panel == shown and shown.is_due and refresh()
+    end, REFRESH_MS)
+  end, function(message)
+    M.close()
+    say.error(message)
+  end)
 end
 
 local function map_row_keys(buf, server)
@@ -298,13 +310,8 @@ function M.open(server, edits)
 end
 
 function M.on_event(server)
-  local shown = panel
-  if shown and shown.server == server and not shown.is_due then
-    shown.is_due = true
-    vim.defer_fn(function()
-      shown.is_due = false
-      return panel == shown and surface.is_open(shown.list) and refresh()
-    end, REFRESH_MS)
+  if panel and panel.server == server then
+    refresh()
   end
 end
 

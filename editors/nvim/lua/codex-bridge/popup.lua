@@ -289,16 +289,6 @@ function M.inline(server, selection, prompt)
   end)
 end
 
-function M.from_code_action(server, action)
-  local range = action.range
-  local is_selection = not vim.deep_equal(range.start, range["end"])
-  M.inline(
-    server,
-    is_selection and { kind = "characters", range = range, ["end"] = range["end"].line } or nil,
-    action.prompt
-  )
-end
-
 function M.about(server, card)
   start(server, card["end"], nil, function(chosen)
     chosen({ card = card.id })

@@ -88,7 +88,7 @@ function Server:start()
     handlers = handlers,
     commands = {
       ["codex-bridge.inline"] = function(action)
-        require("codex-bridge.popup").from_code_action(self, action.arguments[1])
+        require("codex-bridge.code_actions").run(self, action.arguments[1])
       end,
     },
     init_options = {

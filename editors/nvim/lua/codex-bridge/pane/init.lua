@@ -11,6 +11,7 @@ local text = require("codex-bridge.ui.text")
 local api = vim.api
 
 local WIDE_COLUMNS = 100
+local WINBAR_ROWS = 1
 local MIN_COMPOSER_ROWS = 3
 local MAX_COMPOSER_SHARE = 0.7
 
@@ -50,20 +51,16 @@ function Pane:draw_bars()
   end
   local header = " Codex  %@v:lua.require'codex-bridge.pane'.pick_model@" .. text.literal(model) .. "%X%<"
   vim.wo[self.transcript_win][0].winbar = header
-  -- With one status line for all windows, the composer's own bar has to carry it.
-  local has_own_line = vim.o.laststatus ~= 3
-  vim.wo[self.transcript_win][0].statusline = has_own_line and " " .. text.literal(line) .. "%<" or ""
-  vim.wo[self.composer_win][0].winbar = has_own_line and "" or " " .. text.literal(line) .. "%<"
+  vim.wo[self.composer_win][0].winbar = " " .. text.literal(line) .. "%<"
 end
 
 function Pane:fit_composer()
   if self:is_visible() then
     local room = vim.fn.winheight(self.transcript_win) + vim.fn.winheight(self.composer_win)
     local wanted = math.max(MIN_COMPOSER_ROWS, api.nvim_win_text_height(self.composer_win, {}).all)
-    local bar = api.nvim_win_get_height(self.composer_win) - vim.fn.winheight(self.composer_win)
     api.nvim_win_set_height(
       self.composer_win,
-      math.max(1, math.min(wanted, math.floor(room * MAX_COMPOSER_SHARE))) + bar
+      math.max(1, math.min(wanted, math.floor(room * MAX_COMPOSER_SHARE))) + WINBAR_ROWS
     )
     placement.show_all(self.composer_win)
   end
@@ -125,7 +122,7 @@ function Pane:show()
   local width = math.min(config.options.pane_width, math.floor(vim.o.columns / 2))
   local place = vim.o.columns >= WIDE_COLUMNS and { split = "right", width = width }
     or { split = "below", height = math.floor(vim.o.lines * 0.6) }
-  local reading = { conceallevel = 2, concealcursor = "nc", winfixwidth = true, fillchars = "eob: " }
+  local reading = { conceallevel = 2, concealcursor = "nc", winfixwidth = true, fillchars = "eob: ", statusline = " " }
   self.transcript_win =
     surface.window(self.transcript.buf, false, vim.tbl_extend("force", place, { win = -1 }), reading)
   local below = { split = "below", win = self.transcript_win, height = MIN_COMPOSER_ROWS }

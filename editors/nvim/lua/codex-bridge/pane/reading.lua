@@ -1,13 +1,10 @@
 --- The transcript's keys. Motions, search and yank are Neovim's own.
-local Transcript = require("codex-bridge.pane.transcript")
 local links = require("codex-bridge.ui.links")
 local say = require("codex-bridge.ui.say")
 local surface = require("codex-bridge.ui.surface")
 local viewer = require("codex-bridge.ui.viewer")
 
 local api = vim.api
-
-local STOPS = table.concat({ links.PATTERN, "^[▸▾] Activity", "^" .. Transcript.ALL_DETAILS .. "$" }, [[\|]])
 
 local M = {}
 
@@ -81,8 +78,8 @@ function M.attach(pane)
   local transcript, buf = pane.transcript, pane.transcript.buf
   local function on_block(keys, description, run)
     surface.map(buf, "n", keys, description, function()
-      local block, purpose = transcript:at(vim.fn.line(".") - 1)
-      return block and run(block, purpose)
+      local block = transcript:at(vim.fn.line(".") - 1)
+      return block and run(block)
     end)
   end
 
@@ -99,8 +96,12 @@ function M.attach(pane)
       return action and action.run()
     end)
   end)
-  on_block("<CR> <2-LeftMouse>", "Open the link or the activity", function(block, purpose)
-    local destination = links.at_cursor()
+  on_block("<CR> <2-LeftMouse>", "Open the link or the activity", function(block)
+    local stop = vim.iter(transcript:stops()):find(function(candidate)
+      local offset = vim.fn.col(".") - 1 - candidate.column
+      return candidate.row == vim.fn.line(".") - 1 and offset >= 0 and offset < candidate.length
+    end) or {}
+    local purpose, destination = stop.purpose, stop.destination or links.at_cursor()
     if purpose == "activity" then
       local cursor = api.nvim_win_get_cursor(0)
       transcript:toggle(block)
@@ -114,7 +115,11 @@ function M.attach(pane)
 
   for bracket, direction in pairs({ ["]"] = 1, ["["] = -1 }) do
     surface.map(buf, "n", bracket .. "l", "Move between links", function()
-      vim.fn.search(STOPS, direction == 1 and "sw" or "swb")
+      local stops, row, column = transcript:stops(), vim.fn.line(".") - 1, vim.fn.col(".") - 1
+      local stop = (direction == 1 and vim.iter(stops) or vim.iter(stops):rev()):find(function(candidate)
+        return (candidate.row == row and candidate.column - column or candidate.row - row) * direction > 0
+      end) or stops[direction == 1 and 1 or #stops]
+      return stop and api.nvim_win_set_cursor(0, { stop.row + 1, stop.column })
     end)
     surface.map(buf, "n", bracket .. "p", "Move between prompts", function()
       local blocks = vim.iter(transcript.blocks)

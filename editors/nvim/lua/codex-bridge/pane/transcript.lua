@@ -1,17 +1,18 @@
 --- The conversation's text. Each exchange is a head, an answer and a foot, and only a part that changes is redrawn.
+local links = require("codex-bridge.ui.links")
 local surface = require("codex-bridge.ui.surface")
 local text = require("codex-bridge.ui.text")
 
 local api = vim.api
 
 local RECENT_ACTIONS = 5
+--- Further links of one answer stay as Markdown, which Enter follows too.
+local MAX_SHORTENED_LINKS = 200
 
 local namespace = api.nvim_create_namespace("codex-bridge.transcript")
 
 local Transcript = {}
 Transcript.__index = Transcript
-
-Transcript.ALL_DETAILS = "  View all details"
 
 function Transcript.new(server)
   local buf = surface.buffer(server, "codex-transcript", { keep = true })
@@ -46,7 +47,7 @@ local function head_of(block)
     end
     table.insert(
       rows,
-      #activity.recent > 0 and { Transcript.ALL_DETAILS, "CodexLink", "details" }
+      #activity.recent > 0 and { "  View all details", "CodexLink", "details" }
         or { "  Details are not kept after a restart.", "CodexHint" }
     )
   end
@@ -89,21 +90,73 @@ function Transcript:row_of(wanted)
   return row
 end
 
---- The block at a zero-based row, and what that row is for, if anything.
+--- The block at a zero-based row.
 function Transcript:at(row)
   local first = 0
   for index, block in ipairs(self.blocks) do
     local after = first + #block.head + block.answer_rows + #block.foot
     if row < after or index == #self.blocks then
-      return block, (block.head[row - first + 1] or {})[3]
+      return block
     end
     first = after
   end
 end
 
+--- The answer as Markdown.
 function Transcript:answer_of(block)
+  if block.markdown then
+    return block.markdown
+  end
   local first = self:row_of(block) + #block.head
   return table.concat(api.nvim_buf_get_lines(self.buf, first, first + block.answer_rows, true), "\n")
+end
+
+--- Leaves only the label of each link. Neovim would wrap a line as if a concealed destination were still there.
+function Transcript:shorten_links(block)
+  local first, in_fence = self:row_of(block) + #block.head, false
+  block.markdown = self:answer_of(block)
+  for row, line in ipairs(block.markdown:find("](", 1, true) and text.lines(block.markdown) or {}) do
+    in_fence = in_fence ~= (line:find("^%s*```") ~= nil)
+    local found = not in_fence and #block.links < MAX_SHORTENED_LINKS and links.in_line(line) or {}
+    local short, after, earlier = "", 1, #block.links
+    for _, link in ipairs(vim.list_slice(found, 1, MAX_SHORTENED_LINKS - earlier)) do
+      short = short .. line:sub(after, link.first - 1)
+      table.insert(
+        block.links,
+        { row = row - 1, column = #short, length = #link.label, destination = link.destination }
+      )
+      short, after = short .. link.label, link.after
+    end
+    if after > 1 then
+      surface.write(self.buf, first + row - 1, first + row, { short .. line:sub(after) })
+    end
+    for _, link in ipairs(vim.list_slice(block.links, earlier + 1)) do
+      api.nvim_buf_set_extmark(
+        self.buf,
+        namespace,
+        first + link.row,
+        link.column,
+        { end_col = link.column + link.length, hl_group = "CodexLink" }
+      )
+    end
+  end
+end
+
+--- Every place where Enter does something, in order, as `{ row, column, length, purpose or destination }`.
+function Transcript:stops()
+  local stops, first = {}, 0
+  for _, block in ipairs(self.blocks) do
+    for index, row in ipairs(block.head) do
+      if row[3] then
+        table.insert(stops, { row = first + index - 1, column = 0, length = #row[1], purpose = row[3] })
+      end
+    end
+    for _, link in ipairs(block.links) do
+      table.insert(stops, vim.tbl_extend("force", link, { row = first + #block.head + link.row }))
+    end
+    first = first + #block.head + block.answer_rows + #block.foot
+  end
+  return stops
 end
 
 function Transcript:replace_rows(first, old, new)
@@ -161,7 +214,7 @@ end
 function Transcript:upsert(exchange)
   local block = self.by_id[exchange.id]
   if not block then
-    block = { head = {}, answer_rows = 0, foot = {} }
+    block = { head = {}, answer_rows = 0, foot = {}, links = {} }
     self.by_id[exchange.id] = block
     table.insert(self.blocks, block)
   end
@@ -170,9 +223,12 @@ function Transcript:upsert(exchange)
   if answer then
     local first, lines = self:row_of(block) + #block.head, answer == "" and {} or text.lines(answer)
     surface.write(self.buf, first, first + block.answer_rows, lines)
-    block.answer_rows = #lines
+    block.answer_rows, block.markdown, block.links = #lines, nil, {}
   end
   self:draw(block)
+  if not block.markdown and exchange.state ~= "queued" and exchange.state ~= "running" then
+    self:shorten_links(block)
+  end
 end
 
 function Transcript:reset(exchanges)

@@ -4,14 +4,30 @@ local windows = require("codex-bridge.host.windows")
 
 local M = {}
 
-M.PATTERN = [=[\[[^][]\+\]([^)]\+)]=]
+--- Each as `{ first, after, label, destination }`, with one-based byte columns. `a[1](x)` and code spans hold none.
+function M.in_line(line)
+  local found = {}
+  local prose = line:gsub("`[^`]+`", function(code)
+    return ("c"):rep(#code)
+  end)
+  for first, middle, after in prose:gmatch("()%[[^][]+%]()%([^()]+%)()") do
+    if not prose:sub(first - 1, first - 1):find("[%w_)%]]") then
+      local destination = line:sub(middle + 1, after - 2):gsub("^<(.*)>$", "%1")
+      table.insert(
+        found,
+        { first = first, after = after, label = line:sub(first + 1, middle - 2), destination = destination }
+      )
+    end
+  end
+  return found
+end
 
 --- The destination of the link under the cursor.
 function M.at_cursor()
   local column = vim.fn.col(".")
-  for first, destination, after in vim.api.nvim_get_current_line():gmatch("()%[[^][]+%](%b())()") do
-    if first <= column and column < after then
-      return (destination:sub(2, -2):gsub("^<(.*)>$", "%1"))
+  for _, link in ipairs(M.in_line(vim.api.nvim_get_current_line())) do
+    if link.first <= column and column < link.after then
+      return link.destination
     end
   end
 end

@@ -1,4 +1,4 @@
---- Tells of a result that came while the user was elsewhere. It never takes the focus, or the message line.
+--- Tells of a result that came while the user was elsewhere, or gives a long message. It never takes the focus.
 local say = require("codex-bridge.ui.say")
 local surface = require("codex-bridge.ui.surface")
 local text = require("codex-bridge.ui.text")
@@ -9,37 +9,48 @@ local SHOWN_MS = 12000
 local TICK_MS = 200
 --- How long a new error has the user's attention to itself.
 local ERROR_MS = 3000
+local MAX_WIDTH = 80
+local MAX_ROWS = 8
 
 local M = {}
 
 local namespace = api.nvim_create_namespace("codex-bridge.notice")
 local timer = vim.uv.new_timer()
-local latest, win
-local remaining_ms, quiet_until, last_error = 0, 0, ""
+--- `latest` is the last result, and `message` a long message that is showing in its place.
+local latest, message, win
+local is_waiting, remaining_ms, quiet_until, last_error = false, 0, 0, ""
 
 local function hide()
-  surface.close(win)
-  win = nil
+  -- The command-line window lets no other close. The next tick tries again.
+  if vim.fn.getcmdwintype() == "" then
+    surface.close(win)
+    win = nil
+  end
 end
 
 local function dismiss()
-  remaining_ms = 0
+  message, is_waiting, remaining_ms = nil, false, 0
   timer:stop()
   vim.on_key(nil, namespace)
   hide()
 end
 
 local function show()
-  local line = text.fit(" Codex: " .. latest.text, vim.o.columns - 16) .. " · :Codex last "
-  local buf = surface.buffer(latest.server, "codex-notice", {})
-  surface.write(buf, 0, -1, { line })
+  local words = message or text.fit(latest.text, 2 * MAX_WIDTH) .. " · :Codex last"
+  local width =
+    math.min(vim.o.columns, message and MAX_WIDTH or math.huge, vim.fn.strwidth(text.fit(words, vim.o.columns)) + 9)
+  local buf = surface.buffer({}, "codex-notice", {})
+  local rows = vim.tbl_map(function(row)
+    return " " .. row
+  end, text.wrap("Codex: " .. words, width - 2, MAX_ROWS))
+  surface.write(buf, 0, -1, rows)
   win = surface.window(buf, false, {
     relative = "editor",
     anchor = "SE",
     row = vim.o.lines - vim.o.cmdheight - (vim.o.laststatus > 0 and 1 or 0),
     col = vim.o.columns,
-    width = api.nvim_strwidth(line),
-    height = 1,
+    width = width,
+    height = #rows,
     focusable = false,
     style = "minimal",
     border = "none",
@@ -48,15 +59,20 @@ local function show()
 end
 
 local function tick()
-  if remaining_ms <= 0 then
+  if vim.fn.getcmdwintype() ~= "" then
+    return
+  end
+  if remaining_ms <= 0 and is_waiting then
+    -- The result has been waiting for the message to go.
+    message, is_waiting, remaining_ms = nil, false, SHOWN_MS
+    hide()
+  elseif remaining_ms <= 0 then
     return dismiss()
   end
   if vim.v.errmsg ~= last_error then
     last_error, quiet_until = vim.v.errmsg, vim.uv.now() + ERROR_MS
   end
-  if vim.fn.getcmdwintype() ~= "" then
-    return
-  elseif vim.fn.mode():find("^[cr!]") or vim.uv.now() < quiet_until then
+  if vim.fn.mode():find("^[cr!]") or vim.uv.now() < quiet_until then
     if win then
       hide()
       vim.cmd(vim.fn.mode() == "c" and "redraw" or "")
@@ -68,19 +84,36 @@ local function tick()
 end
 
 local function on_key(_, typed)
-  if typed == vim.keycode("<LeftMouse>") and surface.is_open(win) then
+  if message and typed == vim.keycode("<Esc>") then
+    remaining_ms = 0
+  elseif not message and typed == vim.keycode("<LeftMouse>") and surface.is_open(win) then
     local mouse, corner = vim.fn.getmousepos(), api.nvim_win_get_config(win)
-    if mouse.screenrow == corner.row and mouse.screencol > corner.col - corner.width then
+    local rows_up = corner.row - mouse.screenrow
+    if rows_up >= 0 and rows_up < corner.height and mouse.screencol > corner.col - corner.width then
       vim.schedule(M.reopen)
     end
   end
 end
 
-function M.on_event(server, event)
-  latest, remaining_ms, last_error = { server = server, turn = event.turn, text = event.text }, SHOWN_MS, vim.v.errmsg
-  pcall(hide)
+local function start()
+  remaining_ms, last_error = SHOWN_MS, vim.v.errmsg
+  hide()
   vim.on_key(on_key, namespace)
   timer:start(0, TICK_MS, vim.schedule_wrap(tick))
+end
+
+function M.tell(words)
+  message = words
+  start()
+end
+
+function M.on_event(server, event)
+  latest = { server = server, turn = event.turn, text = event.text }
+  if not message then
+    start()
+  else
+    is_waiting = true
+  end
 end
 
 function M.reopen()

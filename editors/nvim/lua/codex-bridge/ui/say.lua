@@ -1,7 +1,13 @@
 local M = {}
 
+--- Neovim's own `vim.notify` stops at a hit-enter prompt for anything longer than a line, and would swallow typing.
 local function notify(message, level)
-  vim.notify("Codex: " .. message, level)
+  local line = "Codex: " .. message
+  local is_built_in = debug.getinfo(vim.notify, "S").source:find("^@?vim/") ~= nil
+  if is_built_in and (line:find("%c") or vim.api.nvim_strwidth(line) > vim.v.echospace) then
+    return require("codex-bridge.ui.notice").tell(message)
+  end
+  vim.notify(line, level)
 end
 
 function M.error(message)
