@@ -5,7 +5,7 @@ import { codexHome, selfCommand } from "./delegate-location.js";
 /** Each role ends the process, which a job that is being waited for would otherwise keep alive. */
 export async function runRole(role: Role): Promise<never> {
   if (role === "worker") await (await import("../delegate/jobs/worker.js")).runWorker();
-  else if (role === "inspector") await (await import("../delegate/review/inspector.js")).runInspector();
+  else if (role === "inspector") await (await import("../delegate/inspector.js")).runInspector();
   else {
     // Codex passes a relative CODEX_HOME on as it is, but starts us in plugins/cache/MARKETPLACE/PLUGIN/VERSION.
     const { CODEX_HOME } = process.env;

@@ -5,16 +5,18 @@ import { findExecutable } from "../workspace/executable.js";
 /** Enough for the names of about half a million files. */
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 /** Git LFS writes while it filters, which fails in a read-only sandbox. Its files are then compared as they are. */
-const SETTINGS = ["core.quotePath=false", "core.fsmonitor=false", "filter.lfs.required=false"];
-const FLAGS = ["--no-optional-locks", "--literal-pathspecs", ...SETTINGS.flatMap((setting) => ["-c", setting])];
+const WITHOUT_LFS = "filter.lfs.required=false";
+const SETTINGS = ["core.quotePath=false", "core.fsmonitor=false", "diff.autoRefreshIndex=true", WITHOUT_LFS];
+const FLAGS = ["--no-optional-locks", ...SETTINGS.flatMap((setting) => ["-c", setting])];
 
 export class TooMuchOutput extends Error {}
 
+/** For the inspector alone: a repository's settings can make Git run any program. */
 export async function git(cwd: string, args: string[], maxBuffer = MAX_OUTPUT_BYTES): Promise<string> {
   const program = findExecutable("git");
   if (!program) throw new Error("Git is not on PATH. Install it.");
   try {
-    const running = promisify(execFile)(program, [...FLAGS, ...args], { cwd, maxBuffer, windowsHide: true });
+    const running = promisify(execFile)(program, [...FLAGS, ...args], { cwd, maxBuffer });
     running.child.stdin?.destroy();
     return (await running).stdout;
   } catch (cause) {
@@ -24,12 +26,23 @@ export async function git(cwd: string, args: string[], maxBuffer = MAX_OUTPUT_BY
   }
 }
 
-/** Git's one-line answer, or `undefined` where it has none. */
+/** Git's one-line answer, or `undefined` where it has none. A repository that it cannot use is an error. */
 export function askGit(cwd: string, args: string[]): Promise<string | undefined> {
   return git(cwd, args).then(
     (output) => output.replace(/\n$/, ""),
-    () => undefined,
+    (error: Error) => {
+      if ((error.cause as { code?: unknown } | undefined)?.code === 1) return undefined;
+      throw error;
+    },
   );
+}
+
+export function commitOf(root: string, name: string): Promise<string | undefined> {
+  return askGit(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`]);
+}
+
+export async function headOrEmptyTree(root: string): Promise<string> {
+  return (await commitOf(root, "HEAD")) ?? (await git(root, ["hash-object", "-t", "tree", "--stdin"])).trim();
 }
 
 /** The fields that `-z` separates. */

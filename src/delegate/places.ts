@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 
 export const PLUGIN_NAME = "delegate";
@@ -22,6 +23,11 @@ export type Role = "server" | "worker" | "inspector";
 
 export function commandFor(role: Role, self: CommandLine): CommandLine {
   return [...self, "plugin", "run", role];
+}
+
+/** An upgrade deletes the program from under a server that is still running. */
+export function requireInstalled(self: CommandLine): void {
+  if (!self.every(existsSync)) throw new Error("The plugin, or Node, was upgraded or removed. Restart Codex.");
 }
 
 /** Codex keeps this folder when the plugin is upgraded or removed. */

@@ -1,4 +1,4 @@
-import { tmpdir } from "node:os";
+import { realpathSync } from "node:fs";
 import { isAbsolute, parse, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
@@ -17,6 +17,11 @@ const Entry = z.looseObject({
   ]),
 });
 export type Entry = z.infer<typeof Entry>;
+
+/** As in Codex, among entries for one path a denial wins, and then writing. */
+export function byStrength(a: Pick<Entry, "access">, b: Pick<Entry, "access">): number {
+  return Entry.shape.access.options.indexOf(a.access) - Entry.shape.access.options.indexOf(b.access);
+}
 
 export const SandboxState = z.looseObject({
   sandboxCwd: z.string().startsWith("file:"),
@@ -58,7 +63,9 @@ export function entriesOf({ state: { permissionProfile: profile } }: Permissions
 }
 
 export function writesAnywhere(permissions: Permissions): boolean {
-  return entriesOf(permissions).some(({ access }) => access === "write");
+  // Without TMPDIR its entry names no folder, and Codex calls the turn read-only.
+  const isVoid = ({ path }: Entry) => path.type === "special" && path.value.kind === "tmpdir" && !process.env.TMPDIR;
+  return entriesOf(permissions).some((entry) => entry.access === "write" && !isVoid(entry));
 }
 
 /** How far each of Codex's sandbox modes lets a turn write. */
@@ -77,7 +84,8 @@ export function readOnly(permissions: Permissions): Permissions {
 }
 
 export function withAccess(permissions: Permissions, access: Entry["access"], paths: string[]): Permissions {
-  const added = paths.map((path): Entry => ({ path: { type: "path", path }, access }));
+  // The sandbox does not start with an entry that leads through a link.
+  const added = paths.map((path): Entry => ({ path: { type: "path", path: withoutLinks(path) }, access }));
   return managed(permissions, [...entriesOf(permissions), ...added], hasNetwork(permissions));
 }
 
@@ -92,21 +100,27 @@ export function confined({ codexPath, state }: Permissions, command: CommandLine
 
 /** What the closest entry says about a path. This serves early refusals; the sandbox has the last word. */
 export function accessTo(permissions: Permissions, path: string): Entry["access"] | undefined {
+  const target = withoutLinks(path);
   const covering = entriesOf(permissions).flatMap((entry) => {
-    const folder = folderOf(entry, cwdOf(permissions));
-    return folder !== undefined && contains(folder, path) ? [{ depth: folder.length, access: entry.access }] : [];
+    const named = folderOf(entry, cwdOf(permissions));
+    const folder = named && withoutLinks(named);
+    return folder && contains(folder, target) ? [{ depth: folder.length, access: entry.access }] : [];
   });
-  return covering.sort((a, b) => b.depth - a.depth)[0]?.access;
+  return covering.sort((a, b) => a.depth - b.depth || byStrength(a, b)).at(-1)?.access;
+}
+
+export function canRead(permissions: Permissions, path: string): boolean {
+  return (accessTo(permissions, path) ?? "deny") !== "deny";
 }
 
 export function folderOf({ path }: Entry, cwd: string): string | undefined {
   if (path.type === "path") return resolve(cwd, path.path);
   if (path.type === "glob_pattern") return undefined;
-  const special: Record<string, string> = {
+  const special: Record<string, string | undefined> = {
     root: parse(cwd).root,
     project_roots: resolve(cwd, path.value.subpath ?? ""),
     slash_tmp: "/tmp",
-    tmpdir: tmpdir(),
+    tmpdir: process.env.TMPDIR || undefined,
   };
   return special[path.value.kind];
 }
@@ -114,6 +128,14 @@ export function folderOf({ path }: Entry, cwd: string): string | undefined {
 export function contains(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
+function withoutLinks(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path;
+  }
 }
 
 function managed({ codexPath, state }: Permissions, entries: Entry[], network: boolean): Permissions {

@@ -48,6 +48,7 @@ test.each([
   [{ model: "small" }, /"small" is ambiguous\. Choose from: acme\/small, other\/small/],
   [{ effort: "xhigh" }, /does not offer the effort "xhigh"/],
   [{ agent: "liar", model: "large" }, /asked for the model "acme\/large", but chose "acme\/small"/],
+  [{ agent: "fickle", model: "large", effort: "high" }, /asked for the model "acme\/large", but chose "acme\/small"/],
   [{ agent: "legacy", effort: "high" }, /offers no choice of effort/],
   [{ agent: "signed-out" }, /signed-out is signed out \(Authentication required\)\. Sign in/],
   [{ agent: "broken" }, /exited with code 2 while starting: Unknown flag --acp, key \[redacted\]/],

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { call, fail, hang, patch, run, say, think, waitFor } from "codex-bridge/testing";
+import { stringify } from "smol-toml";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { deferred } from "../../src/rpc/waiting.js";
 import { configureFakeAgents } from "./support/direct.js";
@@ -94,6 +95,32 @@ describeIsolated("the plugin in the real Codex, with our own agent as the delega
     expect(readdirSync(root).sort()).toEqual([".git", "fix", "sum.js"]);
     expect(new Set(delegated(thread).map(({ threadId }) => threadId)).size).toBe(1);
     expect(delegated(thread).at(-1).userTexts.join()).toMatch(/logout is broken.*And now\?.*Outside/s);
+  });
+
+  test("a review works under profiles that hide CODEX_HOME or write only to an unset TMPDIR", async () => {
+    const { root, write } = createRepository(site.profile.root);
+    write(BROKEN_SUM);
+    const permissions = {
+      hidden: { extends: ":workspace", filesystem: { [site.profile.codexHome]: "deny" } },
+      scratch: { filesystem: { ":root": "read", ":tmpdir": "write" } },
+    };
+    const start = (name) => codex.startThread({ cwd: root, config: { permissions, default_permissions: name } });
+    const [hidden, scratch] = [await start("hidden"), await start("scratch")];
+    for (const thread of [hidden, scratch]) {
+      expect(await site.use(thread, "review", { agent: "fake" })).toMatch(/^Job .* succeeded\n/);
+    }
+    expect(await site.use(hidden, "transfer", { agent: "fake", source: scratch.id })).toContain("only its own");
+  });
+
+  test("a configured profile cannot add to a second Codex's permissions", async () => {
+    const { root, write } = createRepository(site.profile.root);
+    const permissions = { "codex-bridge-delegate": { extends: ":workspace" } };
+    write({ ".codex/config.toml": stringify({ default_permissions: ":read-only", permissions }) });
+    const thread = await codex.startThread({ cwd: root, sandbox: "read-only" });
+    const trust = { keyPath: "projects", mergeStrategy: "upsert", value: { [root]: { trust_level: "trusted" } } };
+    await codex.request("config/batchWrite", { edits: [trust] });
+    expect(await site.use(thread, "review", { agent })).toMatch(/which would change this job's/);
+    expect(delegated(thread)).toEqual([]);
   });
 
   test("a background job outlives Codex, and belongs to the resumed session alone", async () => {

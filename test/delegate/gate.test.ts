@@ -111,6 +111,10 @@ describeIsolated("the review gate in the real Codex", () => {
       text: "Done",
       said: expect.stringMatching(/^warning: .*did not review.*limit/s),
     });
+    answer = "no";
+    expect(await site.use(thread, "setup", { agent: "absent" })).toContain("The defaults are unchanged");
+    expect(questions.at(-1)).toMatch(/^Have the review gate in .* use absent\?$/);
+    answer = "yes";
     await site.use(thread, "setup", { agent: "absent" });
     expect(await turn(thread, edit(), say("Done"))).toEqual({
       text: "Done",

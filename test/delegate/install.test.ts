@@ -84,12 +84,13 @@ describeIsolated("installing the plugin", () => {
     });
     expect(await site.use(careful, "rescue", { agent: "fake", task: "Work" })).toMatch(/^The call failed/);
     expect(asked).toEqual([expect.stringContaining("rescue")]);
-    await codex.close();
 
     expect(await cli(["plugin", "uninstall"])).toMatchObject({
       code: 0,
       stdout: expect.stringContaining(`remain in ${site.data}.`),
     });
+    expect(await site.use(thread, "rescue", { agent: "fake", task: "Work" })).toMatch(/removed\. Restart Codex\.$/);
+    await codex.close();
     expect(await state()).toBe("absent");
     expect(readFileSync(join(profile.codexHome, "config.toml"), "utf8")).not.toMatch(/delegate@|marketplaces\./);
     expect((await cli(["jobs", "--all"])).stdout).toContain(jobIdIn(text));

@@ -1,6 +1,8 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { acquireLease, isLeaseHeld } from "../../src/storage/lease.js";
 import { identify } from "../../src/storage/process-identity.js";
 import { createBench, entry, sandbox } from "./support/direct.js";
@@ -111,6 +113,24 @@ test.runIf(process.platform === "linux")(
     expect(await use("status")).toMatch(/succeeded.*\n.*failed/);
   },
 );
+
+test.runIf(process.platform === "linux")("a killed worker leaves no command running, though nobody looks", async () => {
+  const { rescue, root } = bench.session();
+  const id = jobIdIn(await rescue("COMMAND HANG", { background: true }));
+  await expect.poll(() => processesIn(root).join()).toContain("sleep");
+  await kill(workerOf(id));
+  await expect.poll(() => processesIn(root)).toEqual([]);
+});
+
+test("a session keeps its jobs through `git init`, and when it moves to another repository", async () => {
+  const root = mkdtempSync(join(tmpdir(), "plain-"));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  const before = bench.session({ repository: { root } });
+  expect(await before.rescue("Work")).toContain("succeeded");
+  execFileSync("git", ["init", "-q", root]);
+  const job = jobIdIn(await before.rescue("HANG", { resume: true, background: true }));
+  expect(await bench.session({ id: before.id }).use("cancel")).toContain(`Job ${job} is cancelled`);
+});
 
 test("an agent that crashes fails the job, and is not asked again", async () => {
   const text = await bench.session().rescue("CRASH");

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { createBench, entry, FULL_ACCESS, sandbox } from "./support/direct.js";
+import { configureFakeAgents, createBench, entry, FULL_ACCESS, sandbox } from "./support/direct.js";
 import { createRepository } from "./support/repository.js";
 import { jobIdIn } from "./support/text.js";
 
@@ -117,7 +117,8 @@ test("permission requests are granted once at most, and never for an edit in a r
 test("an agent gets its own keys only, and cannot delegate in turn", async () => {
   const names = (await bench.session().rescue("ENV")).split(/\s/);
   expect(names).toEqual(expect.arrayContaining(["FAKE_API_KEY", "CODEX_BRIDGE_DELEGATED"]));
-  expect(names).not.toContain("OPENAI_API_KEY");
+  // Codex goes on passing the key of an agent that was taken out of delegate.toml.
+  expect(names.filter((name) => ["OPENAI_API_KEY", "FORMER_AGENT_KEY"].includes(name))).toEqual([]);
   const nested = bench.session({ server: await bench.startServer({ CODEX_BRIDGE_DELEGATED: "1" }) });
   expect(await nested.rescue("Work")).toMatch(/^ERROR .*cannot delegate further/);
 });
@@ -154,4 +155,67 @@ test("gathering a review's input runs no repository setting outside the sandbox,
   const [{ text }] = bench.heard("session/prompt")[0].params.prompt;
   expect(text).toContain("+changed");
   expect(text).not.toContain("denied-content");
+});
+
+test("a tracked file that Codex may not read is left out of a review, in either scope", async () => {
+  const files = (version) => ({
+    open: `open ${version}\n`,
+    ".env": `DENIED ${version}`,
+    "keys/a": `DENIED ${version}`,
+  });
+  const { use, commit, write } = bench.session({
+    repository: createRepository(bench.profile.root, files(1)),
+    permissions: (root) => sandbox(entry(join(root, ".env"), "deny"), entry(join(root, "keys"), "deny")),
+  });
+  commit(files(2));
+  write(files(3));
+  for (const base of ["", "HEAD~1"]) expect(await use("review", { agent: "fake", base })).toContain("succeeded");
+  for (const { params } of bench.heard("session/prompt")) {
+    expect(params.prompt[0].text).toMatch(/Changed files \(1\).*\+open/s);
+    expect(params.prompt[0].text).not.toContain("DENIED");
+  }
+});
+
+test("a git in the workspace, first on PATH, never runs outside the sandbox", async () => {
+  const repository = createRepository(bench.profile.root);
+  const [bin, mark] = [join(repository.root, ".venv", "bin"), join(bench.profile.root, "ran-outside")];
+  mkdirSync(bin, { recursive: true });
+  writeFileSync(join(bin, "git"), `#!/bin/sh\ntouch '${mark}'\nexit 2\n`, { mode: 0o700 });
+  const server = await bench.startServer({ PATH: `${bin}:${bench.profile.env.PATH}` });
+  const { use, rescue } = bench.session({ repository, server, permissions: workspaceWrite });
+  expect(await use("status")).toBe("No jobs yet.");
+  expect(await use("review", { agent: "fake" })).toMatch(/^ERROR git rev-parse failed/);
+  expect(await rescue("Work", { worktree: "main" })).toMatch(/^ERROR git worktree failed/);
+  expect(existsSync(mark)).toBe(false);
+});
+
+test("a linked CODEX_HOME and a linked writable folder work like the real ones", async () => {
+  const repository = createRepository(bench.profile.root);
+  const [home, parent, tree] = ["home link", "parent link", "far tree"].map((name) => join(bench.profile.root, name));
+  repository.git("worktree", "add", "-b", "far", tree);
+  symlinkSync(bench.profile.codexHome, home);
+  symlinkSync(tree, parent);
+  const server = await bench.startServer({ CODEX_HOME: home });
+  const { rescue } = bench.session({ repository, server, permissions: sandbox(entry(parent, "write")) });
+  const job = await rescue("WRITE:$CWD/made", { worktree: "far" });
+  expect(job).toMatch(/write done$/);
+  const folder = readdirSync(join(bench.data, "jobs")).find((name) => name.startsWith(jobIdIn(job)));
+  expect(
+    await rescue(`READ:${join(home, relative(bench.profile.codexHome, bench.data), "jobs", folder, "job.json")}`),
+  ).toMatch(/read denied$/);
+});
+
+test("an agent's settings stay read-only, also where they are a link", async () => {
+  const claude = join(bench.profile.env.HOME, ".claude");
+  mkdirSync(claude);
+  for (const name of ["settings.json", "shared.md"]) writeFileSync(join(claude, name), "");
+  symlinkSync("shared.md", join(claude, "CLAUDE.md"));
+  configureFakeAgents(bench.profile, { claude: {} });
+  const { rescue } = bench.session({ permissions: sandbox() });
+  const write = async (name) => (await rescue(`WRITE:${join(claude, name)}`, { agent: "claude" })).split("\n").at(-1);
+  expect(await Promise.all(["session", "settings.json", "CLAUDE.md"].map(write))).toEqual([
+    "write done",
+    "write denied",
+    "write denied",
+  ]);
 });

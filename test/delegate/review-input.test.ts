@@ -1,13 +1,15 @@
-import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { changesSince, selectedChanges, takeBaseline } from "../../src/delegate/review/changes.js";
+import { locateRepository } from "../../src/delegate/repository.js";
+import { changesSince, takeBaseline } from "../../src/delegate/review/baseline.js";
+import { selectedChanges } from "../../src/delegate/review/changes.js";
 import { describeReview, parseReview } from "../../src/delegate/review/verdict.js";
 import { createRepository } from "./support/repository.js";
 import { APPROVAL, BROKEN_SUM, OBJECTION } from "./support/text.js";
 
-const parent = mkdtempSync(join(tmpdir(), "review-"));
+const parent = realpathSync(mkdtempSync(join(tmpdir(), "review-")));
 afterAll(() => rmSync(parent, { recursive: true }));
 const auto = { scope: "auto" };
 
@@ -58,7 +60,58 @@ test("a branch is compared with where it forked", async () => {
   expect((await selectedChanges(root, { scope: "working-tree" })).fileCount).toBe(0);
   write({ dirty: "x" });
   expect(await selectedChanges(root, auto)).toMatchObject({ label: "uncommitted changes", fileCount: 1 });
-  expect((await selectedChanges(root, { ...auto, base: "HEAD~1" })).text).toMatch(/^Changed files \(2\).*a - b/s);
+  expect(await selectedChanges(root, { ...auto, base: "HEAD~1" })).toMatchObject({
+    label: "commits since HEAD~1 (uncommitted changes are left out)",
+    text: expect.stringMatching(/^Changed files \(2\).*a - b/s),
+  });
+});
+
+test("a remote's branch is the base of unpushed commits, and may go without the remote's name", async () => {
+  const { root, git, commit } = createRepository(parent);
+  for (const name of ["main", "develop"]) git("update-ref", `refs/remotes/origin/${name}`, "HEAD");
+  commit(BROKEN_SUM);
+  expect(await selectedChanges(root, auto)).toMatchObject({ label: "commits since origin/main", fileCount: 1 });
+  expect((await selectedChanges(root, { ...auto, base: "develop" })).fileCount).toBe(1);
+});
+
+test("a change that is only staged counts, and a file that was only touched does not", async () => {
+  const { root, write, git } = createRepository(parent, { ":a*": "old\n", same: "same\n" });
+  git("config", "diff.autoRefreshIndex", "false");
+  write({ ":a*": "staged\n" });
+  git("add", ".");
+  write({ ":a*": "old\n" });
+  utimesSync(join(root, "same"), 1, 1);
+  expect((await selectedChanges(root, auto)).text).toMatch(/^Changed files \(1\):\n:a\*\n\nStaged, but.*\+staged/s);
+});
+
+test("a merge with conflicts", async () => {
+  const { root, git, commit } = createRepository(parent);
+  git("branch", "other");
+  commit(BROKEN_SUM);
+  git("checkout", "other");
+  commit({ "sum.js": "theirs\n" });
+  expect(() => git("merge", "main")).toThrow();
+  expect((await selectedChanges(root, auto)).text).toMatch(/^Changed files \(1\).*\+<<<<<<< /s);
+});
+
+test("a repository that Git refuses is an error in Git's words", async () => {
+  const { root, git } = createRepository(parent);
+  git("config", "core.repositoryFormatVersion", "9");
+  expect((await locateRepository(root)).isGit).toBe(true);
+  await expect(selectedChanges(root, auto)).rejects.toThrow(/git rev-parse failed.*version/s);
+});
+
+test("a repository is found as Git finds it, from a subfolder, a link, a worktree or a submodule", async () => {
+  const { root, git } = createRepository(parent, { "deep/file": "x" });
+  mkdirSync(join(root, "deep", ".git"));
+  symlinkSync(join(root, "deep"), `${root} link`);
+  git("worktree", "add", `${root} tree`, "--detach");
+  git("-c", "protocol.file.allow=always", "submodule", "add", createRepository(parent).root, "module");
+  for (const cwd of [root, join(root, "deep"), `${root} link`, `${root} tree`, join(root, "module")]) {
+    const asked = git("-C", cwd, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir");
+    const [top, key] = asked.split("\n");
+    expect(await locateRepository(cwd)).toEqual({ root: top, key, isGit: true });
+  }
 });
 
 test.each([
@@ -96,6 +149,31 @@ test("a turn's changes are its own: edited, committed or reverted files, and not
   expect(text).not.toContain("by the user");
 });
 
+test("stashing and restoring changes nothing, but an edit in an already changed submodule does", async () => {
+  const { root, write, git, commit } = createRepository(parent);
+  git("-c", "protocol.file.allow=always", "submodule", "add", createRepository(parent).root, "module");
+  commit({});
+  write({ ...BROKEN_SUM, notes: "by the user\n", "module/sum.js": "by the user\n" });
+  const baseline = await takeBaseline(root);
+  git("stash", "-u");
+  git("stash", "pop");
+  expect((await changesSince(root, baseline)).fileCount).toBe(0);
+  write({ "module/sum.js": "by the turn\n" });
+  expect((await changesSince(root, baseline)).text).toMatch(/^Changed files \(1\):\nmodule\n.*module is a submodule/s);
+});
+
+test("a turn that changes many files still does not show the user's earlier work", async () => {
+  const many = (content) => Object.fromEntries(Array.from({ length: 501 }, (_, index) => [`many/${index}`, content]));
+  const { root, write } = createRepository(parent, { ...many("old"), mine: "old\n" });
+  write({ mine: "by the user\n" });
+  const baseline = await takeBaseline(root);
+  write(many("newer"));
+  expect(await changesSince(root, baseline)).toMatchObject({
+    fileCount: 501,
+    text: expect.not.stringContaining("by the user"),
+  });
+});
+
 describe("a verdict", () => {
   test.each([
     `Here it is:\n\`\`\`json\n${OBJECTION}\n\`\`\`\nHope {that} helps`,
@@ -104,6 +182,17 @@ describe("a verdict", () => {
   ])("is found in %j", (answer) => {
     expect(describeReview(answer)).toBe(
       "Verdict: needs-attention\nThe sum is wrong.\n\n- [high] sum.js:1 Subtracts\n  Use +.",
+    );
+  });
+
+  test("may be as loose as models write it", () => {
+    expect(parseReview('{"verdict": "Approve"}')?.verdict).toBe("approve");
+    const findings = [
+      { severity: "nit", file: null, line: null, title: "No tests", detail: null },
+      { severity: "low", file: "a.js", line: "12-15", title: "Slow" },
+    ];
+    expect(describeReview(JSON.stringify({ verdict: "needs_attention", summary: "Two.", findings }))).toBe(
+      "Verdict: needs-attention\nTwo.\n\n- [low] a.js:12-15 Slow\n- [nit] No tests",
     );
   });
 

@@ -33,8 +33,6 @@ const AgentsFile = z.strictObject({
 export interface Agent extends AgentDefinition {
   /** The program without its `args`. For our own agent it is this program. */
   command: CommandLine;
-  /** Variables that were passed on for other agents alone. */
-  withheldVars: string[];
 }
 
 /** The presets, extended by the user's file. */
@@ -77,16 +75,14 @@ export function isInstalled(agent: AgentDefinition): boolean {
   return agent.programs.length === 0 || programOf(agent) !== undefined;
 }
 
-export function locateAgent(agent: AgentDefinition, all: AgentDefinition[], self: CommandLine): Agent {
+export function locateAgent(agent: AgentDefinition, self: CommandLine): Agent {
   if (!isInstalled(agent)) {
     throw new Error(`${agent.title} is not installed: ${agent.programs[0]} was not found. ${agent.installHint}`);
   }
-  const own = neededEnvVars([agent]);
-  const withheldVars = neededEnvVars(all).filter((name) => !own.includes(name));
   const program = programOf(agent);
-  if (!program) return { ...agent, withheldVars, command: self };
+  if (!program) return { ...agent, command: self };
   const node = isScript(program) && (findExecutable("node") ?? process.execPath);
-  return { ...agent, withheldVars, command: node ? [node, program] : [program] };
+  return { ...agent, command: node ? [node, program] : [program] };
 }
 
 function programOf({ programs }: AgentDefinition): string | undefined {

@@ -4,9 +4,12 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { type CommandLine, DELEGATED_MARK, jobsFolder } from "../places.js";
 import { accessTo, confined, contains, isSandboxed, type Permissions, withAccess, withNetwork } from "../sandbox.js";
-import type { Agent } from "./catalog.js";
+import { type Agent, neededEnvVars } from "./catalog.js";
 import { AgentProcess } from "./process.js";
 import { configureSecondCodex, type SessionOptions } from "./second-codex.js";
+
+/** What Codex gives every MCP server. */
+const BASIC_ENV_VARS = /^(HOME|LOGNAME|PATH|SHELL|USER|LANG|LC_\w+|TERM|TMPDIR|TZ|__CF_USER_TEXT_ENCODING)$/;
 
 export interface Assignment {
   agent: Agent;
@@ -23,7 +26,8 @@ export interface Launcher {
 }
 
 export async function prepareLauncher({ agent, permissions, cwd, codexHome }: Assignment): Promise<Launcher> {
-  const inherited = Object.entries(process.env).filter(([name]) => !agent.withheldVars.includes(name));
+  const own = neededEnvVars([agent]);
+  const inherited = Object.entries(process.env).filter(([name]) => BASIC_ENV_VARS.test(name) || own.includes(name));
   const env = { ...Object.fromEntries(inherited), ...agent.env, [DELEGATED_MARK]: "1" };
   const direct: Launcher = {
     start: (args) => new AgentProcess([...agent.command, ...args], cwd, env),
@@ -33,8 +37,11 @@ export async function prepareLauncher({ agent, permissions, cwd, codexHome }: As
 
   // Other sessions' results are hidden. With any denial in place, Codex also keeps the commands that the user's
   // rules allow inside its sandbox, where it would otherwise run them outside.
-  await mkdir(jobsFolder(codexHome), { recursive: true, mode: 0o700 });
-  const bound = isSandboxed(permissions) ? withAccess(permissions, "deny", [jobsFolder(codexHome)]) : permissions;
+  // The sandbox does not start with one denial inside another.
+  const jobs = jobsFolder(codexHome);
+  await mkdir(jobs, { recursive: true, mode: 0o700 });
+  const hides = isSandboxed(permissions) && accessTo(permissions, jobs) !== "deny";
+  const bound = hides ? withAccess(permissions, "deny", [jobs]) : permissions;
 
   if (agent.protocol === "codex") {
     const codex = await configureSecondCodex(bound, cwd);
@@ -51,7 +58,9 @@ export async function prepareLauncher({ agent, permissions, cwd, codexHome }: As
   const state = await Promise.all(agent.stateFolders.map((folder) => prepareStateFolder(folder, bound, cwd)));
   const scratch = await realpath(await mkdtemp(join(tmpdir(), "delegate-")));
   const writable = withAccess(withNetwork(bound), "write", [...state, scratch]);
-  const readable = (agent.protectedPaths ?? []).filter((path) => existsSync(path) && accessTo(bound, path) !== "deny");
+  const readable = (agent.protectedPaths ?? []).filter(
+    (path) => existsSync(path) && accessTo(writable, path) === "write",
+  );
   const wrap = (command: CommandLine) => confined(withAccess(writable, "read", readable), command);
   return {
     ...direct,

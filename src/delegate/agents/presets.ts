@@ -37,7 +37,8 @@ const ANTHROPIC = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_
 const GOOGLE = ["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"];
 
 /** In the order in which a default is looked for. */
-export function presets(env: NodeJS.ProcessEnv = process.env): AgentDefinition[] {
+export function presets(): AgentDefinition[] {
+  const { env } = process;
   const home = (...path: string[]) => join(homedir(), ...path);
   const claude = env.CLAUDE_CONFIG_DIR || home(".claude");
   const within = (folder: string, names: string) => names.split(" ").map((name) => join(folder, name));
@@ -97,7 +98,7 @@ export function presets(env: NodeJS.ProcessEnv = process.env): AgentDefinition[]
       name: "zcode",
       title: "ZCode",
       protocol: "zcode",
-      programs: env.ZCODE_PATH ? [env.ZCODE_PATH] : ["zcode", home(".local", "bin", "zcode"), ...zcodePlaces(env)],
+      programs: env.ZCODE_PATH ? [env.ZCODE_PATH] : ["zcode", home(".local", "bin", "zcode"), ...zcodePlaces()],
       args: ["app-server"],
       envVars: ["ZCODE_PATH"],
       stateFolders: [home(".zcode")],
@@ -113,7 +114,7 @@ export function presets(env: NodeJS.ProcessEnv = process.env): AgentDefinition[]
       protocol: "codex",
       programs: [],
       args: [],
-      envVars: [...OPENAI, "CODEX_API_KEY"],
+      envVars: [...OPENAI, "CODEX_API_KEY", "CODEX_ACP_CACHE_DIR"],
       stateFolders: [],
       installHint: "Upgrade Codex, then run `codex-bridge plugin install`.",
       signInHint: "Run `codex login`.",
@@ -122,10 +123,7 @@ export function presets(env: NodeJS.ProcessEnv = process.env): AgentDefinition[]
   ];
 }
 
-function zcodePlaces({ LOCALAPPDATA = "" }: NodeJS.ProcessEnv): string[] {
-  if (process.platform === "win32") {
-    return ["Programs", ""].map((folder) => join(LOCALAPPDATA, folder, "ZCode", "resources", "glm", "zcode.cjs"));
-  }
+function zcodePlaces(): string[] {
   const mac = ["/opt/homebrew/bin/zcode", "/Applications/ZCode.app/Contents/Resources/glm/zcode.cjs"];
   return ["/usr/local/bin/zcode", ...(process.platform === "darwin" ? mac : ["/usr/bin/zcode", "/opt/zcode/zcode"])];
 }

@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LineSplitter } from "../../rpc/lines.js";
 import { deferred, settlesWithin } from "../../rpc/waiting.js";
@@ -21,10 +21,11 @@ export class AgentProcess {
   readonly lastWords: string[] = [];
 
   constructor([program, ...args]: CommandLine, cwd: string, env: NodeJS.ProcessEnv) {
-    const child = spawn(program, args, { cwd, env, detached: process.platform !== "win32", windowsHide: true });
+    const child = spawn(program, args, { cwd, env, detached: true });
     this.child = child;
     this.identity = identify(child.pid ?? 0);
     child.stdin.on("error", () => {});
+    const guard = child.pid === undefined ? undefined : startGuard(child.pid);
 
     const line = (text: string) => {
       if (this.lastWords.push(text) > KEPT_STDERR_LINES) this.lastWords.shift();
@@ -37,6 +38,7 @@ export class AgentProcess {
       child.on("error", (error) => resolve(`could not be started (${error.message})`));
       child.on("exit", async (code, signal) => {
         signalGroup(child.pid as number, "SIGKILL");
+        guard?.kill("SIGKILL");
         // A process that left the group may hold the pipe open for ever.
         setTimeout(() => child.stdout.destroy(), OUTPUT_GRACE_MS).unref();
         await settlesWithin(stderrEnded.promise, LAST_WORDS_GRACE_MS);
@@ -47,9 +49,9 @@ export class AgentProcess {
   }
 
   /** Returns only once the process is gone. */
-  async end(): Promise<void> {
+  async end(graceMs = EXIT_GRACE_MS): Promise<void> {
     this.child.stdin.end();
-    if (!(await settlesWithin(this.exited, EXIT_GRACE_MS)) && this.identity) await terminate(this.identity);
+    if (!(await settlesWithin(this.exited, graceMs)) && this.identity) await terminate(this.identity);
     await this.exited;
   }
 }
@@ -64,9 +66,20 @@ export async function terminate(agent: ProcessIdentity): Promise<void> {
   while (isRunning(agent)) await sleep(EXIT_POLL_MS);
 }
 
+/** Ends the group as soon as this process dies. Its commands would go on otherwise, even after the agent has left. */
+function startGuard(group: number): ChildProcess {
+  const script = `read _; kill -s TERM -- -$0 && { sleep ${EXIT_GRACE_MS / 1000}; kill -s KILL -- -$0; }`;
+  return spawn("/bin/sh", ["-c", script, String(group)], {
+    cwd: "/",
+    env: { PATH: "/usr/bin:/bin" },
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  }).on("error", () => {});
+}
+
 function signalGroup(pid: number, signal: NodeJS.Signals): void {
   try {
-    process.kill(process.platform === "win32" ? pid : -pid, signal);
+    process.kill(-pid, signal);
   } catch {
     // The group is already empty.
   }

@@ -1,9 +1,18 @@
 import { resolve } from "node:path";
 import { connect } from "../../codex/index.js";
 import { isRecord } from "../../rpc/json.js";
-import { cwdOf, type Entry, entriesOf, folderOf, hasNetwork, isSandboxed, type Permissions } from "../sandbox.js";
+import {
+  byStrength,
+  cwdOf,
+  type Entry,
+  entriesOf,
+  folderOf,
+  hasNetwork,
+  isSandboxed,
+  type Permissions,
+} from "../sandbox.js";
 
-const PROFILE = "delegated";
+const PROFILE = "codex-bridge-delegate";
 /** Without plugins it cannot delegate in turn, nor meet the review gate. */
 const ALONE = ["features.plugins=false", 'approval_policy="never"'];
 
@@ -25,7 +34,7 @@ export async function configureSecondCodex(permissions: Permissions, cwd: string
   const sandboxed = isSandboxed(permissions);
   // The profile is always defined: a thread whose last job crashed still names it, and would not load otherwise.
   const settings = [...ALONE, ...profileSettings(permissions), ...(sandboxed ? ["features.apps=false"] : [])];
-  const config = sandboxed ? { mcp_servers: await disabledMcpServers(permissions.codexPath, cwd) } : {};
+  const config = sandboxed ? await confiningConfig(permissions.codexPath, cwd) : {};
   return {
     args: ["--codex-path", permissions.codexPath, ...settings.flatMap((setting) => ["-c", setting])],
     env: { CODEX_CONFIG: JSON.stringify(config) },
@@ -38,12 +47,8 @@ export async function configureSecondCodex(permissions: Permissions, cwd: string
 }
 
 function profileSettings(permissions: Permissions): string[] {
-  const access = new Map<string, Entry["access"]>();
-  for (const entry of entriesOf(permissions)) {
-    const key = profileKey(entry, cwdOf(permissions));
-    // As in Codex, among entries for one path a denial wins, and then writing.
-    if (access.get(key) !== "deny" && (entry.access !== "read" || !access.has(key))) access.set(key, entry.access);
-  }
+  const entries = entriesOf(permissions).toSorted(byStrength);
+  const access = new Map(entries.map((entry) => [profileKey(entry, cwdOf(permissions)), entry.access]));
   const table = [...access].map(([key, value]) => `${JSON.stringify(key)}="${value}"`).join(",");
   return [
     'default_permissions=":read-only"',
@@ -58,9 +63,17 @@ function profileKey(entry: Entry, cwd: string): string {
   return folderOf(entry, cwd) as string;
 }
 
-/** MCP servers run outside the sandbox, so their tools could write where the job may not. */
-async function disabledMcpServers(codexPath: string, cwd: string): Promise<object> {
+/** Deals with what, in the user's and the project's configuration, would reach past the entries. */
+async function confiningConfig(codexPath: string, cwd: string): Promise<object> {
   await using codex = await connect({ codexPath, args: ["-c", "features.plugins=false"] });
-  const { mcp_servers: servers } = (await codex.request("config/read", { cwd })).config;
-  return Object.fromEntries(Object.keys(isRecord(servers) ? servers : {}).map((name) => [name, { enabled: false }]));
+  const { mcp_servers: servers, permissions: profiles } = (await codex.request("config/read", { cwd })).config;
+  // Codex merges profiles of one name.
+  if (isRecord(profiles) && PROFILE in profiles) {
+    throw new Error(
+      `its configuration has [permissions.${PROFILE}], which would change this job's. Rename that profile`,
+    );
+  }
+  // MCP servers run outside the sandbox, so their tools could write where the job may not.
+  const names = Object.keys(isRecord(servers) ? servers : {});
+  return { mcp_servers: Object.fromEntries(names.map((name) => [name, { enabled: false }])) };
 }

@@ -59,10 +59,11 @@ export class AgentSession {
   /** Asks the agent to stop its turn, then ends it. Returns only once its process is gone. */
   async close(): Promise<void> {
     const driver = this.#driver;
-    if (driver && this.#answer && this.signal.aborted) await settlesWithin(driver.stop(), STOP_GRACE_MS);
+    const mustStop = driver && this.#answer && this.signal.aborted;
+    const ignoresStop = mustStop && !(await settlesWithin(driver.stop(), STOP_GRACE_MS));
     const launcher = await this.#launcher?.catch(() => undefined);
     if (driver?.sessionId) await settlesWithin(selectAll(driver, launcher?.options.after ?? {}), PARTING_TIMEOUT_MS);
-    await this.#process?.end();
+    await this.#process?.end(ignoresStop ? 0 : undefined);
     await launcher?.cleanUp().catch(() => {});
   }
 

@@ -38,18 +38,19 @@ export interface Driver {
 
 export class SignedOutError extends Error {}
 
-/** Sets options in order, and checks that the agent took each. */
+/** Sets options in order, and checks that the agent took each, and kept it when it took the next. */
 export async function selectAll(driver: Driver, options: Record<string, string | undefined>): Promise<void> {
-  for (const [option, value] of Object.entries(options)) if (value !== undefined) await select(driver, option, value);
-}
-
-async function select(driver: Driver, option: string, wanted: string): Promise<void> {
-  const { current, offered } = driver.choice(option);
-  const value = wanted === current ? wanted : match(option, wanted, offered);
-  if (value === current) return;
-  await driver.set(option, value);
-  const result = driver.choice(option).current;
-  if (result !== value) throw new Error(`it was asked for the ${option} "${value}", but chose "${result}"`);
+  const chosen = new Map<string, string>();
+  for (const [option, wanted] of Object.entries(options)) {
+    if (wanted === undefined) continue;
+    const { current, offered } = driver.choice(option);
+    const value = wanted === current ? wanted : match(option, wanted, offered);
+    if (value !== current) await driver.set(option, value);
+    for (const [name, asked] of chosen.set(option, value)) {
+      const result = driver.choice(name).current;
+      if (result !== asked) throw new Error(`it was asked for the ${name} "${asked}", but chose "${result}"`);
+    }
+  }
 }
 
 /** An exact name wins. Otherwise letter case is free, and a model may go without its provider. */

@@ -28,12 +28,17 @@ export function describeStatus(job: Job, store: JobStore): string {
   ].join("\n");
 }
 
-export async function describeResult(job: Job, store: JobStore, maxCharacters = MAX_SHOWN_CHARACTERS): Promise<string> {
+export async function describeResult(job: Job, store: JobStore, maxCharacters?: number): Promise<string> {
   if (job.status !== "succeeded" || job.kind === "transfer") return describeStatus(job, store);
   const answer = await store.answerOf(job);
   const body = job.kind === "rescue" ? answer : describeReview(answer);
-  const rest = `\n\n[Cut after ${maxCharacters} characters. \`codex-bridge jobs follow ${job.id}\` prints all of it.]`;
-  return `${heading(job)}\n\n${body.length > maxCharacters ? body.slice(0, maxCharacters).toWellFormed() + rest : body}`;
+  return `${heading(job)}\n\n${shortened(body, job, maxCharacters)}`;
+}
+
+export function shortened(text: string, { id }: Job, maxCharacters = MAX_SHOWN_CHARACTERS): string {
+  if (text.length <= maxCharacters) return text;
+  const rest = `[Cut after ${maxCharacters} characters. \`codex-bridge jobs follow ${id}\` prints all of it.]`;
+  return `${text.slice(0, maxCharacters).toWellFormed()}\n\n${rest}`;
 }
 
 export function heading({ id, kind, agent, model, effort, writes, status }: Job): string {

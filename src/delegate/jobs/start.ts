@@ -3,7 +3,7 @@ import { createInterface } from "node:readline";
 import { onAbort } from "../../rpc/waiting.js";
 import { loadAgents, locateAgent, selectAgent } from "../agents/catalog.js";
 import { type Caller, STALE_PERMISSIONS } from "../caller.js";
-import { commandFor, DELEGATED_MARK, type Installation } from "../places.js";
+import { commandFor, DELEGATED_MARK, type Installation, requireInstalled } from "../places.js";
 import { readOnly, writesAnywhere } from "../sandbox.js";
 import { readSettings, resolveModel } from "../settings.js";
 import { oneLine } from "./journal.js";
@@ -34,7 +34,7 @@ export interface Task extends Pick<Order, "opening" | "prompt" | "agent"> {
 export async function chooseDelegate({ codexHome, self, caller }: Call, wanted: { agent?: string; model?: string }) {
   if (caller.excessReach > 0) throw new Error(STALE_PERMISSIONS);
   const [agents, settings] = await Promise.all([loadAgents(codexHome), readSettings(codexHome, caller.repository)]);
-  const agent = locateAgent(selectAgent(agents, wanted.agent ?? settings.agent), agents, self);
+  const agent = locateAgent(selectAgent(agents, wanted.agent ?? settings.agent), self);
   return { agent, model: resolveModel(settings, agent.name, wanted.model) };
 }
 
@@ -42,6 +42,7 @@ export async function chooseDelegate({ codexHome, self, caller }: Call, wanted: 
 export async function startJob({ caller, codexHome, self, interrupted }: Call, task: Task): Promise<Job> {
   if (process.env[DELEGATED_MARK]) throw new Error("This agent is itself a delegate, and cannot delegate further.");
   interrupted.throwIfAborted();
+  requireInstalled(self);
   const { kind, agent, opening, prompt, root = caller.repository.root, cwd = task.root ?? caller.cwd } = task;
   const permissions = task.mayWrite ? caller.permissions : readOnly(caller.permissions);
   const now = new Date().toISOString();
@@ -67,7 +68,6 @@ export async function startJob({ caller, codexHome, self, interrupted }: Call, t
     cwd: codexHome,
     detached: true,
     stdio: ["pipe", "pipe", "ignore"],
-    windowsHide: true,
   });
   worker.on("error", () => {}).unref();
   worker.stdin.on("error", () => {}).end(JSON.stringify(order));
@@ -76,7 +76,7 @@ export async function startJob({ caller, codexHome, self, interrupted }: Call, t
   const { value: line } = await createInterface(worker.stdout)[Symbol.asyncIterator]().next();
   stopListening();
   worker.stdout.destroy();
-  if (!line) throw new Error("The job's worker did not start. If the plugin was just upgraded, restart Codex.");
+  if (!line) throw new Error("The job's worker did not start. Restart Codex, and try again.");
   const { refusal } = JSON.parse(line) as Admission;
   if (refusal !== undefined) throw new Error(refusal);
   return job;

@@ -1,13 +1,15 @@
+import { existsSync } from "node:fs";
 import { lstat, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { askGit, fields, git, TooMuchOutput } from "../git.js";
+import { askGit, commitOf, headOrEmptyTree, TooMuchOutput } from "../git.js";
+import { compare, type Diff, narrowed, patchOf, untrackedFiles } from "./diff.js";
 
 /** About 50,000 tokens. Past it the reviewer is told how to read the changes itself. */
 const MAX_INLINE_BYTES = 200_000;
 const MAX_UNTRACKED_FILE_BYTES = 50_000;
 const MAX_LISTED_FILES = 500;
-const USUAL_BASES = ["origin/HEAD", "main", "master", "trunk", "origin/main", "origin/master"];
-const DIFF = ["diff", "--no-ext-diff", "--no-textconv", "--no-color"];
+/** The remote's come first: the local main may lag behind, or be the very branch under review. */
+const USUAL_BASES = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk"];
 
 export interface Selection {
   scope: "auto" | "working-tree" | "branch";
@@ -21,74 +23,50 @@ export interface Changes {
   text: string;
 }
 
-/** The state of a working tree: its commit, and a stamp for each file that differs from it. */
-export interface Baseline {
-  commit: string;
-  stamps: Array<[path: string, stamp: string]>;
-}
-
-interface Files {
-  tracked: string[];
-  untracked: string[];
-}
-
 export async function selectedChanges(root: string, { scope, base }: Selection): Promise<Changes> {
   if (scope === "working-tree" && base !== undefined) throw new Error("--base needs --scope branch or auto.");
-  if (scope !== "branch" && base === undefined) {
-    const commit = await headOrEmptyTree(root);
-    const changes = await present(root, "uncommitted changes", [commit], await differingFiles(root, commit));
-    if (changes.fileCount > 0 || scope === "working-tree") return changes;
-    if (!(await commitOf(root, "HEAD")) || !(await usualBase(root))) return changes;
-  }
-  return branchChanges(root, base ?? (await usualBase(root)));
-}
-
-export async function takeBaseline(root: string): Promise<Baseline> {
   const commit = await headOrEmptyTree(root);
-  const { tracked, untracked } = await differingFiles(root, commit);
-  return { commit, stamps: await stampsOf(root, [...tracked, ...untracked]) };
+  const [tree, index, untracked] = await Promise.all([
+    compare(root, commit),
+    compare(root, "--cached", commit),
+    untrackedFiles(root),
+  ]);
+  // A change that was staged and then undone in the working tree would still be committed.
+  const inTree = new Set([...tree.files, ...untracked]);
+  const onlyStaged = index.files.filter((path) => !inTree.has(path));
+  const isDirty = inTree.size + onlyStaged.length > 0;
+  const hasCommits = (await commitOf(root, "HEAD")) !== undefined;
+  const since = base ?? (await usualBase(root));
+
+  if (scope === "working-tree" || (scope === "auto" && !base && (isDirty || !hasCommits || !since))) {
+    return present(root, "uncommitted changes", [tree, narrowed(index, onlyStaged)], untracked);
+  }
+  if (!hasCommits) throw new Error("There are no commits yet. Use --scope working-tree.");
+  if (!since) throw new Error(`None of ${USUAL_BASES.join(", ")} exists. Name a branch with --base.`);
+  const label = `commits since ${since}${isDirty ? " (uncommitted changes are left out)" : ""}`;
+  return present(root, label, [await compare(root, await forkPoint(root, since), "HEAD")], []);
 }
 
-/** The files changed since the baseline. Committing or staging a file does not change it. */
-export async function changesSince(root: string, { commit, stamps }: Baseline): Promise<Changes> {
-  const before = new Map(stamps);
-  const { tracked, untracked } = await differingFiles(root, commit);
-  const now = await stampsOf(root, [...new Set([...tracked, ...untracked, ...before.keys()])]);
-  const changed = new Set(now.flatMap(([path, stamp]) => (before.get(path) === stamp ? [] : [path])));
-  const added = untracked.filter((path) => changed.delete(path));
-  const paths = [...changed];
-  const revisions = paths.length > MAX_LISTED_FILES ? [commit] : [commit, "--", ...paths];
-  return present(root, "the files that this turn changed", revisions, { tracked: paths, untracked: added });
-}
-
-async function branchChanges(root: string, base: string | undefined): Promise<Changes> {
-  if (!(await commitOf(root, "HEAD"))) throw new Error("There are no commits yet. Use --scope working-tree.");
-  if (base === undefined) throw new Error(`None of ${USUAL_BASES.join(", ")} exists. Name a branch with --base.`);
-  const commit = await commitOf(root, base);
-  if (!commit) throw new Error(`--base "${base}" is not a branch, tag or commit of this repository.`);
-  const fork = await askGit(root, ["merge-base", commit, "HEAD"]);
-  if (!fork) throw new Error(`"${base}" shares no history with HEAD. In a shallow clone, fetch more of it.`);
-  const tracked = fields(await git(root, [...DIFF, "--name-only", "-z", fork, "HEAD", "--"]));
-  return present(root, `commits since ${base}`, [fork, "HEAD"], { tracked, untracked: [] });
-}
-
-async function present(root: string, label: string, revisions: string[], files: Files): Promise<Changes> {
-  const names = [...files.tracked, ...files.untracked.map((path) => `${path} (untracked)`)];
+export async function present(root: string, label: string, diffs: Diff[], untracked: string[]): Promise<Changes> {
+  const tracked = diffs.flatMap(({ files }) => files);
+  const names = [...tracked, ...untracked.map((path) => `${path} (untracked)`)];
   const parts = [`Changed files (${names.length}):\n${names.slice(0, MAX_LISTED_FILES).join("\n")}`];
   if (names.length > MAX_LISTED_FILES) parts.push(`Only the first ${MAX_LISTED_FILES} are listed; Git has the rest.`);
   let room = MAX_INLINE_BYTES;
-  try {
-    const range = revisions.includes("--") ? revisions : [...revisions, "--"];
-    const patch = files.tracked.length > 0 ? await git(root, [...DIFF, ...range], room) : "";
-    room -= Buffer.byteLength(patch);
-    parts.push(patch);
-  } catch (error) {
-    if (!(error instanceof TooMuchOutput)) throw error;
-    const range = revisions.slice(0, 2).filter((revision) => revision !== "--");
-    parts.push(`The diff is too large to include. Read it file by file: git diff ${range.join(" ")} -- PATH`);
+  for (const diff of diffs.filter(({ files }) => files.length > 0)) {
+    const patch = await smallPatch(root, diff, room);
+    room -= Buffer.byteLength(patch ?? "");
+    if (diff.revisions.includes("--cached")) parts.push("Staged, but undone again in the working tree:");
+    parts.push(
+      patch ?? `The diff is too large to include. Read it file by file: git diff ${diff.revisions.join(" ")} -- PATH`,
+    );
   }
-  for (const path of files.untracked.slice(0, MAX_LISTED_FILES)) {
-    const content = await smallText(join(root, path), Math.min(room, MAX_UNTRACKED_FILE_BYTES));
+  for (const path of tracked.slice(0, MAX_LISTED_FILES)) {
+    if (existsSync(join(root, path, ".git"))) parts.push(`${path} is a submodule. Read its changes with Git in there.`);
+  }
+  for (const path of untracked.slice(0, MAX_LISTED_FILES)) {
+    const bytes = await smallFile(join(root, path), Math.min(room, MAX_UNTRACKED_FILE_BYTES));
+    const content = bytes?.includes(0) ? undefined : bytes?.toString();
     room -= Buffer.byteLength(content ?? "");
     parts.push(
       `Untracked file ${path}${content === undefined ? " is not included. Read it if need be." : `:\n${content}`}`,
@@ -98,38 +76,29 @@ async function present(root: string, label: string, revisions: string[], files: 
 }
 
 /** A link is not followed: it may lead out of the repository. */
-async function smallText(path: string, maxBytes: number): Promise<string | undefined> {
+export async function smallFile(path: string, maxBytes: number): Promise<Buffer | undefined> {
   const stats = await lstat(path).catch(() => undefined);
-  const bytes = stats?.isFile() && stats.size <= maxBytes ? await readFile(path).catch(() => undefined) : undefined;
-  return bytes?.includes(0) ? undefined : bytes?.toString();
+  return stats?.isFile() && stats.size <= maxBytes ? readFile(path).catch(() => undefined) : undefined;
 }
 
-async function differingFiles(root: string, commit: string): Promise<Files> {
-  const [tracked, untracked] = await Promise.all([
-    git(root, [...DIFF, "--name-only", "--no-renames", "-z", commit, "--"]),
-    git(root, ["ls-files", "--others", "--exclude-standard", "-z"]),
-  ]);
-  return { tracked: fields(tracked), untracked: fields(untracked) };
+async function smallPatch(root: string, diff: Diff, maxBytes: number): Promise<string | undefined> {
+  if (diff.pathspecs.length > MAX_LISTED_FILES || maxBytes <= 0) return undefined;
+  return patchOf(root, diff, maxBytes).catch((error) => {
+    if (error instanceof TooMuchOutput) return undefined;
+    throw error;
+  });
 }
 
-function stampsOf(root: string, paths: string[]): Promise<Baseline["stamps"]> {
-  return Promise.all(
-    paths.map(async (path): Promise<[string, string]> => {
-      const stats = await lstat(join(root, path), { bigint: true }).catch(() => undefined);
-      return [path, stats ? `${stats.size} ${stats.mode} ${stats.mtimeNs}` : "deleted"];
-    }),
-  );
+async function forkPoint(root: string, base: string): Promise<string> {
+  // A fresh clone has most branches only under the remote's name.
+  const commit = (await commitOf(root, base)) ?? (await commitOf(root, `origin/${base}`));
+  if (!commit) throw new Error(`--base "${base}" is not a branch, tag or commit of this repository.`);
+  const fork = await askGit(root, ["merge-base", commit, "HEAD"]);
+  if (!fork) throw new Error(`"${base}" shares no history with HEAD. In a shallow clone, fetch more of it.`);
+  return fork;
 }
 
 async function usualBase(root: string): Promise<string | undefined> {
   for (const name of USUAL_BASES) if (await commitOf(root, name)) return name;
   return undefined;
-}
-
-function commitOf(root: string, name: string): Promise<string | undefined> {
-  return askGit(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`]);
-}
-
-async function headOrEmptyTree(root: string): Promise<string> {
-  return (await commitOf(root, "HEAD")) ?? (await git(root, ["hash-object", "-t", "tree", "--stdin"])).trim();
 }

@@ -1,9 +1,10 @@
 import { messageOf } from "../../rpc/errors.js";
+import { inspect } from "../inspector.js";
+import { shortened } from "../jobs/describe.js";
 import { attend, type Call, chooseDelegate, startJob } from "../jobs/start.js";
 import { DELEGATED_MARK } from "../places.js";
 import { readSettings } from "../settings.js";
-import type { Baseline } from "./changes.js";
-import { inspect } from "./inspector.js";
+import type { Baseline } from "./baseline.js";
 import { reviewPrompt } from "./prompt.js";
 import { describeReview, parseReview } from "./verdict.js";
 
@@ -58,7 +59,7 @@ async function review(call: Call, baseline: Baseline): Promise<HookOutput> {
   if (parseReview(answer)?.verdict === "approve") return {};
   return block(
     `${agent.title} did not approve this turn's changes (job ${job.id}). Check each point, fix what is right, ` +
-      `and tell the user what you left.\n\n${describeReview(answer)}`,
+      `and tell the user what you left.\n\n${shortened(describeReview(answer), job)}`,
   );
 }
 

@@ -1,24 +1,27 @@
 import { z } from "zod";
 
-const SEVERITIES = ["critical", "high", "medium", "low"] as const;
+const SEVERITIES = ["critical", "high", "medium", "low"];
 
-const word = <const Words extends readonly string[]>(words: Words) =>
-  z.string().trim().toLowerCase().pipe(z.enum(words));
-
+/** Only the verdict decides anything, so the rest is taken as models really write it. */
 const Review = z.object({
-  verdict: word(["approve", "needs-attention"]),
-  summary: z.string(),
-  findings: z.array(
-    z.object({
-      severity: word(SEVERITIES),
-      file: z.string(),
-      line: z.coerce.number().int().positive().optional().catch(undefined),
-      title: z.string(),
-      detail: z.string().default(""),
-    }),
-  ),
+  verdict: z
+    .string()
+    .transform((text) => text.trim().toLowerCase().replace(/[_ ]/, "-"))
+    .pipe(z.enum(["approve", "needs-attention"])),
+  summary: z.string().default(""),
+  findings: z
+    .array(
+      z.object({
+        severity: z.string().trim().toLowerCase(),
+        file: z.string().nullish(),
+        line: z.union([z.number(), z.string()]).nullish(),
+        title: z.string(),
+        detail: z.string().nullish(),
+      }),
+    )
+    .default([]),
 });
-export type Review = z.infer<typeof Review>;
+type Review = z.infer<typeof Review>;
 
 export const VERDICT_INSTRUCTIONS = `End with exactly one JSON object of this shape, and nothing after it:
 {"verdict": "approve" or "needs-attention", "summary": "one or two sentences", "findings": [{"severity": "${SEVERITIES.join('" or "')}", "file": "path from the repository's root", "line": 1, "title": "short", "detail": "what goes wrong, when, and how to fix it"}]}
@@ -39,10 +42,12 @@ export function parseReview(answer: string): Review | undefined {
 export function describeReview(answer: string): string {
   const review = parseReview(answer);
   if (!review) return `The reviewer gave no well-formed verdict. Its answer:\n\n${answer}`;
+  const rank = (severity: string) => [...SEVERITIES, severity].indexOf(severity);
   const findings = review.findings
-    .toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))
-    .map(({ severity, file, line, title, detail }) =>
-      `- [${severity}] ${file}${line ? `:${line}` : ""} ${title}\n${detail.replace(/^/gm, "  ")}`.trimEnd(),
-    );
+    .toSorted((a, b) => rank(a.severity) - rank(b.severity))
+    .map(({ severity, file, line, title, detail }) => {
+      const place = file ? `${file}${line ? `:${line}` : ""} ` : "";
+      return `- [${severity}] ${place}${title}\n${detail?.replace(/^/gm, "  ") ?? ""}`.trimEnd();
+    });
   return [`Verdict: ${review.verdict}`, review.summary, "", findings.join("\n") || "No findings."].join("\n");
 }

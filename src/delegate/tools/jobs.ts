@@ -63,8 +63,9 @@ export async function ownJob({ store, caller }: Call, id: string): Promise<Job> 
   return job;
 }
 
+/** In any repository: a session can move to another folder while its jobs run. */
 function ownJobs({ caller }: Call): Filter {
-  return { owner: caller.owner, repository: caller.repository.key };
+  return { owner: caller.owner };
 }
 
 async function onlyRunningJob(call: Call): Promise<Job | undefined> {

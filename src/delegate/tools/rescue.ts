@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { STALE_PERMISSIONS } from "../caller.js";
+import { inspect } from "../inspector.js";
 import { summaryLine } from "../jobs/describe.js";
 import type { Job } from "../jobs/record.js";
 import { type Call, chooseDelegate, startJob } from "../jobs/start.js";
-import { locateRepository, selectWorktree } from "../repository.js";
+import { locateRepository } from "../repository.js";
 import { accessTo, writesAnywhere } from "../sandbox.js";
 import { ownJob } from "./jobs.js";
 import { AGENT_ARGUMENTS, BACKGROUND, defineTool, deliver, flag, MAX_TASK_CHARACTERS, optionalText } from "./tool.js";
@@ -29,7 +30,7 @@ export const rescue = defineTool({
     const { repository, cwd, permissions } = call.caller;
     const resumes = input.resume || input.job !== undefined;
     if (resumes && input.fresh) throw new Error("Choose either --resume or --fresh.");
-    const worktree = input.worktree && (await selectWorktree(repository, cwd, input.worktree));
+    const worktree = input.worktree && (await inspect(call, "selectWorktree", repository, cwd, input.worktree));
     const earlier = resumes ? await boundJob(call, { ...input, worktree }) : undefined;
     const root = earlier ? (await locateRepository(earlier.cwd)).root : worktree;
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { inspect } from "../inspector.js";
 import { chooseDelegate, startJob } from "../jobs/start.js";
-import { inspect } from "../review/inspector.js";
 import { reviewPrompt } from "../review/prompt.js";
 import { AGENT_ARGUMENTS, BACKGROUND, defineTool, deliver, optionalText, type ToolCall } from "./tool.js";
 

@@ -4,13 +4,15 @@ import { messageOf } from "../../rpc/errors.js";
 import { isInstalled, loadAgents, selectAgent } from "../agents/catalog.js";
 import { AgentSession } from "../agents/session.js";
 import { listed } from "../drivers/driver.js";
+import { oneLine } from "../jobs/journal.js";
 import { chooseDelegate } from "../jobs/start.js";
 import { agentsFile, PLUGIN_ID } from "../places.js";
 import { readOnly } from "../sandbox.js";
-import { changeSettings, readSettings, type Settings } from "../settings.js";
+import { changeSettings, readSettings, resolveModel, type Settings } from "../settings.js";
 import { defineTool, flag, optionalText, type ToolCall } from "./tool.js";
 
 const MAX_ALIASES = 100;
+const MAX_REVIEWER_CHARACTERS = 200;
 const NO_CONSENT =
   "the user did not agree. Under the approval policy `never` Codex cannot ask: start it once with `-a on-request`.";
 
@@ -37,6 +39,7 @@ export const setup = defineTool({
     const { name } = selectAgent(agents, input.agent ?? settings.agent);
     const changesDefaults = Boolean(input.agent || input.model || input.aliases?.length);
     if (changesDefaults) {
+      if (settings.reviewGate) await confirmReviewer(call, settings, name, input);
       settings = await changeSettings(codexHome, caller.repository, (stored) => applyDefaults(stored, name, input));
     }
     const diagnosis = await diagnose(call);
@@ -57,6 +60,17 @@ export const setup = defineTool({
   },
 });
 
+/** The gate uses the defaults, so a model that could change them unasked could also silence the gate. */
+async function confirmReviewer(call: ToolCall, settings: Settings, agent: string, input: Input): Promise<void> {
+  const wanted = structuredClone(settings);
+  applyDefaults(wanted, agent, input);
+  const model = resolveModel(wanted, agent);
+  if (agent === settings.agent && model === resolveModel(settings, agent)) return;
+  const reviewer = oneLine(model ? `${agent} with ${model}` : agent, MAX_REVIEWER_CHARACTERS);
+  if (await call.confirm(`Have the review gate in ${call.caller.repository.root} use ${reviewer}?`)) return;
+  throw new Error(`The defaults are unchanged: ${NO_CONSENT}`);
+}
+
 function applyDefaults(settings: Settings, agent: string, { model, aliases = [] }: Input): void {
   const earlier = settings.models[agent];
   const merged = new Map([
@@ -67,7 +81,7 @@ function applyDefaults(settings: Settings, agent: string, { model, aliases = [] 
   if (kept.length > MAX_ALIASES) throw new Error(`An agent can have ${MAX_ALIASES} aliases. Remove some first.`);
   settings.agent = agent;
   settings.models[agent] = {
-    default: model === "default" ? undefined : (model ?? earlier?.default),
+    default: model?.toLowerCase() === "default" ? undefined : (model ?? earlier?.default),
     aliases: Object.fromEntries(kept),
   };
 }

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { z } from "zod";
 import { connect, type Protocol } from "../../codex/index.js";
 import { messageOf } from "../../rpc/errors.js";
@@ -5,6 +6,7 @@ import type { Message } from "../drivers/driver.js";
 import { heading } from "../jobs/describe.js";
 import { attend, chooseDelegate, startJob } from "../jobs/start.js";
 import { quoted } from "../review/prompt.js";
+import { canRead } from "../sandbox.js";
 import { AGENT_ARGUMENTS, defineTool, optionalText, outcomeOf } from "./tool.js";
 
 /** About 100,000 tokens, which leaves most models room to go on. */
@@ -17,6 +19,9 @@ export const transfer = defineTool({
   async run({ source, effort, ...wanted }, call) {
     const { agent, model } = await chooseDelegate(call, wanted);
     const threadId = source?.toLowerCase() ?? call.caller.threadId;
+    if (threadId !== call.caller.threadId && !canRead(call.caller.permissions, join(call.codexHome, "sessions"))) {
+      throw new Error("This turn may not read Codex's stored threads, so it can transfer only its own.");
+    }
     const { messages, isComplete } = await readConversation(call.caller.permissions.codexPath, threadId);
     if (messages.length === 0) throw new Error(`Thread ${threadId} has no visible messages that fit in a transfer.`);
 

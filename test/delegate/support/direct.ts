@@ -10,7 +10,7 @@ import { stringify } from "smol-toml";
 import { bundledCodexPath } from "../../../src/codex/binary.js";
 import { createRepository } from "./repository.js";
 
-const TRAITS = ["v2", "legacy", "liar", "stubborn", "signed-out", "broken", "slow"];
+const TRAITS = ["v2", "legacy", "liar", "fickle", "stubborn", "signed-out", "broken", "slow"];
 const ROOT_READ = { path: { type: "special", value: { kind: "root" } }, access: "read" };
 
 export const SECRET = "hunter2-hunter2";
@@ -54,7 +54,8 @@ export async function createBench() {
   const heard = configureFakeAgents(profile);
   const { HOME, CODEX_HOME, PATH } = profile.env;
   const ZCODE_PATH = join(import.meta.dirname, "fake-zcode.mjs");
-  const env = { HOME, CODEX_HOME, PATH, ZCODE_PATH, FAKE_API_KEY: SECRET, OPENAI_API_KEY: "for-another-agent" };
+  const keys = { FAKE_API_KEY: SECRET, OPENAI_API_KEY: "for-another-agent", FORMER_AGENT_KEY: "for-no-agent" };
+  const env = { HOME, CODEX_HOME, PATH, ZCODE_PATH, ...keys };
   const servers = [];
   const start = async (extraEnv) => servers[servers.push(await startServer({ ...env, ...extraEnv })) - 1];
   const shared = await start();

@@ -1,5 +1,6 @@
 // An ACP agent with the faults that real ones cannot be made to have. Arguments choose its traits, and words in the
 // prompt choose what it does. It appends every message that it receives to $FAKE_STATE/heard.jsonl.
+import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -77,6 +78,7 @@ async function work(text) {
   update("tool_call_update", { toolCallId: "x", status: "completed", rawOutput: "PRIVATE output" });
   console.error("PRIVATE stderr");
 
+  if (text.includes("COMMAND")) spawn("sleep", ["600"], { stdio: "ignore" });
   if (text.includes("FLOOD")) say("x".repeat(4_000_001));
   if (text.includes("CRASH")) process.exit(3);
   if (text.includes("QUOTA")) throw { code: -32603, message: `Out of quota for ${process.env.FAKE_API_KEY}` };
@@ -115,6 +117,7 @@ const methods = {
   },
   "session/set_config_option"({ configId, value, type }) {
     if (!has("liar") && has("v2") === (type === "id")) chosen[configId.slice(4)] = value;
+    if (has("fickle") && configId === "the-effort") chosen.model = "acme/small";
     return settings();
   },
   "session/set_model": () => ({}),
