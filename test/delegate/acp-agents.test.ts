@@ -73,7 +73,9 @@ test("a turn that stops early, or says too much, is a failure", async () => {
 test("setup stores a repository's agent, model and aliases", async () => {
   const { use, repository } = bench.session();
   const report = await use("setup", { agent: "FAKE", model: "deep", aliases: [{ name: "Deep", model: "acme/large" }] });
-  expect(report).toMatch(/^Default agent: fake\nReady: fake 1\.9\.0 .*Aliases: deep = acme\/large\nReview gate: off/s);
+  expect(report).toMatch(
+    /^Default agent: fake\nReady: fake 1\.9\.0 .* with acme\/large\.\n.*Aliases: deep = acme\/large\nReview gate: off/s,
+  );
   expect(bench.heard("session/prompt")).toEqual([]);
   const later = bench.session({ repository });
   expect(await later.use("rescue", { task: "Work" })).toContain("rescue by fake (acme/large");

@@ -3,6 +3,8 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, w
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { locateRepository } from "../../src/delegate/repository.js";
+import { changeSettings } from "../../src/delegate/settings.js";
 import { acquireLease, isLeaseHeld } from "../../src/storage/lease.js";
 import { identify } from "../../src/storage/process-identity.js";
 import { createBench, entry, sandbox } from "./support/direct.js";
@@ -150,6 +152,17 @@ test("a job is cancelled only once even a stubborn agent is gone", async () => {
   expect(identify(agent)).toBeUndefined();
 });
 
+test.runIf(process.platform === "linux")(
+  "a confined agent that is killed leaves nothing in the workspace",
+  async () => {
+    // The sandbox keeps a placeholder where a protected path is missing, and removes it as it ends.
+    const permissions = (root) => sandbox(entry(root, "write"), entry(join(root, ".env"), "deny"));
+    const { rescue, root } = bench.session({ permissions });
+    expect(await rescue("Work", { agent: "stubborn" })).toContain("succeeded");
+    expect([readdirSync(root).sort(), processesIn(root)]).toEqual([[".git", "sum.js"], []]);
+  },
+);
+
 test("an interrupt while the agent starts cancels the job before anything is sent", async () => {
   const { server, meta, use } = bench.session();
   const call = server.call("rescue", { task: "Work", agent: "slow" }, meta);
@@ -222,4 +235,25 @@ test("a long answer is cut for Codex, and whole in the terminal", async () => {
   expect((await bench.cli(["jobs", "follow", jobIdIn(text)], root)).stdout).toContain(
     `${"0123456789".repeat(15_000)} end`,
   );
+});
+
+test("the gate cuts a long objection, and an interrupt cancels its review", async () => {
+  const { server, meta, root, write, use } = bench.session();
+  await changeSettings(bench.profile.codexHome, await locateRepository(root), (settings) =>
+    Object.assign(settings, { agent: "fake", reviewGate: true }),
+  );
+  const hook = { ...meta, sessionId: undefined, "x-codex-turn-metadata": undefined };
+  const stopAfter = async (turn, change) => {
+    await server.call("prompt_submitted", { turn }, hook).text;
+    write({ change });
+    return server.call("stopping", { turn, continued: false }, hook);
+  };
+  const { reason } = JSON.parse(await (await stopAfter("1", "SAY:LONG end\n")).text);
+  expect(reason.slice(100_000)).toMatch(/^.{0,500}\n\n\[Cut after 100000 characters/);
+
+  bench.forget();
+  const stopping = await stopAfter("2", "HANG");
+  await promptedAgent();
+  stopping.interrupt();
+  expect(await use("status", { wait: true })).toMatch(/^Job .* gate .* cancelled\n/);
 });

@@ -37,7 +37,7 @@ export class AgentProcess {
     this.exited = new Promise((resolve) => {
       child.on("error", (error) => resolve(`could not be started (${error.message})`));
       child.on("exit", async (code, signal) => {
-        signalGroup(child.pid as number, "SIGKILL");
+        await endGroup(child.pid as number);
         guard?.kill("SIGKILL");
         // A process that left the group may hold the pipe open for ever.
         setTimeout(() => child.stdout.destroy(), OUTPUT_GRACE_MS).unref();
@@ -59,11 +59,17 @@ export class AgentProcess {
 /** Ends an agent and its process group, if it still runs. Returns only once it is gone. */
 export async function terminate(agent: ProcessIdentity): Promise<void> {
   if (!isRunning(agent)) return;
-  signalGroup(agent.pid, "SIGTERM");
-  const deadline = performance.now() + EXIT_GRACE_MS;
-  while (isRunning(agent) && performance.now() < deadline) await sleep(EXIT_POLL_MS);
-  signalGroup(agent.pid, "SIGKILL");
+  await endGroup(agent.pid);
   while (isRunning(agent)) await sleep(EXIT_POLL_MS);
+}
+
+/** Every member gets time to end, since Codex's sandbox removes its placeholders from the workspace as it does. */
+async function endGroup(group: number): Promise<void> {
+  if (!signalGroup(group, "SIGTERM")) return;
+  for (const deadline = performance.now() + EXIT_GRACE_MS; performance.now() < deadline; await sleep(EXIT_POLL_MS)) {
+    if (!signalGroup(group, 0)) return;
+  }
+  signalGroup(group, "SIGKILL");
 }
 
 /** Ends the group as soon as this process dies. Its commands would go on otherwise, even after the agent has left. */
@@ -77,10 +83,11 @@ function startGuard(group: number): ChildProcess {
   }).on("error", () => {});
 }
 
-function signalGroup(pid: number, signal: NodeJS.Signals): void {
+/** Returns whether the group still has a member. */
+function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
   try {
-    process.kill(-pid, signal);
+    return process.kill(-group, signal);
   } catch {
-    // The group is already empty.
+    return false;
   }
 }

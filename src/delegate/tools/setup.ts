@@ -98,9 +98,9 @@ async function diagnose(call: ToolCall): Promise<string> {
     const offers = ["model", "effort"].map(
       (option) => `Its ${option}s: ${listed(driver.choice(option).offered) || "no choice"}`,
     );
-    return [`Ready: ${agent.title} ${session.version ?? "of an unknown version"} opened a session.`, ...offers].join(
-      "\n",
-    );
+    const { current } = driver.choice("model");
+    const ready = `Ready: ${agent.title} ${session.version ?? "of an unknown version"} opened a session`;
+    return [`${ready}${current ? ` with ${current}` : ""}.`, ...offers].join("\n");
   } catch (error) {
     interrupted.throwIfAborted();
     return `Not ready: ${messageOf(error)}`;
