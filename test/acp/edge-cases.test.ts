@@ -1,4 +1,4 @@
-import { call, hang, run, say } from "codex-bridge/testing";
+import { call, hang, patch, run, say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
 import {
   codexPid,
@@ -8,6 +8,7 @@ import {
   startAgent,
   startMeddledAgent,
   stdioServer,
+  WRITABLE,
   ZED,
 } from "./harness/index.js";
 
@@ -61,6 +62,19 @@ inBothVersions("rare but real", (version) => {
     await expect.poll(() => agent.stderr).toContain("SIGKILL");
     model.script(say("Done"));
     expect((await session.prompt("Go")).stopReason).toBe("end_turn");
+  });
+
+  test("a prompt and an edit whose news a cancel has swallowed are shown all the same", async () => {
+    const rules = { swallow: ["userMessage", "fileChange"] };
+    const { agent, model } = await startMeddledAgent(version, rules, { config: WRITABLE });
+    const session = await agent.newSession();
+    model.script(patch("*** Add File: made\n+x"), hang("Half"));
+    const ended = session.prompt("Go");
+    await session.until((view) => view.answer);
+    session.cancel();
+    expect(await ended).toMatchObject({ stopReason: "cancelled" });
+    expect(session.view.toolList).toMatchObject([{ status: "completed" }]);
+    expect(session.view.texts("user")).toEqual(version === 2 ? ["Go"] : []);
   });
 
   const amendment = (action) => ({

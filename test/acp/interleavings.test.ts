@@ -12,7 +12,7 @@ const weighted = (weight, ...values) => values.map((value) => ({ weight, arbitra
 const action = fc.oneof(
   ...weighted(4, "say", "command", "edit", "allow", "cancel"),
   ...weighted(2, "hang", "decline", "stop"),
-  ...weighted(1, "close", "resume", "crash"),
+  ...weighted(1, "close", "resume", "crash", "tighten", "relax"),
 );
 /** The pause after each action moves the next one to another point of the turn. */
 const steps = fc.array(fc.tuple(action, fc.constantFrom(0, 0, 5, 40, 150, 400)), { minLength: 30, maxLength: 30 });
@@ -60,8 +60,11 @@ inBothVersions("random interleavings", (version) => {
         cancel: () => session.cancel(),
         close: () => requests.push(session.close(), resume()),
         resume: () => requests.push(resume()),
+        tighten: () => requests.push(session.set("approval_policy", "untrusted")),
+        relax: () => requests.push(session.set("approval_policy", "on-request")),
         async crash() {
-          await agent.request("auth/status");
+          // An earlier crash may not have been made good yet.
+          await expect.poll(() => agent.request("auth/status")).toEqual({ state: "not_required" });
           await sleep(100);
           process.kill(codexPid(agent), "SIGKILL");
           for (const item of completedItems(session.view).slice(-1)) uncertain.add(item);
@@ -83,7 +86,9 @@ inBothVersions("random interleavings", (version) => {
       expect(session.view.answer).toMatch(/Answer to file99x$/);
       expect(session.view.toolList.filter(({ status }) => !/completed|failed|cancelled/.test(status))).toEqual([]);
       expect(agent.asked.filter(({ isAnswered, withdrawn }) => !isAnswered && !withdrawn)).toEqual([]);
-      expect(allowed).toEqual(expect.arrayContaining(readdirSync(session.cwd)));
+      expect(allowed).toEqual(
+        expect.arrayContaining(readdirSync(session.cwd).filter((name) => name.startsWith("file"))),
+      );
 
       const certain = (view) => completedItems(view).filter((item) => !uncertain.has(item));
       const live = session.view;

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { CodexEvent } from "../../codex/events.js";
-import type { TokenUsageBreakdown, Turn, UserInput } from "../../codex/generated/protocol.js";
+import type { ThreadItemEntry, TokenUsageBreakdown, Turn, UserInput } from "../../codex/generated/protocol.js";
 import type { Thread } from "../../codex/thread.js";
 import { addUsage } from "../../codex/transcript.js";
 import { CodexError } from "../../rpc/errors.js";
@@ -36,6 +36,7 @@ export interface ForegroundParts {
   conversation: Conversation;
   /** Stops what the turn has set going beside itself, and resolves when its events have been handled. */
   stopCompanions(turnId: string | undefined, interrupted: Promise<void>): Promise<void>;
+  latestItems(): Promise<ThreadItemEntry[]>;
 }
 
 /** A session's foreground: it starts, steers, holds and cancels prompts, and follows turns that start by themselves. */
@@ -232,7 +233,26 @@ export class Foreground {
     work.cancellation.abort();
     conversation.withdrawQuestions();
     await Promise.allSettled([stopCompanions(turnId, interrupted), work.local]);
+    await this.#salvage(work);
     if (this.#work === work) this.#endCancelled(work);
+  }
+
+  /** An interrupt can swallow the news that a prompt was stored, or that an edit was made. History knows. */
+  async #salvage(work: Work): Promise<void> {
+    const { timeline } = this.parts.conversation;
+    const doubtful = new Set([
+      ...[...work.prompts, this.#steering].flatMap((prompt) => (prompt?.isInserted === false ? prompt.messageId : [])),
+      ...timeline.openToolCalls(({ type }) => type === "fileChange").map(({ id }) => id),
+    ]);
+    if (doubtful.size === 0) return;
+    const stored = await this.parts.latestItems();
+    if (this.#work !== work) return;
+    for (const { item, turnId } of stored) {
+      const isPrompt = item.type === "userMessage" && doubtful.has(item.clientId ?? "");
+      const isEdit = item.type === "fileChange" && item.status === "completed" && doubtful.has(item.id);
+      if (isPrompt || isEdit) timeline.complete(item, turnId);
+      if (isPrompt) this.#echoed(item.clientId);
+    }
   }
 
   #endCancelled(work: Work): void {

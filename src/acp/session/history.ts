@@ -14,3 +14,10 @@ export async function* historyOf(codex: CodexClient, threadId: string): AsyncGen
     if (!(error instanceof RpcError && error.rpc.code === -32601)) throw error;
   }
 }
+
+/** The end of a thread's history, oldest first. It is empty if Codex cannot tell at once, since a cancel is waiting. */
+export async function latestItemsOf(codex: CodexClient, threadId: string): Promise<ThreadItemEntry[]> {
+  const params = { threadId, limit: 32, sortDirection: "desc" } as const;
+  const page = await codex.request("thread/items/list", params, { signal: AbortSignal.timeout(500) }).catch(() => {});
+  return page?.data.reverse() ?? [];
+}

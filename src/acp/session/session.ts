@@ -20,6 +20,7 @@ import { Conversation } from "./conversation.js";
 import { describeEditorTool } from "./editor-files.js";
 import { Foreground } from "./foreground.js";
 import { Goal } from "./goal.js";
+import { latestItemsOf } from "./history.js";
 import { IdempotencyKeys } from "./idempotency.js";
 import { Inbox } from "./inbox.js";
 import type { Outcome } from "./outcome.js";
@@ -90,6 +91,7 @@ export class Session {
       thread,
       conversation: this.conversation,
       stopCompanions: (turnId, interrupted) => this.#stopCompanions(turnId, interrupted),
+      latestItems: () => latestItemsOf(codex, this.id),
     });
     this.interactions = new Interactions(context, {
       id: this.id,

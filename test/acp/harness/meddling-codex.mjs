@@ -2,12 +2,13 @@
 // A standalone app-server that is the real Codex, except for what it cannot be made to do offline. MEDDLING holds:
 //   answer: { method: { result, events } }  answered here, and followed by the events
 //   after:  { method: frames }              sent after each such notification, with $thread and $turn filled in
+//   swallow: [item types]                   their item/completed is never sent
 //   record: FILE                            receives every frame that the real Codex is not given
 import { spawn } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
-const { codex: path, answer = {}, after = {}, record } = JSON.parse(process.env.MEDDLING);
+const { codex: path, answer = {}, after = {}, swallow = [], record } = JSON.parse(process.env.MEDDLING);
 const codex = spawn(path, ["app-server", ...process.argv.slice(2)], { stdio: ["pipe", "pipe", "inherit"] });
 const send = (frame) => console.log(JSON.stringify(frame));
 
@@ -22,8 +23,8 @@ createInterface({ input: process.stdin })
   });
 
 createInterface({ input: codex.stdout }).on("line", (line) => {
-  console.log(line);
   const { method, params } = JSON.parse(line);
+  if (method !== "item/completed" || !swallow.includes(params.item.type)) console.log(line);
   for (const frame of after[method] ?? []) {
     console.log(JSON.stringify(frame).replaceAll("$thread", params.threadId).replaceAll("$turn", params.turn?.id));
   }
