@@ -18,7 +18,7 @@ import { Turns } from "./turns.js";
 /** Stopping a stdio MCP server takes Codex about 2.3 s. */
 const UNLOAD_TIMEOUT_MS = 15_000;
 /** A shared server keeps a thread loaded while another client uses it, so there closing waits less. */
-const SHARED_UNLOAD_TIMEOUT_MS = 3_000;
+const SHARED_UNLOAD_TIMEOUT_MS = 4_000;
 const SETTINGS_TIMEOUT_MS = 15_000;
 /** A change that alters nothing is never announced. This is the wait when that cannot be told beforehand. */
 const POSSIBLE_NO_OP_MS = 1_000;
@@ -205,7 +205,8 @@ export class Attachment {
       // Codex would fall back to the configured sandbox, which may allow more, until the settings are back.
       const isReadOnly = wanted.sandboxPolicy.type === "readOnly" && !wanted.activePermissionProfile;
       const sandbox = isReadOnly ? "read-only" : undefined;
-      this.settings = settingsOf(await resume(request, { ...this.loadOptions, sandbox, threadId: this.id }));
+      const params = { ...this.loadOptions, sandbox, threadId: this.id } as const;
+      this.settings = settingsOf(await resume(request, params, this.link.ownsServer));
       this.#isLoaded = true;
     }
     await this.#apply(request, changeToRestore(wanted, this.settings));

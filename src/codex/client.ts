@@ -128,7 +128,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     if (tools?.length) params.dynamicTools = [...(params.dynamicTools ?? []), ...tools.map(toolSpec)];
     signal?.throwIfAborted();
     const plan = await abortable(planStart(this.#link.request, params), signal);
-    const send = () => this.#link.request("thread/start", withPromptUnload(plan.params));
+    const send = () => this.#link.request("thread/start", withPromptUnload(plan.params, this.#link.ownsServer));
     return abortable(this.#open({ options, isStored: false, send, grant: plan.grant }), signal);
   }
 
@@ -144,7 +144,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
       return this.resumeThread(threadId, options);
     }
     if (open) return open;
-    const send = () => resume(this.#link.request, { ...params, threadId });
+    const send = () => resume(this.#link.request, { ...params, threadId }, this.#link.ownsServer);
     const resuming = this.#open({ options, isStored: true, send }).finally(() => this.#resuming.delete(threadId));
     this.#resuming.set(threadId, resuming);
     return abortable(resuming, signal);
@@ -153,7 +153,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   /** Opens a copy of a stored thread. `thread.fork()` also carries over an open thread's settings. */
   async forkThread(threadId: string, options: ForkOptions = {}): Promise<Thread> {
     const { signal, handlers, tools, ...params } = options;
-    const forkParams = { ...withPromptUnload(params), threadId, excludeTurns: true };
+    const forkParams = { ...withPromptUnload(params, this.#link.ownsServer), threadId, excludeTurns: true };
     const send = () => this.#link.request("thread/fork", forkParams);
     return abortable(this.#open({ options, isStored: true, send }), signal);
   }

@@ -21,18 +21,20 @@ export function loadOptionsOf(params: LoadOptions): LoadOptions {
 }
 
 /** By default a thread stays loaded, and locked against other processes, for a minute after it is closed. */
-export function withPromptUnload<Params extends LoadOptions>(params: Params): Params {
+export function withPromptUnload<Params extends LoadOptions>(params: Params, ownsServer: boolean): Params {
+  // A starting turn still counts as idle. Without any delay, a socket that drops at that moment would end it.
+  const delay = { thread_unload_delay_secs: ownsServer ? 0 : 1 };
   return {
     ...params,
-    config: mergeConfig<NonNullable<LoadOptions["config"]>>({ thread_unload_delay_secs: 0 }, params.config),
+    config: mergeConfig<NonNullable<LoadOptions["config"]>>(delay, params.config),
   };
 }
 
-export async function resume(request: Request, params: ThreadResumeParams): Promise<OpenedThread> {
+export async function resume(request: Request, params: ThreadResumeParams, ownsServer: boolean): Promise<OpenedThread> {
   await pauseStoredGoal(request, params.threadId);
   for (let retries = 0; ; retries++) {
     try {
-      return await request("thread/resume", { ...withPromptUnload(params), excludeTurns: true });
+      return await request("thread/resume", { ...withPromptUnload(params, ownsServer), excludeTurns: true });
     } catch (error) {
       // Codex takes one thread's requests in order, so this follows the resume and precedes any second try.
       if (isTimeout(error)) discard(request, params.threadId);
@@ -57,9 +59,11 @@ async function pauseStoredGoal(request: Request, threadId: string): Promise<void
   );
   if (goal?.status !== "active") return;
   const { thread } = await request("thread/read", { threadId });
+  // A goal that is being worked on goes on. An idle thread may be loaded anew by the resume.
+  if (thread.status.type === "active") return;
   // Codex refuses to resume an archived thread, or one that another process holds. Their goals are not ours to pause.
   const isArchived = /archived_sessions[\\/][^\\/]+$/.test(thread.path ?? "");
-  if (thread.status.type !== "notLoaded" || isArchived || (await isHeldElsewhere(request, threadId))) return;
+  if (isArchived || (thread.status.type === "notLoaded" && (await isHeldElsewhere(request, threadId)))) return;
   await request("thread/goal/set", { threadId, status: "paused" });
 }
 

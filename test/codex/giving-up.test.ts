@@ -51,7 +51,7 @@ async function slowMcpServer() {
   return { config, reached: reached.opened, release: released.open };
 }
 
-describe.each(["timeout", "abort"])("after a %s", (how) => {
+describe.each(["timeout", "abort"])("after the %s of its call", (how) => {
   async function giveUp(open) {
     const [mcp, controller] = [await slowMcpServer(), new AbortController()];
     controlTheClock();
@@ -64,7 +64,7 @@ describe.each(["timeout", "abort"])("after a %s", (how) => {
   }
 
   test.each(["startThread", "resumeThread", "forkThread"])("what %s opens late is let go", async (method) => {
-    const stored = await usedThread();
+    const stored = await usedThread(elsewhere);
     await stored.close();
     const mcp = await giveUp((options) => codex[method](...(method === "startThread" ? [] : [stored.id]), options));
     const closed = nextEvent(codex, "thread/closed");
@@ -74,7 +74,7 @@ describe.each(["timeout", "abort"])("after a %s", (how) => {
   });
 
   test("a second resume gets a thread that stays open, with its own options", async () => {
-    const stored = await usedThread();
+    const stored = await usedThread(elsewhere);
     await stored.close();
     const mcp = await giveUp((options) => codex.resumeThread(stored.id, options));
     const second = codex.resumeThread(stored.id, { permissions: ":read-only" });
@@ -125,8 +125,8 @@ test.each(["is late", "is lost"])("a turn whose start times out, as the reply %s
 });
 
 describe("an active goal", () => {
-  async function pursuingAGoal() {
-    const thread = await usedThread();
+  async function pursuingAGoal(client = codex) {
+    const thread = await usedThread(client);
     model.script(hang("Working"));
     const working = nextEvent(thread, "item/agentMessage/delta");
     await codex.request("thread/goal/set", { threadId: thread.id, objective: "Tidy up" });
@@ -145,6 +145,17 @@ describe("an active goal", () => {
     model.script(say("Asked"));
     expect((await resumed.run("Go")).text).toBe("Asked");
     expect(model.requests).toHaveLength(1);
+  });
+
+  test("that was interrupted is not taken up again by a reconnect", async () => {
+    const proxy = await cuttingProxy(server.url);
+    onTestFinished(proxy.close);
+    const client = await ownClient({ url: proxy.url, recover: true });
+    const { thread, status } = await pursuingAGoal(client);
+    await thread.interrupt();
+    proxy.cut();
+    await nextEvent(client, "sdk/reconnectSucceeded");
+    expect([await status(), thread.activeTurn, model.requests.length]).toEqual(["paused", undefined, 2]);
   });
 
   test("is left alone while another client or process has the thread, or it is archived", async () => {

@@ -55,6 +55,17 @@ test.each(["before", "after"])("a run cut mid-stream that ends %s the reconnect 
   expect(await turnsOf(thread)).toHaveLength(1);
 });
 
+test("a turn that is cut the moment it has started goes on", async () => {
+  const { proxy, thread } = await behindProxy();
+  // The first cut meets a started thread, and the second a resumed one.
+  for (const answer of ["One", "Two"]) {
+    model.script(say(answer));
+    const { ended } = await thread.startTurn("Go");
+    proxy.cut();
+    expect((await ended).status).toBe("completed");
+  }
+});
+
 test("a stream that is cut gets history and its turn's end, and no replayed delta", async () => {
   const { proxy, thread } = await behindProxy();
   const rest = gate();
