@@ -1,5 +1,5 @@
 // An ACP agent with the faults that real ones cannot be made to have. Arguments choose its traits, and words in the
-// prompt choose what it does. It appends every message that it receives to $FAKE_STATE/heard.jsonl.
+// prompt choose what it does. It appends every message that it receives to heard.jsonl, in $FAKE_STATE or $CODEX_HOME.
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
@@ -141,7 +141,7 @@ createInterface(process.stdin)
   .on("line", async (line) => {
     const { id, method, params, result } = JSON.parse(line);
     appendFileSync(
-      join(process.env.FAKE_STATE, "heard.jsonl"),
+      join(process.env.FAKE_STATE ?? process.env.CODEX_HOME, "heard.jsonl"),
       `${JSON.stringify({ method, params, pid: process.pid })}\n`,
     );
     if (!method) return replies.get(id)(result);
