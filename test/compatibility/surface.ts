@@ -8,7 +8,7 @@ import { emitDeclarations, exportedNames, membersOf } from "./declarations.js";
 
 /** One line for each thing that users may rely on. */
 export async function publicSurface() {
-  return [...(await exportLines()), ...commandLines(), ...variableLines(), ...methodLines()];
+  return [...(await exportLines()), ...commandLines(), ...variableLines(), ...methodLines(), ...pluginLines()];
 }
 
 export function sourcesIn(folder) {
@@ -63,6 +63,19 @@ function variableLines() {
     .join("")
     .match(/\b[A-Z]+_[A-Z_]+\b/g)
     .map((name) => `variable ${name}`);
+}
+
+function pluginLines() {
+  const keysOf = (module, table) => {
+    const source = readFileSync(`editors/nvim/lua/codex-bridge/${module}.lua`, "utf8");
+    const [body] = new RegExp(`^local ${table} = \\{$[^]*?^\\}`, "m").exec(source);
+    return [...body.matchAll(/^ {2}(?:\[")?([\w-]+)(?:"\])? =/gm)].map(([, key]) => key);
+  };
+  return [
+    ...keysOf("commands", "COMMANDS").map((name) => `neovim :Codex ${name}`),
+    ...keysOf("config", "TYPES").map((name) => `neovim setup ${name}`),
+    ...readdirSync("plugin/skills").map((name) => `skill $delegate:${name}`),
+  ];
 }
 
 function methodLines() {
