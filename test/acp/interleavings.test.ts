@@ -43,7 +43,7 @@ inBothVersions("random interleavings", (version) => {
       const session = await agent.newSession();
       const requests = [];
       const allowed = [];
-      /** Work cut short may have finished for us and not in Codex's store, or the other way round. */
+      /** Work that a crash cut short may have finished for us and not in Codex's store, or the other way round. */
       const uncertain = new Set();
       const answer = (optionId) => {
         const request = agent.asked.find(({ isAnswered }) => !isAnswered);
@@ -53,6 +53,10 @@ inBothVersions("random interleavings", (version) => {
         agent.write({ id: request.id, result: { outcome: { outcome: "selected", optionId } } });
       };
       const resume = () => session.request("session/resume", { cwd: session.cwd, mcpServers: [] });
+      const prompt = async (text) => {
+        const { refused, error } = await session.prompt(text);
+        if (refused && error.message.includes("SIGKILL")) uncertain.add(text);
+      };
       const actions = {
         allow: () => answer("allow_once"),
         decline: () => answer("decline"),
@@ -73,7 +77,7 @@ inBothVersions("random interleavings", (version) => {
 
       for (const [index, [name, pause]] of plan.entries()) {
         if (actions[name]) await actions[name]();
-        else requests.push(session.prompt(`${name} file${index}x`));
+        else requests.push(prompt(`${name} file${index}x`));
         await sleep(pause);
       }
       await resume().catch(resume);
@@ -94,7 +98,8 @@ inBothVersions("random interleavings", (version) => {
       const live = session.view;
       await agent.resume(session, { replay: true });
       expect(certain(session.view)).toEqual(certain(live));
-      if (version === 2) expect(session.view.texts("user")).toEqual(live.texts("user"));
+      const prompts = (view) => view.texts("user").filter((text) => !uncertain.has(text));
+      if (version === 2) expect(prompts(session.view)).toEqual(prompts(live));
     },
   );
 });

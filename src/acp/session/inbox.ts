@@ -9,10 +9,6 @@ export class Inbox {
 
   constructor(private readonly onError: (error: unknown) => void) {}
 
-  get isHeld(): boolean {
-    return this.#holds > 0;
-  }
-
   run(task: () => void): void {
     if (this.#holds === 0 && this.#waiting.length === 0) this.#attempt(task);
     else this.#waiting.push(task);

@@ -53,6 +53,6 @@ export class SessionRecords {
   }
 }
 
-export function isThreadId(id: string): boolean {
+function isThreadId(id: string): boolean {
   return THREAD_ID.test(id);
 }
