@@ -22,9 +22,22 @@ const IRREGULAR_RESPONSES = {
   "windowsSandbox/readiness": "WindowsSandboxReadinessResponse",
 };
 
+const optional =
+  (...fields) =>
+  (body) =>
+    fields.reduce((text, field) => text.replace(`${field}:`, `${field}?:`), body);
+
 // Where the generator's types differ from the wire: a field that may be left out, or an optional one sent as null.
 const CORRECTIONS = {
-  ConfigLayer: (body) => body.replace("disabledReason:", "disabledReason?:"),
+  ChatgptAuthTokensRefreshResponse: optional("chatgptPlanType"),
+  ClientInfo: optional("title"),
+  ConfigLayer: optional("disabledReason"),
+  ExternalAgentConfigImportHistoryRecordSuccessParams: optional("cwd", "source", "target"),
+  FuzzyFileSearchParams: optional("cancellationToken"),
+  InitializeParams: optional("capabilities"),
+  McpServerElicitationRequestResponse: optional("content", "_meta"),
+  ReviewTarget: optional("title"),
+  TurnToolOutput: optional("namespace"),
   SkillInterface: (body) => body.replaceAll(/(\?: \w+),/g, "$1 | null,"),
 };
 

@@ -37,11 +37,13 @@ await using thread = await codex.startThread({
       typeOf(params).is<Protocol.FileChangeRequestApprovalParams>(true);
       return { decision: "accept" };
     },
+    "mcpServer/elicitation/request": () => ({ action: "decline" }),
     // @ts-expect-error That is no decision.
     "item/commandExecution/requestApproval": () => ({ decision: "yes" }),
   },
 });
 
+await thread.review({ type: "commit", sha: "abc123" });
 typeOf(await thread.run("Go")).is<TurnResult>(true);
 typeOf((await thread.run("Go", { schema: z.object({ ok: z.boolean() }) })).output).is<{ ok: boolean }>(true);
 typeOf((await thread.run("Go", { schema: { type: "object" } })).output).is<unknown>(true);

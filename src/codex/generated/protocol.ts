@@ -44,7 +44,7 @@ export type AuthMode = "apikey" | "chatgpt" | "chatgptAuthTokens" | "headers" | 
  */
 export type AutoCompactTokenLimitScope = "total" | "body_after_prefix";
 
-export type ClientInfo = { name: string, title: string | null, version: string, };
+export type ClientInfo = { name: string, title?: string | null, version: string, };
 
 export type ClientNotification = { "method": "initialized" };
 
@@ -109,7 +109,7 @@ export type FunctionCallOutputContentItem = { "type": "input_text", text: string
 
 export type FuzzyFileSearchMatchType = "file" | "directory";
 
-export type FuzzyFileSearchParams = { query: string, roots: Array<string>, cancellationToken: string | null, };
+export type FuzzyFileSearchParams = { query: string, roots: Array<string>, cancellationToken?: string | null, };
 
 export type FuzzyFileSearchResponse = { files: Array<FuzzyFileSearchResult>, };
 
@@ -218,7 +218,7 @@ optOutNotificationMethods?: Array<string> | null,
  */
 extensions?: { [key in string]?: JsonValue } | null, };
 
-export type InitializeParams = { clientInfo: ClientInfo, capabilities: InitializeCapabilities | null, };
+export type InitializeParams = { clientInfo: ClientInfo, capabilities?: InitializeCapabilities | null, };
 
 export type InitializeResponse = { userAgent: string,
 /**
@@ -920,7 +920,7 @@ previousAccountId?: string | null, };
 
 export type ChatgptAuthTokensRefreshReason = "unauthorized";
 
-export type ChatgptAuthTokensRefreshResponse = { accessToken: string, chatgptAccountId: string, chatgptPlanType: string | null, };
+export type ChatgptAuthTokensRefreshResponse = { accessToken: string, chatgptAccountId: string, chatgptPlanType?: string | null, };
 
 export type CliAuthCredentialsStoreMode = "file" | "keyring" | "auto" | "ephemeral";
 
@@ -1718,7 +1718,7 @@ itemTypeResults: Array<ExternalAgentConfigImportHistoryRecordTypeResultParams>, 
 
 export type ExternalAgentConfigImportHistoryRecordResponse = { importId: string, };
 
-export type ExternalAgentConfigImportHistoryRecordSuccessParams = { itemType: ExternalAgentConfigMigrationItemType, cwd: string | null, source: string | null, target: string | null,
+export type ExternalAgentConfigImportHistoryRecordSuccessParams = { itemType: ExternalAgentConfigMigrationItemType, cwd?: string | null, source?: string | null, target?: string | null,
 /**
  * Original title for an imported session, when available.
  */
@@ -2695,11 +2695,11 @@ export type McpServerElicitationRequestResponse = { action: McpServerElicitation
  *
  * This is nullable because decline/cancel responses have no content.
  */
-content: JsonValue | null,
+content?: JsonValue | null,
 /**
  * Optional client metadata for form-mode action handling.
  */
-_meta: JsonValue | null, };
+_meta?: JsonValue | null, };
 
 export type McpServerEventNotification = { method: string, params: JsonValue, };
 
@@ -3787,7 +3787,7 @@ export type ReviewTarget = { "type": "uncommittedChanges" } | { "type": "baseBra
 /**
  * Optional human-readable label (e.g., commit subject) for UIs.
  */
-title: string | null, } | { "type": "custom", instructions: string, };
+title?: string | null, } | { "type": "custom", instructions: string, };
 
 /**
  * Acknowledges the compression trigger, not completion. Existing maintenance
@@ -6537,7 +6537,7 @@ expectedTurnId: string, };
 
 export type TurnSteerResponse = { turnId: string, };
 
-export type TurnToolOutput = { name: string, namespace: string | null, output: FunctionCallOutputBody,
+export type TurnToolOutput = { name: string, namespace?: string | null, output: FunctionCallOutputBody,
 /**
  * Requests retention of this output in the thread's model history.
  */
