@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { sizeRefusal } from "./disk.js";
+import { findExecutable } from "./executable.js";
 import { Refusal } from "./refusal.js";
 import { decodeText } from "./text.js";
 
@@ -45,7 +46,10 @@ async function git(cwd: string, args: string[], maxBuffer = 64 * 1024): Promise<
   // A partial clone would otherwise go to the network for a missing blob.
   const env = { ...process.env, GIT_NO_LAZY_FETCH: "1" };
   const options = { cwd, env, maxBuffer, encoding: "buffer", timeout: GIT_TIMEOUT_MS, windowsHide: true } as const;
-  return (await promisify(execFile)("git", args, options)).stdout;
+  // By bare name, Windows would first look for it in the workspace.
+  const program = findExecutable("git");
+  if (!program) throw new Refusal("missing", "Git is not installed.");
+  return (await promisify(execFile)(program, args, options)).stdout;
 }
 
 function line(output: Buffer): string {

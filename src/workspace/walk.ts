@@ -21,7 +21,11 @@ export async function walk(ripgrep: string, root: string, args: string[], keep: 
   // With --no-require-git, rules from above a repository would apply inside it.
   const scope = repositoryOf(root) ? [] : ["--no-require-git", "--no-ignore-parent"];
   const common = ["--no-config", "--no-messages", "--null", "--hidden", "--glob=!.git", ...scope];
-  const child = spawn(ripgrep, [...common, ...args], { cwd: root, stdio: ["ignore", "pipe", "ignore"] });
+  const child = spawn(ripgrep, [...common, ...args], {
+    cwd: root,
+    stdio: ["ignore", "pipe", "ignore"],
+    windowsHide: true,
+  });
   const result: Walk = { paths: [], truncated: false };
   const stop = () => {
     result.truncated = true;

@@ -34,9 +34,8 @@ export async function startNeovim({ env, cwd, files = [], columns = 120, rows = 
     return reply;
   };
   const lua = init ?? `vim.opt.runtimepath:append(${JSON.stringify(PLUGIN)}) require("codex-bridge").setup(${setup})`;
-  const pid = await ask("start", columns, rows, ["--clean", "-n", "--cmd", `lua ${lua}`, ...files]);
+  await ask("start", columns, rows, ["--clean", "-n", "--cmd", `lua ${lua}`, ...files]);
   return {
-    pid,
     type: (keys) => ask("type", keys),
     click: (row, column) => ask("click", row, column),
     screen: () => ask("screen"),

@@ -11,7 +11,8 @@ local function connect()
     return ok
   end, 10)
   vim.wait(30000, function()
-    return vim.rpcrequest(channel, "nvim_get_vvar", "vim_did_enter") == 1
+    return vim.rpcrequest(channel, "nvim_get_mode").blocking
+      or vim.rpcrequest(channel, "nvim_get_vvar", "vim_did_enter") == 1
   end, 10)
 end
 
@@ -22,7 +23,6 @@ function operations.start(columns, rows, arguments)
   socket = vim.fn.tempname()
   job = vim.fn.jobstart({ vim.v.progpath, "--listen", socket, unpack(arguments) }, { term = true })
   connect()
-  return vim.rpcrequest(channel, "nvim_call_function", "getpid", {})
 end
 
 function operations.type(keys)

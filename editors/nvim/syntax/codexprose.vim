@@ -1,10 +1,11 @@
-" As much Markdown as answers use. Every pattern stays cheap on a line that is still growing.
-syntax match codexProseHeading /^#\{1,6} .*/
-syntax match codexProseCode /`[^`]\{1,200}`/
-syntax region codexProseBold matchgroup=Conceal start=/\*\*\ze\S[^*]\{0,200}\*\*/ end=/\*\*/ oneline concealends
-syntax region codexProseLink matchgroup=Conceal start=/\[\ze[^][]\{1,200}\]([^)]\{1,500})/ end=/\]([^)]*)/ oneline concealends
+" As much Markdown as answers use. The patterns ask for the old regexp engine, as the new one is slow with counts.
+syntax match codexProseHeading /\%#=1^#\{1,6} .*/
+syntax match codexProseCode /\%#=1`[^`]\{1,200}`/
+syntax region codexProseBold matchgroup=Conceal start=/\%#=1\*\*\ze\S[^*]\{0,200}\*\*/ end=/\*\*/ oneline concealends
 syntax region codexProseFence start=/^\s*```/ end=/^\s*```\s*$\|^\ze[›▸▾] /
-syntax sync minlines=100
+syntax match codexProseLink /\%#=1[[:alnum:]_)\]]\@1<!\[[^][]\{1,200}\]([^()]\{1,500})/ contains=codexProseDestination
+syntax match codexProseDestination /\%#=1\[\|\]([^()]*)/ contained conceal
+syntax sync minlines=50
 
 highlight default link codexProseHeading Title
 highlight default link codexProseCode String

@@ -66,7 +66,7 @@ local function draw_bars()
     panel.view,
     #VIEWS
   )
-  vim.wo[panel.detail][0].statusline = " r continue · R recheck · p pin · d resolve · D forget%<"
+  vim.wo[panel.detail][0].statusline = " r continue · p pin · d resolve · D forget%<"
 end
 
 local function show_selected()

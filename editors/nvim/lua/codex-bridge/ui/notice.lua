@@ -47,7 +47,7 @@ local function show()
   win = surface.window(buf, false, {
     relative = "editor",
     anchor = "SE",
-    row = vim.o.lines - vim.o.cmdheight - (vim.o.laststatus > 0 and 1 or 0),
+    row = vim.o.lines - vim.o.cmdheight,
     col = vim.o.columns,
     width = width,
     height = #rows,

@@ -5,7 +5,10 @@ local function notify(message, level)
   local line = "Codex: " .. message
   local is_built_in = debug.getinfo(vim.notify, "S").source:find("^@?vim/") ~= nil
   if is_built_in and (line:find("%c") or vim.api.nvim_strwidth(line) > vim.v.echospace) then
-    return require("codex-bridge.ui.notice").tell(message)
+    if level ~= vim.log.levels.INFO then
+      return require("codex-bridge.ui.notice").tell(message)
+    end
+    line = require("codex-bridge.ui.text").fit(line, vim.v.echospace)
   end
   vim.notify(line, level)
 end

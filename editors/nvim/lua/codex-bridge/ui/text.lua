@@ -50,7 +50,18 @@ end
 --- A short form of prose. The whole text is always a key press away.
 function M.wrap(text, width, max_rows)
   local words = vim.split(text:sub(1, width * (max_rows + 1) * 8), "[%s%c]+", { trimempty = true })
-  return M.fill(words, " ", width, max_rows)
+  local pieces = {}
+  for _, word in ipairs(words) do
+    -- A path, or a script without spaces, is broken wherever the row ends.
+    while vim.api.nvim_strwidth(word) > math.max(width, 2) do
+      local head = vim.fn.matchstr(word, ([[^.*\%%<%dv]]):format(math.max(width, 2) + 2))
+      head = head ~= "" and head or word
+      table.insert(pieces, head)
+      word = word:sub(#head + 1)
+    end
+    table.insert(pieces, word)
+  end
+  return M.fill(pieces, " ", width, max_rows)
 end
 
 function M.duration(milliseconds)
