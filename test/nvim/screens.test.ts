@@ -159,6 +159,15 @@ withNeovim("the plugin's screens", () => {
     await nvim.sees(/› Count.*early 0/s);
   });
 
+  test("a folder that is too wide is refused, and the prompt is not lost", async () => {
+    const nvim = await session.start({ cwd: session.profile.env.HOME, files: ["notes.txt"], columns: 60 });
+    await nvim.type("ihello<Esc>:Codex inline<CR>");
+    await nvim.sees(/too\s+wide/);
+    await nvim.type("<Esc>:Codex inline Tidy this<CR>");
+    await nvim.has("vim.fn.getreg()", "Tidy this");
+    expect(session.model.requests).toEqual([]);
+  });
+
   test("installs with packadd, with help, completion and a health check", async () => {
     const site = session.path("site");
     mkdirSync(join(site, "pack/plugins/opt"), { recursive: true });

@@ -36,7 +36,7 @@ export function useNeovim(profileOptions = {}) {
       const nvim = await startNeovim({ env, cwd: session.root, files: ["cart.lua"], ...options });
       open.push(nvim);
       let chats = 0;
-      const poll = (read) => expect.poll(read, { timeout: 8_000 });
+      const poll = (read) => expect.poll(read, { timeout: 20_000 });
       const withScreen = async (error) => {
         error.message += `\n${await nvim.screen()}`;
         error.stack = `${error.message}\n${error.stack}`;

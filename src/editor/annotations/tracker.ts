@@ -5,7 +5,7 @@ import { anchorsOf } from "../history/records.js";
 import type { Store } from "../history/store.js";
 import { lineChanges } from "../text/changes.js";
 import { linesOf } from "../text/document.js";
-import { detach, follow, linesIn, relocate } from "./anchor.js";
+import { type Anchor, detach, follow, linesIn, relocate } from "./anchor.js";
 
 /** Past this, the anchors of the file seen longest ago are found by their content instead of by a diff. */
 const MAX_REMEMBERED_CHARACTERS = 32 * 1024 * 1024;
@@ -50,12 +50,12 @@ export class Tracker {
   observe(path: string, now: BufferText | undefined): void {
     const earlier = this.#seen.get(path);
     this.#remember(path, now);
-    const file = now && linesIn(now);
+    const isBehind = (anchor: Anchor) => anchor.path === path && anchor.revision !== now?.revision;
+    const discussions = this.store.touching(path);
+    const file = now && discussions.flatMap(anchorsOf).some(isBehind) ? linesIn(now) : undefined;
     const changes = earlier && file && lineChanges(linesOf(earlier.text), file.lines);
-    for (const discussion of this.store.touching(path)) {
-      const behind = anchorsOf(discussion).filter(
-        (anchor) => anchor.path === path && anchor.revision !== now?.revision,
-      );
+    for (const discussion of discussions) {
+      const behind = anchorsOf(discussion).filter(isBehind);
       for (const anchor of behind) {
         if (!file) detach(anchor, "");
         else if (changes && anchor.revision === earlier.revision) follow(anchor, changes, file);

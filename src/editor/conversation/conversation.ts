@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Thread } from "../../codex/thread.js";
 import { messageOf, RpcError } from "../../rpc/errors.js";
+import { abortable } from "../../rpc/waiting.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { MAX_KEPT_ANSWER_BYTES, TRUNCATION_MARK } from "../answer.js";
 import type { Conversation, ConversationStatus, ModelChoice } from "../api.js";
@@ -18,6 +19,8 @@ import { type Entry, type Saved, SavedConversation } from "./saved.js";
 import { CONVERSATION_INSTRUCTIONS, conversationTools } from "./tools.js";
 
 const MAX_QUEUED_PROMPTS = 32;
+/** Dropping old exchanges redraws the whole transcript, so it is done seldom. Codex keeps them. */
+const DROPPED_AT_ONCE = 50;
 /** The Codex of an editor that was killed holds its threads for a moment longer. */
 const RESUME_ATTEMPTS = 20;
 const RESUME_PAUSE_MS = 250;
@@ -38,6 +41,7 @@ export class Chat implements Conversation {
   #error: string | undefined;
   #loading: Promise<void> | undefined;
   #restoring: Promise<void> | undefined;
+  #opening: Promise<Thread> | undefined;
   #draining: Promise<void> | undefined;
   readonly #saved: SavedConversation;
 
@@ -75,8 +79,10 @@ export class Chat implements Conversation {
       activity: { actions: 0, issues: 0, recent: [] },
     };
     this.#state.entries.push(entry);
-    if (this.#state.entries.splice(0, this.#state.entries.length - MAX_ENTRIES).length > 0) this.#showTranscript();
-    else announce(this.core, entry, { withAnswer: true });
+    if (this.#state.entries.length > MAX_ENTRIES) {
+      this.#state.entries.splice(0, DROPPED_AT_ONCE);
+      this.#showTranscript();
+    } else announce(this.core, entry, { withAnswer: true });
     this.#draining ??= this.#drain();
     await Promise.all([this.#save(), this.#saved.prompts(prompt)]);
     return entry.id;
@@ -98,7 +104,7 @@ export class Chat implements Conversation {
   async startNew(): Promise<void> {
     await this.#load();
     await this.interrupt();
-    await this.#restoring?.catch(() => {});
+    await Promise.allSettled([this.#restoring, this.#opening]);
     this.#dropThread();
     [this.#state, this.#error] = [{ entries: [] }, undefined];
     await this.#save();
@@ -162,7 +168,10 @@ export class Chat implements Conversation {
     let outcome: Pick<Entry, "state" | "error">;
     try {
       await running.receipt.begin();
-      const thread = await this.#ready();
+      this.#opening ??= this.#ready().finally(() => {
+        this.#opening = undefined;
+      });
+      const thread = await abortable(this.#opening, signal);
       const { choice, entries } = this.#state;
       const isFirst = !entries.some(({ archived, state }) => !archived && state === "completed");
       outcome = await runExchange(core, thread, entry, {

@@ -4,6 +4,8 @@ local buffers = require("codex-bridge.host.buffers")
 local config = require("codex-bridge.config")
 
 local SETTLE_MS = 120
+--- A long file takes longer to send, so it must be still for longer.
+local LINES_PER_MS = 20
 
 local M = {}
 
@@ -54,7 +56,7 @@ function M.touch(buf)
   local timer = timers[buf]
   if timer then
     timer:start(
-      SETTLE_MS,
+      SETTLE_MS + math.floor(vim.api.nvim_buf_line_count(buf) / LINES_PER_MS),
       0,
       vim.schedule_wrap(function()
         local path = buffers.path_of(buf)

@@ -49,7 +49,9 @@ function M.load(path)
 end
 
 function M.version(buf)
-  return ("%d:%d"):format(buf, api.nvim_buf_get_changedtick(buf))
+  -- Both options decide what the text is, and neither advances 'changedtick'.
+  local options = vim.bo[buf]
+  return ("%d:%d:%s:%s"):format(buf, api.nvim_buf_get_changedtick(buf), options.endofline, options.fileencoding)
 end
 
 local function disk_stamp(buf)
@@ -113,11 +115,13 @@ local function snapshot_of(buf)
   return { text = text .. ending, version = M.version(buf), unsaved = vim.bo[buf].modified }
 end
 
+--- The text is left out when the server says that it has this version.
 function M.snapshot(request)
   local buf = request.load and M.load(request.path) or M.find(request.path)
   if buf then
     conflicts_with_disk(buf)
-    return snapshot_of(buf)
+    local is_known = request.known == M.version(buf)
+    return is_known and { version = request.known, unsaved = vim.bo[buf].modified } or snapshot_of(buf)
   end
 end
 

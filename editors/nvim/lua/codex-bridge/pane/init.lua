@@ -68,9 +68,20 @@ end
 
 --- The transcript ends in an empty line. While the cursor is on that, the window follows the output.
 function Pane:is_following()
-  return not self:is_visible() and not self.view
-    or self:is_visible()
-      and api.nvim_win_get_cursor(self.transcript_win)[1] == api.nvim_buf_line_count(self.transcript.buf)
+  if not self:is_visible() then
+    return not self.view
+  end
+  local is_selecting = api.nvim_get_current_win() == self.transcript_win and vim.fn.mode():find("^[vV\22]")
+  return not is_selecting and vim.fn.line(".", self.transcript_win) == vim.fn.line("$", self.transcript_win)
+end
+
+--- A window that has grown would otherwise show blank rows below the latest output.
+function Pane:fill_window()
+  if self:is_visible() and self:is_following() then
+    api.nvim_win_call(self.transcript_win, function()
+      vim.cmd("normal! zb")
+    end)
+  end
 end
 
 function Pane:follow()
@@ -265,7 +276,7 @@ function M.of(server)
   pane.composer = surface.buffer(server, "codex-composer", { editable = true, keep = true })
   panes[server] = pane
   pane:map_keys()
-  api.nvim_create_autocmd({ "TextChanged", "TextChangedI", "VimResized" }, {
+  api.nvim_create_autocmd({ "TextChanged", "TextChangedI" }, {
     buffer = pane.composer,
     callback = function()
       pane:fit_composer()
@@ -273,6 +284,16 @@ function M.of(server)
   })
   return pane
 end
+
+api.nvim_create_autocmd("WinResized", {
+  group = api.nvim_create_augroup("codex-bridge.pane", {}),
+  callback = function()
+    for _, pane in pairs(panes) do
+      pane:fit_composer()
+      pane:fill_window()
+    end
+  end,
+})
 
 function M.offer_draft(server, draft)
   M.of(server):offer_draft(draft)

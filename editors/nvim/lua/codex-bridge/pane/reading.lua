@@ -97,11 +97,8 @@ function M.attach(pane)
     end)
   end)
   on_block("<CR> <2-LeftMouse>", "Open the link or the activity", function(block)
-    local stop = vim.iter(transcript:stops()):find(function(candidate)
-      local offset = vim.fn.col(".") - 1 - candidate.column
-      return candidate.row == vim.fn.line(".") - 1 and offset >= 0 and offset < candidate.length
-    end) or {}
-    local purpose, destination = stop.purpose, stop.destination or links.at_cursor()
+    local stop = links.at_cursor(transcript:stops()) or {}
+    local purpose, destination = stop.purpose, stop.destination
     if purpose == "activity" then
       local cursor = api.nvim_win_get_cursor(0)
       transcript:toggle(block)

@@ -6,8 +6,6 @@ local text = require("codex-bridge.ui.text")
 local api = vim.api
 
 local RECENT_ACTIONS = 5
---- Further links of one answer stay as Markdown, which Enter follows too.
-local MAX_SHORTENED_LINKS = 200
 
 local namespace = api.nvim_create_namespace("codex-bridge.transcript")
 
@@ -111,34 +109,15 @@ function Transcript:answer_of(block)
   return table.concat(api.nvim_buf_get_lines(self.buf, first, first + block.answer_rows, true), "\n")
 end
 
---- Leaves only the label of each link. Neovim would wrap a line as if a concealed destination were still there.
 function Transcript:shorten_links(block)
-  local first, in_fence = self:row_of(block) + #block.head, false
   block.markdown = self:answer_of(block)
-  for row, line in ipairs(block.markdown:find("](", 1, true) and text.lines(block.markdown) or {}) do
-    in_fence = in_fence ~= (line:find("^%s*```") ~= nil)
-    local found = not in_fence and #block.links < MAX_SHORTENED_LINKS and links.in_line(line) or {}
-    local short, after, earlier = "", 1, #block.links
-    for _, link in ipairs(vim.list_slice(found, 1, MAX_SHORTENED_LINKS - earlier)) do
-      short = short .. line:sub(after, link.first - 1)
-      table.insert(
-        block.links,
-        { row = row - 1, column = #short, length = #link.label, destination = link.destination }
-      )
-      short, after = short .. link.label, link.after
+  if block.markdown:find("](", 1, true) then
+    local first, lines = self:row_of(block) + #block.head, text.lines(block.markdown)
+    block.links = links.shorten(lines)
+    for _, link in ipairs(block.links) do
+      surface.write(self.buf, first + link.row, first + link.row + 1, { lines[link.row + 1] })
     end
-    if after > 1 then
-      surface.write(self.buf, first + row - 1, first + row, { short .. line:sub(after) })
-    end
-    for _, link in ipairs(vim.list_slice(block.links, earlier + 1)) do
-      api.nvim_buf_set_extmark(
-        self.buf,
-        namespace,
-        first + link.row,
-        link.column,
-        { end_col = link.column + link.length, hl_group = "CodexLink" }
-      )
-    end
+    links.highlight(self.buf, namespace, first, block.links)
   end
 end
 

@@ -7,6 +7,9 @@ local windows = require("codex-bridge.host.windows")
 
 local api = vim.api
 
+--- Syntax is worked out from the top, which in a longer text would make scrolling slow.
+local MAX_HIGHLIGHTED_LINES = 5000
+
 local namespace = api.nvim_create_namespace("codex-bridge.document")
 
 local DIFF_ROWS = {
@@ -37,7 +40,7 @@ local function add_diff(page, section)
 end
 
 local function lay_out(sections)
-  local page = { lines = {}, marks = {}, links = {}, changes = {}, files = {}, regions = {} }
+  local page = { lines = {}, marks = {}, links = {}, prose_links = {}, changes = {}, files = {}, regions = {} }
   function page.add(line, mark)
     table.insert(page.lines, line)
     page.marks[#page.lines] = mark
@@ -52,7 +55,11 @@ local function lay_out(sections)
     else
       local hl = section.link and { "CodexHeading", "CodexLink" }
         or ({ heading = "CodexHeading", hint = "CodexHint" })[section.kind]
-      for _, line in ipairs(text.lines((section.text:gsub("\n$", "")))) do
+      local lines = text.lines((section.text:gsub("\n$", "")))
+      for _, link in ipairs(section.kind == "prose" and links.shorten(lines) or {}) do
+        table.insert(page.prose_links, vim.tbl_extend("force", link, { row = #page.lines + link.row }))
+      end
+      for _, line in ipairs(lines) do
         page.add(line, hl and { hl = hl })
         page.links[#page.lines] = section.link
       end
@@ -100,8 +107,9 @@ function M.draw(buf, sections)
       mark.hl and { end_col = #page.lines[row], hl_group = mark.hl } or mark
     )
   end
+  links.highlight(buf, namespace, 0, page.prose_links)
   api.nvim_buf_call(buf, function()
-    highlight(page.regions)
+    highlight(#page.lines <= MAX_HIGHLIGHTED_LINES and page.regions or {})
   end)
 end
 
@@ -125,12 +133,12 @@ function M.attach(server, buf, leave)
     end
   end
   surface.map(buf, "n", "<CR> <2-LeftMouse>", "Go to the source", function()
-    local location, destination = layouts[buf].links[vim.fn.line(".")], links.at_cursor()
+    local location, link = layouts[buf].links[vim.fn.line(".")], links.at_cursor(layouts[buf].prose_links)
     if location then
       leave()
       windows.jump(server, location)
-    elseif destination then
-      links.follow(server, destination, leave)
+    elseif link then
+      links.follow(server, link.destination, leave)
     else
       say.quietly("There is no link on this line.")
     end

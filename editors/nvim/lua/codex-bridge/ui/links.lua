@@ -2,10 +2,13 @@
 local say = require("codex-bridge.ui.say")
 local windows = require("codex-bridge.host.windows")
 
+--- Further links of one text stay as Markdown, which Enter follows too.
+local MAX_SHORTENED_LINKS = 200
+
 local M = {}
 
 --- Each as `{ first, after, label, destination }`, with one-based byte columns. `a[1](x)` and code spans hold none.
-function M.in_line(line)
+local function in_line(line)
   local found = {}
   local prose = line:gsub("`[^`]+`", function(code)
     return ("c"):rep(#code)
@@ -22,12 +25,42 @@ function M.in_line(line)
   return found
 end
 
---- The destination of the link under the cursor.
-function M.at_cursor()
+--- Leaves only each link's label in `lines`, as Neovim wraps a line as if a concealed destination were still there.
+--- Returns the links as `{ row, column, length, destination }`, zero-based.
+function M.shorten(lines)
+  local links, in_fence = {}, false
+  for row, line in ipairs(lines) do
+    in_fence = in_fence ~= (line:find("^%s*```") ~= nil)
+    local found = not in_fence and #links < MAX_SHORTENED_LINKS and line:find("](", 1, true) and in_line(line) or {}
+    local short, after = "", 1
+    for _, link in ipairs(vim.list_slice(found, 1, MAX_SHORTENED_LINKS - #links)) do
+      short = short .. line:sub(after, link.first - 1)
+      table.insert(links, { row = row - 1, column = #short, length = #link.label, destination = link.destination })
+      short, after = short .. link.label, link.after
+    end
+    lines[row] = short .. line:sub(after)
+  end
+  return links
+end
+
+function M.highlight(buf, namespace, first_row, links)
+  for _, link in ipairs(links) do
+    local mark = { end_col = link.column + link.length, hl_group = "CodexLink" }
+    vim.api.nvim_buf_set_extmark(buf, namespace, first_row + link.row, link.column, mark)
+  end
+end
+
+--- The link under the cursor: one of these shortened ones, or one that is still Markdown.
+function M.at_cursor(shortened)
   local column = vim.fn.col(".")
-  for _, link in ipairs(M.in_line(vim.api.nvim_get_current_line())) do
+  for _, link in ipairs(shortened) do
+    if link.row == vim.fn.line(".") - 1 and link.column < column and column <= link.column + link.length then
+      return link
+    end
+  end
+  for _, link in ipairs(in_line(vim.api.nvim_get_current_line())) do
     if link.first <= column and column < link.after then
-      return link.destination
+      return link
     end
   end
 end
