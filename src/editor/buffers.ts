@@ -61,7 +61,9 @@ export class Buffers {
     // The editor opens files by name, so a symlink may have been swapped in meanwhile.
     const { kind } = await this.workspace.admit(path, "read", "file");
     if (kind === "missing" && snapshot.text === "" && !snapshot.unsaved) return undefined;
-    return textOf(path, { ...snapshot, text: checkText(path, snapshot.text, maxBytes) });
+    // The user still sees a file that was deleted under its buffer, but it is no longer on disk.
+    const unsaved = snapshot.unsaved || kind === "missing";
+    return textOf(path, { ...snapshot, unsaved, text: checkText(path, snapshot.text, maxBytes) });
   }
 
   /** Makes `text` the file's content in one editor transaction, unless it is no longer `before`. */

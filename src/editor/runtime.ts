@@ -2,7 +2,7 @@ import { type Codex, connect } from "../codex/client.js";
 import type { Method } from "../codex/protocol.js";
 import type { Thread } from "../codex/thread.js";
 import type { Tool } from "../codex/tools.js";
-import { CodexError } from "../rpc/errors.js";
+import { CodexError, messageOf } from "../rpc/errors.js";
 import { isRecord } from "../rpc/json.js";
 import type { EditorOptions } from "./api.js";
 import { TOOL_OUTPUT_CONFIG } from "./tools/serial.js";
@@ -83,8 +83,12 @@ export class Runtime {
   }
 
   async resume(threadId: string, plan: ThreadPlan): Promise<Thread> {
-    const codex = await this.#signedIn();
-    return codex.resumeThread(threadId, await this.#confined(codex, plan));
+    // A mistake in config.toml must not pass for Codex refusing this thread.
+    const preparing = this.#signedIn().then(async (codex) => ({ codex, options: await this.#confined(codex, plan) }));
+    const { codex, options } = await preparing.catch((cause) => {
+      throw new Error(messageOf(cause), { cause });
+    });
+    return codex.resumeThread(threadId, options);
   }
 
   async close(): Promise<void> {

@@ -2,11 +2,28 @@ import { readFileSync, statSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { ancestry, excludeFiles, repositoryOf } from "./git.js";
+import { Refusal } from "./refusal.js";
 
 const MAX_RULE_FILE_BYTES = 1024 * 1024;
 const MAX_CACHED_RULE_FILES = 1024;
 /** Where the file system ignores case, another spelling would reach the same file. */
 const MATCHING = { ignorecase: process.platform !== "linux", allowRelativePaths: true };
+
+const RULE_FILE = /(^|\/)\.(git|rg)?ignore$/i;
+
+/** A model may add ignore rules, but never lift one: it could then read what the rule hid. */
+export function checkRulesKept(path: string, before: string, after: string): void {
+  if (!RULE_FILE.test(path)) return;
+  const kept = before.split(/\r?\n/).filter(Boolean);
+  let [matched, negates] = [0, false];
+  for (const line of after.split(/\r?\n/)) {
+    if (line === kept[matched]) matched++;
+    else negates ||= line.trimStart().startsWith("!");
+  }
+  if (matched === kept.length && !negates && Buffer.byteLength(after) <= MAX_RULE_FILE_BYTES / 2) return;
+  const advice = 'You may add rules that do not start with "!". Any other change is for the user to make.';
+  throw new Refusal("protected", `${path} decides which files you may read. ${advice}`);
+}
 
 /** Decides for one path, which need not exist, what ripgrep decides during a walk. */
 export class IgnoreRules {

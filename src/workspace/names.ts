@@ -6,18 +6,20 @@ const MAX_PATH_COMPONENTS = 64;
 const MAX_PATH_LENGTH = 4096;
 
 const SECRET_NAMES = [
-  String.raw`\.env(\.(?!example$|sample$|template$)[^/]*)?`,
+  String.raw`\.env([.~_-](?!example$|sample$|template$)[^/]*)?`,
   String.raw`\.(envrc|netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)`,
-  "id_(rsa|dsa|ecdsa|ed25519)(_sk)?",
+  String.raw`id_(rsa|dsa|ecdsa|ed25519)(?![^/]*\.pub$)[^/]*`,
+  String.raw`secrets/.*\.(json|ya?ml|toml|ini|txt|xml)`,
   String.raw`\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt|xml))?`,
   String.raw`auth\.json`,
 ];
 const SECRET_FILE = new RegExp(`(^|/)(${SECRET_NAMES.join("|")})$`, "i");
-const SECRET_EXTENSION = /\.(env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)$/i;
+const SECRET_EXTENSION = /\.(env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|tfstate(\.backup)?|tfvars)$/i;
 const SECRET_FOLDER = /(^|\/)\.(ssh|aws|gnupg|kube|secrets)(\/|$)/i;
 const GIT_FOLDER = /(^|\/)\.git(\/|$)/i;
 /** Writing here could widen what Codex is allowed to do next time. */
 const CODEX_FOLDER = /(^|\/)\.(codex|agents)(\/|$)/i;
+const CODEX_WORKTREE = /(^|\/)\.codex\/worktrees\/(?!.*\.(codex|agents)(\/|$))/i;
 const SYSTEM_FOLDER = /^\/((proc|sys|dev)(\/|$)|(private\/)?(bin|boot|etc|home|lib|sbin|tmp|usr|var|Users|Volumes)$)/;
 
 export function looksSecret(path: string): boolean {
@@ -50,6 +52,14 @@ export function relativeName(roots: readonly string[], input: string): string {
     throw new Refusal("invalid", `A path may have at most ${MAX_PATH_COMPONENTS} components.`);
   }
   return parts.join("/");
+}
+
+/** A root inside a folder that the policy guards, whose name would then never be seen. */
+export function isGuardedRoot(root: string, allowSensitivePaths = false): boolean {
+  const path = components(root).join("/");
+  const inCodexFolder = CODEX_FOLDER.test(path) && !CODEX_WORKTREE.test(path);
+  const isCodexHome = Boolean(process.env.CODEX_HOME) && relative(root, process.env.CODEX_HOME ?? "") === "";
+  return GIT_FOLDER.test(path) || inCodexFolder || isCodexHome || (!allowSensitivePaths && SECRET_FOLDER.test(path));
 }
 
 function components(path: string): string[] {

@@ -21,7 +21,7 @@ export function checkText(path: string, text: string, maxBytes = MAX_FILE_BYTES)
   return text;
 }
 
-export function encodingRefusal(path: string): Refusal {
+function encodingRefusal(path: string): Refusal {
   return new Refusal("notText", `${path} is not UTF-8 text. Convert it to UTF-8 first.`);
 }
 

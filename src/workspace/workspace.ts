@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type EntryKind, kindOf, makeDirectories, readBytes, type SafeDisk, safeDisk } from "./disk.js";
 import { IgnoreRules } from "./ignore-rules.js";
-import { isProtected, isUnsafeRoot, looksSecret, relativeName } from "./names.js";
+import { isGuardedRoot, isProtected, isUnsafeRoot, looksSecret, relativeName } from "./names.js";
 import { Refusal } from "./refusal.js";
 import { decodeText, MAX_FILE_BYTES } from "./text.js";
 import { type Walk, walk } from "./walk.js";
@@ -36,6 +36,9 @@ export class Workspace {
     this.root = realpathSync(root);
     if (isUnsafeRoot(this.root)) {
       throw new Refusal("unsafeRoot", `${this.root} is too wide to be a workspace. Open a project folder instead.`);
+    }
+    if (isGuardedRoot(this.root, options.allowSensitivePaths)) {
+      throw new Refusal("unsafeRoot", `${this.root} is in a protected or secret folder, so it cannot be a workspace.`);
     }
     this.#disk = safeDisk(options.platform);
     this.#ignoreRules = new IgnoreRules(this.root);

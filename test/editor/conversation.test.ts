@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { collect } from "../../src/codex/paging.js";
+import { Runtime } from "../../src/editor/runtime.js";
 import { call, emit, fail, hang, patch, run, say, waitFor } from "../../src/testing/index.js";
 import { comment, edit, gate, MODEL_FAMILIES, parsed, revised } from "./support/steps.js";
 import { useWorkbench } from "./support/workbench.js";
@@ -93,6 +95,26 @@ describe("the conversation", () => {
     }
   });
 
+  test("hooks and unlisted features are off, and an inline job gets none", async () => {
+    const runtime = new Runtime(bench.root, {
+      codex: { env: bench.profile.env },
+      features: ["skill_mcp_dependency_install"],
+    });
+    bench.engines.push(runtime);
+    const enabled = async (ephemeral) => {
+      const threadId =
+        ephemeral === undefined ? undefined : (await runtime.start({ instructions: "", tools: [], ephemeral })).id;
+      const features = await collect((await runtime.codex()).list("experimentalFeature/list", { threadId }));
+      return features
+        .filter(({ name, enabled }) => enabled && /^(hooks|skill_mcp_dep)/.test(name))
+        .map(({ name }) => name)
+        .sort();
+    };
+    expect(await enabled()).toEqual(["hooks", "skill_mcp_dependency_install"]);
+    expect(await enabled(false)).toEqual(["skill_mcp_dependency_install"]);
+    expect(await enabled(true)).toEqual([]);
+  });
+
   test("runs queued prompts in order, and holds them back after an interrupt", async () => {
     const editor = await bench.open();
     const { open, opened } = gate();
@@ -149,6 +171,34 @@ describe("the conversation", () => {
     expect(next.last("transcript").exchanges.map(({ prompt }) => prompt)).toEqual(["Plum", "Pear"]);
   });
 
+  test("a mistake in config.toml does not cost the conversation its thread", async () => {
+    const first = await bench.open();
+    await first.chat("Plum");
+    await first.close();
+    const editor = await bench.open();
+    await editor.conversation.models();
+    writeFileSync(join(bench.profile.codexHome, "config.toml"), "model = [");
+    await editor.conversation.open().finally(() => bench.profile.configure({}));
+    expect(editor.last("status").status.error).toContain("config.toml");
+
+    await editor.chat("Pear");
+    expect(bench.model.requests[1].threadId).toBe(bench.model.requests[0].threadId);
+  });
+
+  test("the queue and the running jobs have limits", async () => {
+    bench.put("a.txt", "one\n");
+    const editor = await bench.open({ stateDirectory: undefined });
+    const { fallback } = bench.model;
+    bench.model.fallback = hang();
+    for (let count = 0; count < 33; count++) await editor.conversation.send("Wait");
+    await expect(editor.conversation.send("One more")).rejects.toThrow("32 prompts are queued");
+    const ask = async () => editor.inline.ask(await editor.select("a.txt", 0, 0), "Wait");
+    for (let count = 0; count < 16; count++) await ask();
+    await expect(ask()).rejects.toThrow("16 inline jobs");
+    await editor.close();
+    bench.model.fallback = fallback;
+  });
+
   test("a Codex that cannot start fails the prompt, which can be sent again", async () => {
     const codex = { env: bench.profile.env, codexPath: bench.path("missing") };
     const editor = await bench.open({ codex });
@@ -187,7 +237,6 @@ describe("the conversation", () => {
     open();
     await running;
     expect(editor.last("status").status).toMatchObject({ current: { model: "gpt-5.5" }, next: choice });
-    bench.model.fallback = say("A summary, should Codex want one on changing models");
     await editor.chat("Two");
     expect(bench.model.requests.slice(0, 2).map(({ body }) => body.model)).toEqual(["gpt-5.5", "gpt-5.5"]);
     expect(bench.model.requests.at(-1).body).toMatchObject({

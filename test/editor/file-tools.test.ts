@@ -6,6 +6,7 @@ import { applyPatch } from "diff";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { validate } from "../../src/codex/schema.js";
 import { describeFileToolCall, editorFileTools } from "../../src/editor/file-tools.js";
+import { serialTools } from "../../src/editor/tools/serial.js";
 
 let root, unsaved, consent, asked, tools;
 
@@ -176,4 +177,33 @@ test("describes a call from its arguments and output alone", async () => {
   const refused = { tool: "read_file", arguments: { path: "../x" }, output: "No", success: false };
   expect(describeFileToolCall(root, refused)).toEqual({ kind: "read", title: "Read ../x", locations: [] });
   expect(describeFileToolCall(root, { ...refused, tool: "other" })).toBeUndefined();
+});
+
+test("the model may add ignore rules, but cannot lift one", async () => {
+  put(".gitignore", "!keep.yml\r\n*.yml\r\n");
+  put("local.yml", "password");
+  const attempts = [
+    () => use("write_file", { path: ".rgignore", content: "!*\n" }),
+    () => use("write_file", { path: "sub/.gitignore", content: "\ufeff!*.yml\n" }),
+    () => edit(".gitignore", { old_text: "*.yml", new_text: "#*.yml" }),
+    () => edit(".gitignore", { old_text: "*.yml\n", new_text: "*.yml\n!keep.yml\n" }),
+    () => edit(".gitignore", { old_text: "*.yml\n", new_text: `*.yml\n${"#\n".repeat(400_000)}` }),
+  ];
+  for (const attempt of attempts) await expect(attempt()).rejects.toMatchObject({ code: "protected" });
+  await edit(".gitignore", { old_text: "*.yml\n", new_text: "*.yml\ndist/\n" });
+  expect(disk(".gitignore")).toBe("!keep.yml\r\n*.yml\r\ndist/\r\n");
+  await expect(use("read_file", { path: "local.yml" })).rejects.toMatchObject({ code: "ignored" });
+});
+
+test("a call that outlasts its time is told so, is aborted, and lets the next one run", async () => {
+  let signal;
+  const stuck = (_, context) => {
+    signal = context.signal;
+    return new Promise(() => {});
+  };
+  const [first, second] = serialTools([{ handler: stuck }, { handler: () => "next" }], 10);
+  const context = { signal: new AbortController().signal };
+  const results = await Promise.allSettled([first.handler({}, context), second.handler({}, context)]);
+  expect(results).toMatchObject([{ reason: { code: "timeout" } }, { value: "next" }]);
+  expect(signal.aborted).toBe(true);
 });

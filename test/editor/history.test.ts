@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { hashOf } from "../../src/editor/text/document.js";
 import { call, hang, say } from "../../src/testing/index.js";
-import { comment } from "./support/steps.js";
+import { comment, edit } from "./support/steps.js";
 import { useWorkbench } from "./support/workbench.js";
 
 const bench = useWorkbench();
@@ -80,6 +80,30 @@ test("two editors on one workspace keep each other's turns, and each has its own
   ]);
   await third.history.forget(id);
   expect(await prompts(fourth)).toEqual([]);
+});
+
+test("a discussion that one editor forgets is not written back by the other", async () => {
+  bench.put("a.txt", TEXT);
+  const first = await bench.open();
+  const id = await first.select("a.txt", 0, 0);
+  await first.ask(id, "Secret", comments());
+  await first.history.pin(id);
+  await (await bench.open()).history.forget(id);
+
+  await first.history.resolve(id, true);
+  expect(readdirSync(folder("discussions"))).toEqual([]);
+  expect(await prompts(first)).toEqual([]);
+});
+
+test("a receipt that grows leaves no earlier diff behind", async () => {
+  bench.put("a.txt", TEXT);
+  const editor = await bench.open();
+  const id = await editor.select("a.txt", 0, 0);
+  await editor.ask(id, "Grow", comments());
+  const steps = ["two", "three", "four"].flatMap((word) => edit("a.txt", word, word.toUpperCase().repeat(1000)));
+  await editor.chat(await editor.inline.handOff(id), ...steps);
+  await editor.close();
+  expect(readdirSync(folder("texts"))).toHaveLength(1);
 });
 
 test("stores privately, keeps a long text once, and forgetting deletes it", async () => {

@@ -85,6 +85,27 @@ withNeovim("Neovim as the host", () => {
     expect(parsed(reloaded).revision).toBe(parsed(reread).revision);
   });
 
+  test("the user's own saves are no conflict, and the review hides no character", async () => {
+    session.put("a.json", '{\n  "port": 80\n}');
+    const nvim = await session.start({ files: ["a.json"], setup: "{ auto_apply = false }" });
+    session.model.script(call("submit_replacement", { replacement: '  "port": "80"' }), say("Quoted."));
+    await nvim.type("jV:Codex inline Quote<CR>");
+    await nvim.sees("v review");
+    await nvim.type("v");
+    await nvim.sees(/- {3}"port": 80 .*\+ {3}"port": "80"/s);
+    await nvim.type("a");
+    await nvim.sees("Applied: 1 location, unsaved");
+    await nvim.type(":noautocmd write<CR>");
+    await nvim.sees("Applied: 1 location, saved");
+    await nvim.has("vim.fn.undotree().seq_last", 1);
+
+    await nvim.type("ggA <Esc>:write<CR>x:noautocmd write<CR>A  <Esc>");
+    await nvim.chat("Edit", ...edit("a.json", "80", "81"));
+    expect(session.disk("a.json")).toBe('{  \n  "port": "81"\n}\n');
+    await nvim.type(":Codex transactions<CR>");
+    await nvim.sees(/Transactions 1\/2.*Edit · Wrote 1 file.*Quote · Applied/s);
+  });
+
   test("an edit that races typing is refused, and one between key presses is its own undo step", async () => {
     const nvim = await session.start();
     const [first, second] = [gate(), gate()];
@@ -140,13 +161,17 @@ withNeovim("Neovim as the host", () => {
       "Show",
       ...["hover", "go_to_definition", "next_diagnostic", "find_references"].map(action),
       call("open_file", { path: "cart.lua", line: 2, split: "horizontal" }),
-      revised("add_annotations", { path: "cart.lua", annotations: [comment(2, 2, "Gone soon")] }),
+      revised("add_annotations", {
+        path: "cart.lua",
+        annotations: [comment(2, 2, "Gone soon"), comment(2, 3, "Second")],
+      }),
+      action("next_overlapping_annotation"),
       ({ toolOutputs }) =>
-        call("dismiss_annotations", { ids: [parsed(toolOutputs.at(-1)).annotations[0].id, "other"] }),
+        call("dismiss_annotations", { ids: [parsed(toolOutputs.at(-2)).annotations[0].id, "other"] }),
       call("select_text", { path: "a.py", range: range(0, 0, 0, 4) }),
       call("get_editor_state"),
     );
-    const [hover, definition, diagnostic, references, , , dismissed, , state] = session.outputs();
+    const [hover, definition, diagnostic, references, , , stepped, dismissed, , state] = session.outputs();
     expect(parsed(hover).text).toBe("def f(x)");
     expect(parsed(definition)).toMatchObject({
       locations: [{ path: "a.py", line: 1 }],
@@ -158,6 +183,7 @@ withNeovim("Neovim as the host", () => {
       diagnostics: [{ message: "Unused x", severity: "error" }],
     });
     expect(references).toContain("No language server");
+    expect(parsed(stepped).annotations).toMatchObject({ count: 2, current: { message: "Second" } });
     expect(parsed(dismissed)).toMatchObject({ dismissed: [expect.any(String)], not_visible: ["other"] });
     expect(parsed(state)).toMatchObject({
       file: { path: "a.py" },
@@ -176,5 +202,12 @@ withNeovim("Neovim as the host", () => {
     await nvim.type("u");
     await nvim.sees("Undone");
     expect(await nvim.text("a.py")).toBe(session.disk("a.py"));
+
+    session.model.script(call("submit_comments", { comments: [] }), say("A smile."));
+    await nvim.type("gg0v$gra");
+    await nvim.sees("1: Codex: explain");
+    await nvim.type("1<CR>");
+    await nvim.sees("A smile.");
+    expect(session.sent()).toContain("<target>😀 = 1\n</target>");
   });
 });

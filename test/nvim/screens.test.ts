@@ -117,7 +117,9 @@ withNeovim("the plugin's screens", () => {
     await nvim.has("vim.fn.getline(1)", "draft!");
     await nvim.type("<M-r>mor");
     await nvim.sees("│› One more");
-    await nvim.type("<Esc><M-m>astra");
+    await nvim.type("<CR>");
+    await nvim.has("vim.fn.getline(1, 2)", ["One", "more"]);
+    await nvim.type("<C-n><M-m>astra");
     await nvim.sees(/│› gpt-\S+-astra/);
     await nvim.type("<CR>");
     await nvim.sees("Effort for");

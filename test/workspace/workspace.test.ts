@@ -9,7 +9,9 @@ import { Workspace } from "../../src/workspace/workspace.js";
 
 let outer, root;
 beforeEach(() => {
-  outer = mkdtempSync(join(tmpdir(), "workspace-"));
+  // Codex's sandbox can leave an empty .git in the temporary folder, which would pass for a repository.
+  mkdirSync(join(homedir(), ".cache"), { recursive: true });
+  outer = mkdtempSync(join(homedir(), ".cache", "codex-bridge-workspace-"));
   root = join(outer, "project");
   mkdirSync(root);
 });
@@ -104,4 +106,30 @@ test.each(["win32", "darwin"])("fails closed when the kernel lacks what %s would
   expect(() => workspace.filesContaining("", "text", { ignoreCase: false, maxBytes: 9 })).toThrow(/unsupported/);
   expect(() => workspace.makeDirectory("b")).toThrow(/unsupported/);
   expect(() => workspace.makeDirectory("a")).not.toThrow();
+});
+
+test("a guarded folder cannot be made the root, and secret names may have suffixes", async () => {
+  const at = (folder, options) => {
+    put(`${folder}/file`);
+    return () => open(options, join(root, folder));
+  };
+  for (const folder of [".ssh", ".aws/sso", ".git/hooks", ".codex", ".codex/rules", ".codex/worktrees/a/.codex"]) {
+    expect(at(folder), folder).toThrow("protected or secret folder");
+  }
+  expect(at(".codex/worktrees/a")).not.toThrow();
+  expect(at(".ssh", { allowSensitivePaths: true })).not.toThrow();
+
+  for (const path of ["id_ed25519_work", ".env-production", ".env~", "a.tfstate.backup", "secrets/prod.yaml"]) {
+    await expect(open().admit(path, "read", "file"), path).rejects.toMatchObject({ code: "sensitive" });
+  }
+  for (const path of ["id_rsa.pub", ".env-example", "secrets/vault.go", ".environment.md"])
+    await open().admit(path, "read", "file");
+});
+
+test("a walk stops at 65,536 entries, and says so", async () => {
+  // A script stands in for ripgrep, as that many real files take seconds to make.
+  const endless = join(outer, "endless");
+  writeFileSync(endless, `#!/bin/sh\nseq 1000000 | tr '\\n' '\\0'\n`, { mode: 0o755 });
+  const { paths, truncated } = await open({ ripgrepPath: () => endless }).list("");
+  expect([paths.length, truncated]).toEqual([65_536, true]);
 });

@@ -249,7 +249,7 @@ export class Chat implements Conversation {
         [this.#state.entries, this.#error] = [reconcile(this.#state.entries, stored), undefined];
         break;
       } catch (error) {
-        if (!(error instanceof RpcError)) {
+        if (!(error instanceof RpcError) || /configuration|config\.toml/i.test(error.message)) {
           this.#error = messageOf(error);
           throw error;
         }

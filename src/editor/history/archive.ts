@@ -62,33 +62,42 @@ export class Archive {
     return data;
   }
 
-  /** Keeps whatever another editor has added to the discussion meanwhile. */
-  write(discussion: Discussion): Promise<void> {
+  /**
+   * Keeps whatever another editor has added to the discussion meanwhile. If another has forgotten it, and
+   * `unlessForgotten` is set, this writes nothing and returns `false`.
+   */
+  write(discussion: Discussion, { unlessForgotten }: { unlessForgotten: boolean }): Promise<boolean> {
     return exclusively(this.folder, async () => {
       const stored = await this.read(discussion.id);
+      if (!stored && unlessForgotten) return false;
       const { json, texts } = pack(stored ? mergeDiscussions(discussion, stored) : discussion);
       // The texts go first, so that a stored discussion never names one that is missing.
       for (const [hash, text] of texts) {
         if (!existsSync(this.#file("texts", hash))) await writeVersioned(this.#file("texts", hash), TEXT, { text });
       }
       await writeVersioned(this.#file("discussions", discussion.id), DISCUSSION, JSON.parse(json));
+      if (stored && [...pack(stored).texts.keys()].some((hash) => !texts.has(hash))) await this.#sweep();
+      return true;
     });
   }
 
-  /** Also deletes the texts that nothing names any more, and what interrupted writes left behind. */
   remove(id: string): Promise<void> {
     return exclusively(this.folder, async () => {
       await rm(this.#file("discussions", id), { force: true });
-      const named = new Set<string>();
-      for (const name of await this.#names("discussions")) {
-        const file = join(this.folder, "discussions", name);
-        if (/\.json\.\d+$/.test(name)) await rm(file);
-        // As plain text, so that a damaged or newer file keeps its texts too.
-        else
-          for (const [hash] of (await readFile(file, "utf8")).matchAll(/\b[0-9a-f]{24}\b/g)) named.add(`${hash}.json`);
-      }
-      for (const name of await this.#names("texts")) if (!named.has(name)) await rm(join(this.folder, "texts", name));
+      await this.#sweep();
     });
+  }
+
+  /** Deletes the texts that nothing names any more, and what interrupted writes left behind. */
+  async #sweep(): Promise<void> {
+    const named = new Set<string>();
+    for (const name of await this.#names("discussions")) {
+      const file = join(this.folder, "discussions", name);
+      // As plain text, so that a damaged or newer file keeps its texts too.
+      const content = /\.json\.\d+$/.test(name) ? await rm(file).then(() => "") : await readFile(file, "utf8");
+      for (const [hash] of content.matchAll(/\b[0-9a-f]{24}\b/g)) named.add(`${hash}.json`);
+    }
+    for (const name of await this.#names("texts")) if (!named.has(name)) await rm(join(this.folder, "texts", name));
   }
 
   async #unpack(value: unknown): Promise<unknown> {

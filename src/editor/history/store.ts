@@ -25,6 +25,8 @@ export class Store {
   readonly #passing = new Set<Discussion>();
   readonly #unwritten = new Set<Discussion>();
   readonly #stamps = new Map<string, string>();
+  /** The finished turns that are known to be on disk. */
+  readonly #storedTurns = new WeakMap<Discussion, Set<string>>();
   readonly #sizes = new WeakMap<Discussion, Map<string, number>>();
   readonly #disk = new Serial();
 
@@ -96,7 +98,12 @@ export class Store {
       for (const discussion of [...this.#unwritten]) {
         this.#unwritten.delete(discussion);
         try {
-          await this.archive?.write(discussion);
+          // A discussion that another editor has forgotten comes back only for a turn that is new since.
+          const known = this.#storedTurns.get(discussion);
+          const turns = new Set(discussion.turns.filter(({ state }) => state !== "running").map(({ id }) => id));
+          const unlessForgotten = discussion.turns.every(({ id }) => known?.has(id));
+          if (await this.archive?.write(discussion, { unlessForgotten })) this.#storedTurns.set(discussion, turns);
+          else this.#drop(discussion);
         } catch (error) {
           this.#unwritten.add(discussion);
           this.#report(`${messageOf(error)} It stays in memory, and is written with the next change.`);
@@ -123,7 +130,7 @@ export class Store {
       if (!stamps) return;
       for (const discussion of this.all()) {
         const isBusy = this.#unwritten.has(discussion) || discussion.turns.some(({ state }) => state === "running");
-        if (this.#stamps.has(discussion.id) && !stamps.has(discussion.id) && !isBusy) this.#drop(discussion);
+        if (this.#storedTurns.has(discussion) && !stamps.has(discussion.id) && !isBusy) this.#drop(discussion);
       }
       for (const [id, stamp] of stamps) {
         if (this.#stamps.get(id) === stamp) continue;
@@ -151,6 +158,7 @@ export class Store {
     const mine = this.#discussions.get(stored.id);
     const count = stored.turns.length;
     stored.turns = stored.turns.filter(({ state, owner }) => state !== "running" || !owner || !isRunning(owner));
+    const onDisk = new Set(stored.turns.map(({ id }) => id));
     const isWhole = stored.turns.length === count;
     for (const turn of stored.turns) {
       if (turn.state === "running") Object.assign(turn, { state: "cancelled", error: "The editor closed meanwhile." });
@@ -158,6 +166,7 @@ export class Store {
     if (!mine && stored.turns.length === 0) return isWhole;
     const discussion = mine ? Object.assign(mine, mergeDiscussions(mine, stored)) : stored;
     this.#discussions.set(discussion.id, discussion);
+    this.#storedTurns.set(discussion, onDisk);
     this.#sizes.delete(discussion);
     return isWhole;
   }

@@ -44,12 +44,8 @@ export function takeBytes<T>(items: readonly T[], maxBytes: number, sizeOf: (ite
   return items.slice(0, firstOver === -1 ? undefined : firstOver);
 }
 
-export function lineBytes(line: string): number {
-  return Buffer.byteLength(line) + 1;
-}
-
 export function jsonBytes(value: unknown): number {
-  return lineBytes(JSON.stringify(value));
+  return Buffer.byteLength(JSON.stringify(value)) + 1;
 }
 
 export function plural(count: number, noun: string): string {

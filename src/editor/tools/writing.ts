@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { defineTool, type Tool, type ToolContext } from "../../codex/tools.js";
+import { checkRulesKept } from "../../workspace/ignore-rules.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { checkText, MAX_FILE_BYTES } from "../../workspace/text.js";
 import { unifiedHunks } from "../text/changes.js";
@@ -87,6 +88,7 @@ async function change(
   if (before) checkRevision(before, input.revision);
   else if (input.revision) throw new Refusal("stale", `${path} does not exist. Omit the revision to create it.`);
   const text = checkText(path, transform(before?.text ?? ""));
+  checkRulesKept(path, before?.text ?? "", text);
   const { after, saveError } = await sink.write(path, before, text, context);
   if (saveError) {
     throw new Error(`${path} was changed in the editor (revision ${after.revision}) but not saved: ${saveError}`);

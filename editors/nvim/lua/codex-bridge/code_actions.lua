@@ -1,6 +1,7 @@
 --- Runs the server's "explain" and "fix" code actions as inline requests.
 local popup = require("codex-bridge.popup")
 local say = require("codex-bridge.ui.say")
+local target = require("codex-bridge.target")
 local text = require("codex-bridge.ui.text")
 
 local MAX_QUOTED_DIAGNOSTICS = 20
@@ -25,11 +26,12 @@ function M.run(server, action)
   local range = action.range
   if action.uri ~= vim.uri_from_bufnr(0) then
     return say.error("That code action is for another buffer.")
-  elseif vim.fn.mode():find("^[vV\22]") then
-    vim.cmd("normal! \27")
   end
-  local is_selection = not vim.deep_equal(range.start, range["end"])
-  local selection = is_selection and { kind = "characters", range = range, ["end"] = range["end"].line } or nil
+  local selection
+  if not vim.deep_equal(range.start, range["end"]) then
+    -- Neovim's own range for a Visual selection can end past the line, or inside a character.
+    selection = target.selected({ range = 2, line1 = range.start.line + 1, line2 = range["end"].line + 1 })
+  end
   popup.inline(server, selection, action.prompt .. (action.withDiagnostics and quoted_diagnostics(range) or ""))
 end
 

@@ -27,11 +27,7 @@ end
 --- Each gets the server, the text after its name (if any), and the invocation.
 local COMMANDS = {
   inline = function(server, prompt, invocation)
-    local selection = module("target").selected(invocation)
-    if selection == false then
-      return say.error("A block selection cannot be a target. Use v or V.")
-    end
-    module("popup").inline(server, selection, prompt)
+    module("popup").inline(server, module("target").selected(invocation), prompt)
   end,
   prompt = function(server, prompt, invocation)
     local selection = module("target").selected(invocation)

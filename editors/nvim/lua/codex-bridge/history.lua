@@ -271,7 +271,7 @@ function M.open(server, edits)
     detail,
     false,
     { split = "below", win = -1, height = height },
-    { conceallevel = 2, concealcursor = "nc", winfixheight = true }
+    { winfixheight = true }
   )
   -- A narrow screen has room for the selected row only.
   local beside = vim.o.columns >= WIDE_COLUMNS and { split = "left", width = math.floor(vim.o.columns * 0.45) }

@@ -275,6 +275,8 @@ function M.inline(server, selection, prompt)
   local path = buffers.path_of(buf)
   if not path or win ~= windows.source() then
     return say.error("Inline assist needs a buffer with a file name.")
+  elseif selection == false then
+    return say.error("A block selection cannot be a target. Use v or V.")
   end
   local file = { path = path, version = buffers.version(buf) }
   start(server, selection and selection["end"] or vim.fn.line(".") - 1, prompt, function(chosen)

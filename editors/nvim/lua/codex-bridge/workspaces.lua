@@ -17,14 +17,17 @@ local function contains(root, path)
   return vim.fs.relpath(root, path) ~= nil
 end
 
+--- Neither an empty `.git`, which Codex's sandbox can leave behind, nor a home folder under version control counts.
+local function repository_of(path)
+  local found = vim.fs.root(path, ".git")
+  local is_real = found and (vim.fn.filereadable(found .. "/.git") + vim.fn.filereadable(found .. "/.git/HEAD") > 0)
+  return is_real and not contains(found, vim.uv.os_homedir()) and found or nil
+end
+
 local function home_root()
   local cwd = vim.uv.fs_realpath(vim.fn.getcwd()) or vim.fn.getcwd()
-  local repository = vim.fs.root(cwd, ".git")
-  -- A home folder under version control is still too wide to be a workspace.
-  if repository and not contains(repository, vim.uv.os_homedir()) then
-    return repository, true
-  end
-  return cwd, false
+  local repository = repository_of(cwd)
+  return repository or cwd, repository ~= nil
 end
 
 local function root_of(path)
@@ -36,11 +39,8 @@ local function root_of(path)
   if not path or (is_repository and contains(home, path)) then
     return home
   end
-  local repository = vim.fs.root(path, ".git")
-  if repository and not contains(repository, vim.uv.os_homedir()) then
-    return repository
-  end
-  return contains(home, path) and not contains(home, vim.uv.os_homedir()) and home or vim.fs.dirname(path)
+  local is_project = contains(home, path) and not contains(home, vim.uv.os_homedir())
+  return repository_of(path) or is_project and home or vim.fs.dirname(path)
 end
 
 local function announce(path)

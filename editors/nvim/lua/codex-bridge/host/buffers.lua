@@ -59,44 +59,55 @@ local function disk_stamp(buf)
   return stat and ("%d:%d:%d"):format(stat.mtime.sec, stat.mtime.nsec, stat.size) or "missing"
 end
 
-api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufWritePost" }, {
-  group = api.nvim_create_augroup("codex-bridge.buffers", {}),
+local group = api.nvim_create_augroup("codex-bridge.buffers", {})
+
+-- Neovim tells of a change on disk only once, so a conflict is remembered for as long as the file stays as it is.
+api.nvim_create_autocmd("FileChangedShellPost", {
+  group = group,
   callback = function(event)
+    if vim.bo[event.buf].modified and vim.v.fcs_reason ~= "mode" then
+      vim.b[event.buf].codex_conflict = disk_stamp(event.buf)
+    end
+  end,
+})
+api.nvim_create_autocmd({ "BufReadPost", "BufWritePost" }, {
+  group = group,
+  callback = function(event)
+    local options = vim.bo[event.buf]
     if event.match == api.nvim_buf_get_name(event.buf) then
-      vim.b[event.buf].codex_disk = disk_stamp(event.buf)
+      vim.b[event.buf].codex_conflict = nil
+      -- Saving has given the file a final newline, which Neovim does not note.
+      if event.event == "BufWritePost" and options.fixendofline and not options.binary then
+        options.endofline = true
+      end
     end
   end,
 })
 
---- For a buffer that was read before this plugin loaded, only Neovim knows. It tells once, by default with a prompt.
-local function first_stamp(buf)
-  local changed = false
+--- Reloads an unmodified buffer whose file has changed. Returns whether saving would overwrite such a change.
+local function conflicts_with_disk(buf)
+  -- Without this listener, Neovim would stop to ask the user.
   local listener = api.nvim_create_autocmd("FileChangedShell", {
     buffer = buf,
     callback = function()
-      changed, vim.v.fcs_choice = vim.v.fcs_reason ~= "mode", ""
+      vim.v.fcs_choice = ""
+      if vim.v.fcs_reason == "changed" or vim.v.fcs_reason == "conflict" then
+        vim.b[buf].codex_conflict = disk_stamp(buf)
+      end
     end,
   })
   pcall(vim.cmd, "silent checktime " .. buf)
   api.nvim_del_autocmd(listener)
-  return changed and "unknown" or disk_stamp(buf)
-end
-
---- Reloads an unmodified buffer whose file has changed. Returns whether saving would overwrite such a change.
-local function conflicts_with_disk(buf)
-  vim.b[buf].codex_disk = vim.b[buf].codex_disk or first_stamp(buf)
   local stamp = disk_stamp(buf)
-  if stamp == vim.b[buf].codex_disk or stamp == "missing" then
+  if stamp == "missing" or stamp ~= vim.b[buf].codex_conflict then
     return false
+  elseif not vim.bo[buf].modified then
+    api.nvim_buf_call(buf, function()
+      vim.cmd("silent keepalt keepjumps edit")
+    end)
+    vim.b[buf].codex_conflict = nil
   end
-  if vim.bo[buf].modified then
-    return true
-  end
-  api.nvim_buf_call(buf, function()
-    vim.cmd("silent keepalt keepjumps edit")
-  end)
-  vim.b[buf].codex_disk = stamp
-  return false
+  return vim.bo[buf].modified
 end
 
 local function snapshot_of(buf)
@@ -162,7 +173,7 @@ function M.edit(request)
   if reason then
     return { applied = false, reason = reason }
   end
-  local outcome = { applied = true }
+  local outcome, had_newline = { applied = true }, vim.bo[buf].endofline
   vim.bo[buf].buflisted = true
   api.nvim_buf_call(buf, function()
     end_undo_step()
@@ -181,7 +192,7 @@ function M.edit(request)
     -- What a formatter does on saving belongs to the same undo step.
     outcome.saveError = request.save and save(buf, request.path) or nil
     end_undo_step()
-    outcome.step = ("%d:%d"):format(buf, vim.fn.changenr())
+    outcome.step = ("%d:%d:%s"):format(buf, vim.fn.changenr(), had_newline)
   end)
   outcome.after = snapshot_of(buf)
   return outcome
@@ -191,9 +202,10 @@ function M.undo(request)
   local buf = M.find(request.path)
   return buf ~= nil
     and api.nvim_buf_call(buf, function()
-      local is_latest = ("%d:%d"):format(buf, vim.fn.undotree().seq_cur) == request.step
+      local is_latest = vim.startswith(request.step, ("%d:%d:"):format(buf, vim.fn.undotree().seq_cur))
       if is_latest then
         vim.cmd("silent undo")
+        vim.bo[buf].endofline = vim.endswith(request.step, "true")
       end
       return is_latest
     end)

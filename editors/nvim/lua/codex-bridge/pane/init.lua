@@ -215,7 +215,7 @@ end
 
 function Pane:search_prompts()
   local supply = picker.open(self.server, "Search prompts", function(item)
-    editing.replace(self.composer, item.label)
+    self.recall(item.label)
     self:fit_composer()
   end)
   self.server:request("conversation/prompts", {}, function(prompts)
@@ -251,7 +251,7 @@ function Pane:map_keys()
   map(self.transcript.buf, "n", "<Tab> <S-Tab>", "Go to the composer", function()
     self:focus_composer(self.was_inserting)
   end)
-  editing.attach(self.server, self.composer, "conversation/prompts", function(prompt)
+  self.recall = editing.attach(self.server, self.composer, "conversation/prompts", function(prompt)
     if self.status.phase == "restoring" then
       return say.quietly("The conversation is still being restored.")
     end
@@ -315,19 +315,11 @@ function M.on_event(server, event)
   elseif event.type == "status" then
     pane:set_status(event.status)
   else
-    local is_following = pane:is_following()
-    local view = not is_following
-      and event.type == "transcript"
-      and pane:is_visible()
-      and api.nvim_win_call(pane.transcript_win, vim.fn.winsaveview)
-    pane.transcript:on_event(event)
-    if is_following then
-      pane:follow()
-    elseif view then
-      api.nvim_win_call(pane.transcript_win, function()
-        vim.fn.winrestview(view)
-      end)
-    end
+    pane.transcript:on_event(event, function(draw)
+      local is_following = pane:is_following()
+      draw()
+      return is_following and pane:follow()
+    end)
   end
 end
 

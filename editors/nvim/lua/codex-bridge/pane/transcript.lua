@@ -6,6 +6,7 @@ local text = require("codex-bridge.ui.text")
 local api = vim.api
 
 local RECENT_ACTIONS = 5
+local SLICE_MS = 10
 
 local namespace = api.nvim_create_namespace("codex-bridge.transcript")
 
@@ -15,7 +16,7 @@ Transcript.__index = Transcript
 function Transcript.new(server)
   local buf = surface.buffer(server, "codex-transcript", { keep = true })
   vim.bo[buf].syntax = "codexprose"
-  return setmetatable({ buf = buf, blocks = {}, by_id = {} }, Transcript)
+  return setmetatable({ buf = buf, blocks = {}, by_id = {}, queue = {} }, Transcript)
 end
 
 local function head_of(block)
@@ -199,8 +200,9 @@ function Transcript:upsert(exchange)
   end
   local answer = exchange.answer
   block.exchange, exchange.answer = exchange, nil
-  if answer then
+  if answer and answer ~= self:answer_of(block) then
     local first, lines = self:row_of(block) + #block.head, answer == "" and {} or text.lines(answer)
+    api.nvim_buf_clear_namespace(self.buf, namespace, first, first + block.answer_rows)
     surface.write(self.buf, first, first + block.answer_rows, lines)
     block.answer_rows, block.markdown, block.links = #lines, nil, {}
   end
@@ -210,17 +212,21 @@ function Transcript:upsert(exchange)
   end
 end
 
-function Transcript:reset(exchanges)
-  local earlier = self.by_id
-  self.blocks, self.by_id = {}, {}
-  api.nvim_buf_clear_namespace(self.buf, namespace, 0, -1)
-  surface.write(self.buf, 0, -1, { "" })
-  for _, exchange in ipairs(exchanges) do
-    self:upsert(exchange)
-    if earlier[exchange.id] and earlier[exchange.id].expanded then
-      self:toggle(self.by_id[exchange.id])
+--- Removes the blocks that are gone or out of order. The rest stay, and so does a cursor on them.
+function Transcript:keep_only(exchanges)
+  local kept, first = {}, 0
+  for _, block in ipairs(self.blocks) do
+    local after = first + #block.head + block.answer_rows + #block.foot
+    if block.exchange.id == (exchanges[#kept + 1] or {}).id then
+      table.insert(kept, block)
+      first = after
+    else
+      self.by_id[block.exchange.id] = nil
+      api.nvim_buf_clear_namespace(self.buf, namespace, first, after)
+      surface.write(self.buf, first, after, {})
     end
   end
+  self.blocks = kept
 end
 
 function Transcript:toggle(block)
@@ -228,14 +234,35 @@ function Transcript:toggle(block)
   self:draw(block)
 end
 
-function Transcript:on_event(event)
+function Transcript:apply(event)
   if event.type == "transcript" then
-    self:reset(event.exchanges)
+    self:keep_only(event.exchanges)
   elseif event.type == "exchange" then
     self:upsert(event.exchange)
   elseif self.by_id[event.exchange] then
     self:append(self.by_id[event.exchange], event.text)
   end
+end
+
+--- Draws in slices, between which Neovim reads keys. `around` runs each slice.
+function Transcript:on_event(event, around)
+  local queue, was_idle = self.queue, #self.queue == 0
+  table.insert(queue, event)
+  for _, exchange in ipairs(event.exchanges or {}) do
+    table.insert(queue, { type = "exchange", exchange = exchange })
+  end
+  local function slice()
+    if api.nvim_buf_is_loaded(self.buf) then
+      around(function()
+        local deadline = vim.uv.hrtime() + SLICE_MS * 1e6
+        repeat
+          self:apply(table.remove(queue, 1))
+        until #queue == 0 or vim.uv.hrtime() > deadline
+      end)
+      return #queue > 0 and vim.defer_fn(slice, 1)
+    end
+  end
+  return was_idle and slice()
 end
 
 return Transcript

@@ -27,6 +27,7 @@ local function row_offset(direction)
 end
 
 --- `method` asks the server for the earlier prompts, newest first.
+--- Returns a function that shows a prompt as if it had been recalled, with the draft one step newer.
 function M.attach(server, buf, method, send)
   --- While recalling: the prompts, the one shown (0 for the draft), and the draft with its cursor.
   local recall
@@ -80,6 +81,12 @@ function M.attach(server, buf, method, send)
       send(prompt)
     end
   end)
+
+  return function(prompt)
+    recall = recall and recall.index > 0 and recall or { draft = surface.text(buf) }
+    recall.prompts, recall.index = { prompt }, 1
+    show()
+  end
 end
 
 return M

@@ -29,6 +29,8 @@ local WINDOW_OPTIONS = {
   colorcolumn = "",
   foldenable = false,
   list = false,
+  -- A syntax file may hide characters, such as the quotes in JSON, of the very code that is being approved.
+  conceallevel = 0,
   spell = false,
   wrap = true,
   linebreak = true,

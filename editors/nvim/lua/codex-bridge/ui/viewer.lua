@@ -37,7 +37,7 @@ function M.open(server, title, sections, keys)
     height = 1,
     title = " " .. text.fit(title, width - 2) .. " ",
   })
-  local opened = surface.window(buf, true, config, { conceallevel = 2, concealcursor = "nc", breakindent = true })
+  local opened = surface.window(buf, true, config, { breakindent = true })
   win = opened
   vim.cmd.stopinsert()
 
