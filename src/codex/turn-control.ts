@@ -84,7 +84,8 @@ export class TurnControl {
     if (this.#starting) await abortable(Promise.allSettled([this.#starting]), signal);
     const expectedTurnId = this.attachment.turns.active?.id;
     if (!expectedTurnId) return "noActiveTurn";
-    if (this.attachment.turns.isReview(expectedTurnId)) return "notSteerable";
+    // Input for a turn that is being stopped would be lost with it.
+    if (this.#stopping || this.attachment.turns.isReview(expectedTurnId)) return "notSteerable";
     try {
       const params = { threadId: this.#threadId, expectedTurnId, clientUserMessageId, input: toUserInput(input) };
       await this.link.request("turn/steer", params, { signal });

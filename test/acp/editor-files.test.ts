@@ -93,7 +93,7 @@ describe.each(["gpt-5.5", "gpt-6.3-astra"])("--editor-files with %s", (model) =>
     const { session, path } = await sessionWithUnsavedFile();
     const expectConfined = async (opened) => {
       shared.model.script(
-        run("cat é.txt; touch by-shell"),
+        run("cat é.txt; touch by-shell 2>&1"),
         patch("*** Add File: by-patch\n+x"),
         call("read_file", { path }),
         say("Done"),

@@ -52,9 +52,10 @@ inBothVersions("faults", (version) => {
   }
 
   async function killCodex(agent) {
-    const pid = codexPid(agent);
-    process.kill(pid, "SIGKILL");
-    await expect.poll(() => isAlive(pid)).toBe(false);
+    const logged = agent.stderr.length;
+    process.kill(codexPid(agent), "SIGKILL");
+    // A dying process keeps its pipes for a moment, in which the agent cannot know.
+    await expect.poll(() => agent.stderr.slice(logged)).toContain("SIGKILL");
   }
 
   test("Codex is killed when idle", async () => {
@@ -78,7 +79,7 @@ inBothVersions("faults", (version) => {
     await killCodex(shared.agent);
     expect(await ended).toMatchObject({
       stopReason: "error",
-      error: { message: expect.stringMatching(/^Codex was ended by SIGKILL\. .*restarted/) },
+      error: { message: expect.stringMatching(/^Codex was ended by SIGKILL\. .*new Codex/) },
     });
     expect(session.view.toolList.filter(({ status }) => status !== "failed")).toEqual([]);
     for (const request of shared.agent.asked) {

@@ -24,6 +24,8 @@ class Work {
   /** Local work ends when this does, however many turns it takes. Other work ends with its turn. */
   local: Promise<unknown> | undefined;
   lastTurn: Turn | undefined;
+  /** Set until Codex has named the turn that the first prompt starts. */
+  starting: Promise<{ id: string } | undefined> | undefined;
   refusesSteering = false;
 
   get isCancelled(): boolean {
@@ -130,7 +132,7 @@ export class Foreground {
         if (work?.isCancelled) break;
         this.parts.conversation.endTurn(params.turn);
         if (work?.local) work.lastTurn = params.turn;
-        else if (work) this.#finish(work, outcomeOfTurn(params.turn));
+        else if (work) void this.#turnEnded(work, params.turn);
         else this.#advance();
         break;
     }
@@ -169,11 +171,23 @@ export class Foreground {
       work.local = this.#runLocal(messageId, task, work).catch(outcomeOfError).then(finish);
       return;
     }
-    this.parts.thread.startTurn(task.input, { ...task.options, clientUserMessageId: messageId }).catch((error) => {
-      if (!(error instanceof CodexError && error.code === "turnActive")) return finish(outcomeOfError(error));
-      // Another turn got there first. This work follows that one, and the prompt waits.
-      if (!work.isCancelled) this.#held.unshift(...work.prompts.splice(0));
-    });
+    work.starting = this.parts.thread
+      .startTurn(task.input, { ...task.options, clientUserMessageId: messageId })
+      .catch((error) => {
+        if (!(error instanceof CodexError && error.code === "turnActive")) finish(outcomeOfError(error));
+        // Another turn got there first. This work follows that one, and the prompt waits.
+        else if (!work.isCancelled) this.#held.unshift(...work.prompts.splice(0));
+        return undefined;
+      })
+      .finally(() => {
+        work.starting = undefined;
+      });
+  }
+
+  /** While the work's own turn waits to start, the one that ends may be an earlier one, whose start had timed out. */
+  async #turnEnded(work: Work, turn: Turn): Promise<void> {
+    const own = work.starting && (await work.starting);
+    if (!work.isCancelled && (own?.id ?? turn.id) === turn.id) this.#finish(work, outcomeOfTurn(turn));
   }
 
   async #runLocal(id: string, task: Extract<Task, { type: "local" }>, work: Work): Promise<Outcome> {
