@@ -151,6 +151,8 @@ withNeovim("the plugin's screens", () => {
     expect(await nvim.screen()).toContain("› Count");
     await nvim.type("G");
     await nvim.sees(/word.*END/s);
+    await nvim.type("gy");
+    await nvim.has("vim.endswith(vim.fn.getreg(), 'late 49\\n' .. ('word '):rep(2000) .. 'END')", true);
 
     process.kill(await nvim.lua("return vim.api.nvim_get_proc_children(vim.fn.getpid())[1]"), "SIGTERM");
     await nvim.sees("The server stopped");

@@ -34,7 +34,7 @@ local function turn_actions(pane, block)
       key = "gy",
       label = "Copy the answer",
       run = function()
-        copy(transcript:answer_of(block), "the answer")
+        copy(transcript.answer_of(block), "the answer")
       end,
     },
     {
@@ -49,7 +49,7 @@ local function turn_actions(pane, block)
       label = "Copy the whole conversation",
       run = function()
         local parts = vim.tbl_map(function(one)
-          return ("You: %s\n\nCodex: %s\n"):format(one.exchange.prompt, transcript:answer_of(one))
+          return ("You: %s\n\nCodex: %s\n"):format(one.exchange.prompt, transcript.answer_of(one))
         end, transcript.blocks)
         copy(table.concat(parts, "\n"), "the conversation")
       end,

@@ -7,6 +7,8 @@ local api = vim.api
 
 local RECENT_ACTIONS = 5
 local SLICE_MS = 10
+--- Neovim lays out a whole line for each redraw, so a longer one is shown broken at a space.
+local MAX_LINE_BYTES = 8192
 
 local namespace = api.nvim_create_namespace("codex-bridge.transcript")
 
@@ -101,25 +103,19 @@ function Transcript:at(row)
   end
 end
 
---- The answer as Markdown.
-function Transcript:answer_of(block)
-  if block.markdown then
-    return block.markdown
-  end
-  local first = self:row_of(block) + #block.head
-  return table.concat(api.nvim_buf_get_lines(self.buf, first, first + block.answer_rows, true), "\n")
+--- The answer as Codex wrote it.
+function Transcript.answer_of(block)
+  return table.concat(block.pieces)
 end
 
 function Transcript:shorten_links(block)
-  block.markdown = self:answer_of(block)
-  if block.markdown:find("](", 1, true) then
-    local first, lines = self:row_of(block) + #block.head, text.lines(block.markdown)
-    block.links = links.shorten(lines)
-    for _, link in ipairs(block.links) do
-      surface.write(self.buf, first + link.row, first + link.row + 1, { lines[link.row + 1] })
-    end
-    links.highlight(self.buf, namespace, first, block.links)
+  local first, has_links = self:row_of(block) + #block.head, Transcript.answer_of(block):find("](", 1, true)
+  local lines = has_links and api.nvim_buf_get_lines(self.buf, first, first + block.answer_rows, true) or {}
+  block.links, block.is_final = links.shorten(lines), true
+  for _, link in ipairs(block.links) do
+    surface.write(self.buf, first + link.row, first + link.row + 1, { lines[link.row + 1] })
   end
+  links.highlight(self.buf, namespace, first, block.links)
 end
 
 --- Every place where Enter does something, in order, as `{ row, column, length, purpose or destination }`.
@@ -178,8 +174,26 @@ function Transcript:draw(block)
   block.foot = self:replace_rows(first + #block.head + block.answer_rows, block.foot, foot_of(block))
 end
 
+--- Splits more of an answer into lines, the first of which continues its last one.
+local function lines_for(block, added)
+  local lines = {}
+  for index, line in ipairs(text.lines(added)) do
+    block.column = index == 1 and block.column or 0
+    local space = line:find(" ", math.max(1, MAX_LINE_BYTES - block.column), true)
+    while space do
+      table.insert(lines, line:sub(1, space))
+      line, block.column = line:sub(space + 1), 0
+      space = line:find(" ", MAX_LINE_BYTES, true)
+    end
+    table.insert(lines, line)
+    block.column = block.column + #line
+  end
+  table.insert(block.pieces, added)
+  return lines
+end
+
 function Transcript:append(block, added)
-  local lines, after = text.lines(added), self:row_of(block) + #block.head + block.answer_rows
+  local lines, after = lines_for(block, added), self:row_of(block) + #block.head + block.answer_rows
   if block.answer_rows == 0 then
     surface.write(self.buf, after, after, lines)
     block.answer_rows = #lines
@@ -194,20 +208,21 @@ end
 function Transcript:upsert(exchange)
   local block = self.by_id[exchange.id]
   if not block then
-    block = { head = {}, answer_rows = 0, foot = {}, links = {} }
+    block = { head = {}, answer_rows = 0, foot = {}, links = {}, pieces = {}, column = 0 }
     self.by_id[exchange.id] = block
     table.insert(self.blocks, block)
   end
   local answer = exchange.answer
   block.exchange, exchange.answer = exchange, nil
-  if answer and answer ~= self:answer_of(block) then
-    local first, lines = self:row_of(block) + #block.head, answer == "" and {} or text.lines(answer)
+  if answer and answer ~= Transcript.answer_of(block) then
+    block.pieces, block.column, block.links, block.is_final = {}, 0, {}, false
+    local first, lines = self:row_of(block) + #block.head, answer == "" and {} or lines_for(block, answer)
     api.nvim_buf_clear_namespace(self.buf, namespace, first, first + block.answer_rows)
     surface.write(self.buf, first, first + block.answer_rows, lines)
-    block.answer_rows, block.markdown, block.links = #lines, nil, {}
+    block.answer_rows = #lines
   end
   self:draw(block)
-  if not block.markdown and exchange.state ~= "queued" and exchange.state ~= "running" then
+  if not block.is_final and exchange.state ~= "queued" and exchange.state ~= "running" then
     self:shorten_links(block)
   end
 end

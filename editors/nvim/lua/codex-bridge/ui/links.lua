@@ -31,14 +31,15 @@ function M.shorten(lines)
   local links, in_fence = {}, false
   for row, line in ipairs(lines) do
     in_fence = in_fence ~= (line:find("^%s*```") ~= nil)
-    local found = not in_fence and #links < MAX_SHORTENED_LINKS and line:find("](", 1, true) and in_line(line) or {}
-    local short, after = "", 1
-    for _, link in ipairs(vim.list_slice(found, 1, MAX_SHORTENED_LINKS - #links)) do
-      short = short .. line:sub(after, link.first - 1)
-      table.insert(links, { row = row - 1, column = #short, length = #link.label, destination = link.destination })
-      short, after = short .. link.label, link.after
+    if not in_fence and #links < MAX_SHORTENED_LINKS and line:find("](", 1, true) then
+      local short, after = "", 1
+      for _, link in ipairs(vim.list_slice(in_line(line), 1, MAX_SHORTENED_LINKS - #links)) do
+        short = short .. line:sub(after, link.first - 1)
+        table.insert(links, { row = row - 1, column = #short, length = #link.label, destination = link.destination })
+        short, after = short .. link.label, link.after
+      end
+      lines[row] = short .. line:sub(after)
     end
-    lines[row] = short .. line:sub(after)
   end
   return links
 end
