@@ -4,7 +4,8 @@ import { CodexError } from "../rpc/errors.js";
 declare const PACKAGE_VERSION: string | undefined;
 
 export const BRIDGE_VERSION = typeof PACKAGE_VERSION === "string" ? PACKAGE_VERSION : "0.0.0";
-export const OLDEST_CODEX_VERSION = "0.153.4";
+/** Earlier releases do not unload a thread when asked, so closing, resuming and forking a session stall. */
+export const OLDEST_CODEX_VERSION = "0.164.0";
 
 /** Reads Codex's version from its user agent, and refuses one that is too old. */
 export function supportedVersion(userAgent: string): string {

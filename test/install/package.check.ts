@@ -19,12 +19,31 @@ const env = {
 };
 const npm = (cwd, ...args) => succeed("npm", [...args, "--prefer-offline", "--no-audit"], { cwd, env });
 
+const INSTALLS = ["tarball", "git URL"].flatMap((source) =>
+  ["locally", "globally"].map((scope) => {
+    const [project, prefix] = ["my project", "global prefix"].map((name) => join(scratch, `${source} ${scope}`, name));
+    const bin = scope === "locally" ? join(project, "node_modules", ".bin") : join(prefix, "bin");
+    return { source, scope, project, prefix, command: join(bin, "codex-bridge"), env: { PATH: env.PATH } };
+  }),
+);
+
 const sources = {};
 beforeAll(async () => {
   const [{ filename }] = JSON.parse(await npm(".", "pack", "--json", "--pack-destination", scratch));
   sources.tarball = join(scratch, filename);
   sources["git URL"] = `git+${pathToFileURL(await commitWorkingTree())}`;
+  await Promise.all(INSTALLS.map(install));
 });
+
+async function install({ source, scope, project, prefix }) {
+  mkdirSync(join(project, "node_modules"), { recursive: true });
+  writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+  if (scope === "locally") return npm(project, "install", sources[source]);
+  const flags = source === "git URL" ? ["--install-links"] : [];
+  await npm(project, "install", "--global", "--prefix", prefix, ...flags, sources[source]);
+  // What `npm link codex-bridge` makes.
+  symlinkSync(join(prefix, "lib", "node_modules", "codex-bridge"), join(project, "node_modules", "codex-bridge"));
+}
 
 async function commitWorkingTree() {
   const repository = join(scratch, "repository");
@@ -42,32 +61,8 @@ test("publint and attw find nothing in the tarball", async () => {
   await succeed("node_modules/.bin/attw", ["--profile", "esm-only", sources.tarball]);
 });
 
-describe.each([
-  ["tarball", "locally"],
-  ["tarball", "globally"],
-  ["git URL", "locally"],
-  ["git URL", "globally"],
-])("installed from a %s, %s", (source, scope) => {
-  const project = join(scratch, `${source} ${scope}`, "my project");
-  const installed = { env: { PATH: env.PATH } };
-
-  beforeAll(async () => {
-    mkdirSync(join(project, "node_modules"), { recursive: true });
-    writeFileSync(join(project, "package.json"), '{ "type": "module" }');
-    if (scope === "locally") {
-      await npm(project, "install", sources[source]);
-      installed.command = join(project, "node_modules", ".bin", "codex-bridge");
-    } else {
-      const prefix = join(project, "..", "global prefix");
-      const flags = source === "git URL" ? ["--install-links"] : [];
-      await npm(project, "install", "--global", "--prefix", prefix, ...flags, sources[source]);
-      // What `npm link codex-bridge` makes.
-      symlinkSync(join(prefix, "lib", "node_modules", "codex-bridge"), join(project, "node_modules", "codex-bridge"));
-      installed.command = join(prefix, "bin", "codex-bridge");
-    }
-    return () => rmSync(join(project, ".."), { recursive: true });
-  });
-
+describe.each(INSTALLS)("installed from a $source, $scope", (installed) => {
+  const { project } = installed;
   testSurfaces(installed);
 
   test("a strict TypeScript program compiles against the library, and runs", async () => {

@@ -19,7 +19,7 @@ export async function profileFor(options = {}) {
   return profile;
 }
 
-/** What every kind of installation must do. `installed` gets its `command` and `env` before the tests run. */
+/** What every kind of installation must do. */
 export function testSurfaces(installed) {
   const within = (profile) => ({ env: { ...profile.env, ...installed.env }, cwd: profile.workspace });
 
