@@ -6,8 +6,8 @@ cd "$(dirname "$0")/.."
 version=${1:?Name a Codex version, such as 0.172.0}
 shift
 [[ $version =~ ^[0-9]+\.[0-9]+\.[0-9]+(-[a-z0-9.]+)?$ ]] || { echo "Not a Codex version: $version" >&2; exit 1; }
-# The test that is left out sends audio, which no model of an older release takes.
-[ $# -gt 0 ] || set -- test/acp/{projection,consent,prompts,sessions}.test.ts -t '^(?!.*every kind of content)'
+# The two tests that are left out need a model that older releases do not list.
+[ $# -gt 0 ] || set -- test/acp/{projection,consent,prompts,sessions}.test.ts -t '^(?!.*(every kind of content|the default model))'
 
 prefix="$PWD/.cache/codex-$version"
 [ -d "$prefix/node_modules" ] || npm install --prefix "$prefix" --no-audit --no-fund "@openai/codex@$version"

@@ -31,6 +31,10 @@ export function membersOf(file, name) {
   const declaration = new RegExp(`^(?:export )?(?:declare )?(?:class|interface) ${name}\\b(.*)\\{$([^]*?)^\\}`, "m");
   const [, heading = "", body = ""] = declaration.exec(text) ?? [];
   const bases = [...heading.replace(/<.*?>/g, "").matchAll(/(?:extends|,) (\w+)/g)].map(([, base]) => base);
-  const own = body.matchAll(/^ {4}(?:(?:static|readonly|get|set) )*(?!constructor)(\w+)\??[:(<]/gm);
-  return [...[...own].map(([, key]) => key), ...bases.flatMap((base) => membersOf(file, base))];
+  const own = [...body.matchAll(/^ {4}(?:(?:static|readonly|get|set) )*(?!constructor)(\w+)\??[:(<]/gm)];
+  // Such as `engine.inline.ask`, whose interface is reached without being exported.
+  const nested = [...body.matchAll(/^ {4}readonly (\w+): ([A-Z]\w+);/gm)].flatMap(([, key, type]) =>
+    membersOf(file, type).map((member) => `${key}.${member}`),
+  );
+  return [...own.map(([, key]) => key), ...nested, ...bases.flatMap((base) => membersOf(file, base))];
 }
