@@ -41,7 +41,11 @@ withNeovim.each(MODEL_FAMILIES)("Neovim with %s", (_, model) => {
     open();
     await nvim.sees("Source changed: recheck or hand off · cart.lua:3-6 · :Codex last");
     await nvim.has("vim.bo.filetype", "lua");
-    await nvim.type(":Codex last<CR>");
+    await nvim.type(":");
+    await nvim.seesNo("· :Codex last");
+    await nvim.type("<Esc>");
+    await nvim.sees("· :Codex last");
+    await nvim.clickOn(":Codex last");
     await nvim.sees("R recheck");
     await nvim.type("v");
     await nvim.sees("The file has changed, so this cannot be applied.");

@@ -68,15 +68,20 @@ withNeovim("Neovim as the host", () => {
     await nvim.lua('vim.api.nvim_buf_set_lines(vim.fn.bufnr("cart.lua"), 0, 1, true, { "\\255" })');
     for (const name of ["both.txt", "reloaded.txt"]) writeFileSync(session.path(name), "old, from elsewhere\n");
     await nvim.lua('vim.api.nvim_create_autocmd("BufWritePre", { command = "$put =\'formatted\'" })');
+    await nvim.lua(
+      'vim.api.nvim_create_autocmd("BufWriteCmd", { pattern = "unsavable.txt", command = "throw \'Disk full\'" })',
+    );
     await nvim.chat(
       "Try",
       call("write_file", { path: "latin1.txt", content: "x" }),
       call("read_file", { path: "cart.lua" }),
       ...["locked.txt", "both.txt", "reloaded.txt"].flatMap((name) => edit(name, "old", "new")),
       call("read_file", { path: "reloaded.txt" }),
+      call("write_file", { path: "unsavable.txt", content: "x\n" }),
     );
-    const [legacy, invalid, , locked, , both, , reloaded, reread] = session.outputs();
+    const [legacy, invalid, , locked, , both, , reloaded, reread, unsaved] = session.outputs();
     expect([legacy, invalid]).toEqual(Array(2).fill(expect.stringContaining("not UTF-8")));
+    expect(unsaved).toMatch(/changed in the editor .* but not saved: .*Disk full/s);
     expect(locked).toContain("read-only");
     expect(both).toContain("also changed on disk");
     expect(readFileSync(session.path("latin1.txt"))).toEqual(latin1);

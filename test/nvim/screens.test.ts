@@ -30,7 +30,9 @@ withNeovim("the plugin's screens", () => {
     await nvim.sees("Done: 2 comments ·");
     expect(session.sent()).toMatch(/<target>sum<\/target>.*First\ndraft$/s);
 
-    await nvim.type("<Esc>");
+    await nvim.type("<Esc>:split<CR>:Codex next-overlap<CR>");
+    await nvim.sees("╰─ ‹2/2› Two");
+    await nvim.type("<C-w>j:only<CR>");
     await nvim.sees("╰─ ‹1/2› One");
     await nvim.clickOn("One");
     await nvim.sees("x dismiss");

@@ -1,6 +1,7 @@
 --- Draws annotation cards and the markers of jobs, edits and drafts. Extmarks carry them between the engine's updates.
 local buffers = require("codex-bridge.host.buffers")
 local text = require("codex-bridge.ui.text")
+local windows = require("codex-bridge.host.windows")
 
 require("codex-bridge.ui.surface")
 
@@ -71,7 +72,9 @@ end
 
 local function draw(buf)
   local cards = M.in_buffer(buf)
-  local win = api.nvim_get_current_buf() == buf and api.nvim_get_current_win() or vim.fn.win_findbuf(buf)[1]
+  -- Extmarks belong to the buffer, so all its windows show the choice of the one that the user is working in.
+  local wins, source = vim.fn.win_findbuf(buf), windows.source()
+  local win = vim.list_contains(wins, source) and source or wins[1]
   api.nvim_buf_clear_namespace(buf, drawing, 0, -1)
   local groups = {}
   for index, card in ipairs(win and cards or {}) do
@@ -107,9 +110,7 @@ end
 
 function M.make_current(win, id)
   vim.w[win].codex_card = id
-  api.nvim_win_call(win, function()
-    draw(api.nvim_get_current_buf())
-  end)
+  draw(api.nvim_win_get_buf(win))
 end
 
 local function set(buf, server, cards)

@@ -144,6 +144,7 @@ function Pane:show()
     statusline = " C-p recall · M-r search · M-m model%<",
   }
   self.composer_win = surface.window(self.composer, false, below, writing)
+  vim.cmd(vim.o.equalalways and "horizontal wincmd =" or "")
   local shown = self.transcript_win
   api.nvim_create_autocmd("WinClosed", {
     pattern = { tostring(self.transcript_win), tostring(self.composer_win) },
