@@ -77,7 +77,10 @@ function isHeldElsewhere(request: Request, threadId: string): Promise<boolean> {
 
 /** Codex stores a thread only once it is used, or its turns are read. */
 export async function persist(request: Request, threadId: string): Promise<void> {
-  await request("thread/read", { threadId, includeTurns: true });
+  await request("thread/read", { threadId, includeTurns: true }).catch((error) => {
+    // Older releases store it and then fail.
+    if (!(error instanceof RpcError && error.message.includes("list_turns is not supported"))) throw error;
+  });
 }
 
 /** The notice that `persist` draws. It is about our request, so it would only puzzle the user. */

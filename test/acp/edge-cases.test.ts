@@ -26,6 +26,13 @@ inBothVersions("rare but real", (version) => {
     expect(text.length + Number(skippedBytes)).toBe(`HEAD\n${numbers}\nTAIL\n`.length);
   });
 
+  test("audio for an unlisted model is refused, since Codex would drop it", async () => {
+    const session = await shared.session();
+    await session.set("model", "my-own");
+    const { error } = await session.prompt([{ type: "audio", mimeType: "audio/wav", data: "AA==" }]);
+    expect(error.message).toContain("my-own does not take audio");
+  });
+
   test("resuming a running session without replay shows nothing twice", async () => {
     const session = await shared.session();
     shared.model.script(hang("Half"));

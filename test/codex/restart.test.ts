@@ -5,6 +5,7 @@ import { connect, defineTool } from "codex-bridge";
 import { call, hang, say } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
 import { bundledCodexPath } from "../../src/codex/binary.js";
+import { OLDEST_CODEX_VERSION } from "../../src/codex/version.js";
 import {
   mcpServer,
   mcpServersOf,
@@ -141,7 +142,7 @@ describe("starting", () => {
     const reply = `read _; echo '{"id":1,"result":{"userAgent":"codex-bridge/0.99.0 (Linux)"}}'; cat >/dev/null`;
     await expect(connect({ codexPath: await script(await ownProfile(), reply) })).rejects.toMatchObject({
       code: "unsupportedVersion",
-      message: expect.stringMatching(/0\.99\.0 is too old: 0\.153\.4/),
+      message: expect.stringContaining(`0.99.0 is too old: ${OLDEST_CODEX_VERSION}`),
     });
   });
 

@@ -14,7 +14,7 @@ const NOT_BASE64 = /[^A-Za-z0-9+/=]/;
 export interface InputRules {
   model: string;
   /** What the model can take in. Unknown for a model that Codex does not list. */
-  modalities: string[] | undefined;
+  modalities: string[];
   skill(name: string): UserInput | undefined;
 }
 
@@ -60,7 +60,7 @@ function media(type: "image" | "audio", declaredType: string, encoded: string, r
   const data = encoded.replace(/\s+/g, "");
   if (!MEDIA_TYPES[type].test(mimeType)) refuse(`Codex cannot read ${type} of type ${quote(declaredType)}.`);
   if (!data || NOT_BASE64.test(data)) refuse(`The ${type} must be given as base64 data. Addresses are not fetched.`);
-  if (rules.modalities && !rules.modalities.includes(type)) {
+  if (!rules.modalities.includes(type)) {
     refuse(`The model ${rules.model} does not take ${type}. Choose another model.`);
   }
   return { type, url: `data:${mimeType};base64,${data}` } as UserInput;

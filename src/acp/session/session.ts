@@ -128,7 +128,8 @@ export class Session {
     const options = turnMetadata(this.context, _meta);
     const task = taskOf(blocks, this, {
       model: this.thread.settings.model,
-      modalities: this.options.model?.inputModalities,
+      // Codex drops audio for a model that it does not list.
+      modalities: this.options.model?.inputModalities ?? ["text", "image"],
       skill: (name) => skillInput(this.skills, name),
     });
     if (options && task.type === "local") throw invalidParams("A slash command takes no _meta.codex.turn.");
