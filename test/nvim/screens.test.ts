@@ -26,6 +26,10 @@ withNeovim("the plugin's screens", () => {
       call("submit_comments", { comments: [comment(1, 1, "One"), comment(1, 1, "Two")] }),
       say("Seen."),
     );
+    await nvim.type("<Esc>:quit<CR>");
+    await nvim.seesNo("│First");
+    await nvim.type(":Codex open<CR>");
+    await nvim.has("vim.bo.filetype .. vim.fn.mode()", "codex-prompti");
     await nvim.type("<CR>");
     await nvim.sees("Done: 2 comments ·");
     expect(session.sent()).toMatch(/<target>sum<\/target>.*First\ndraft$/s);

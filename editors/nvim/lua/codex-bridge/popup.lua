@@ -20,6 +20,11 @@ local group = api.nvim_create_augroup("codex-bridge.popup", {})
 --- `{ server, source, first, last, title, id?, win, buf, is_prompt, unsent?, offered? }`
 local open
 
+--- `:quit` closes the window a moment before the popup hears of it.
+local function is_showing(popup)
+  return open == popup and surface.is_open(popup.win)
+end
+
 local function remove(popup)
   if open == popup then
     open = nil
@@ -36,7 +41,7 @@ end
 local function place(popup)
   if not surface.is_open(popup.source) then
     return remove(popup)
-  elseif open == popup then
+  elseif is_showing(popup) then
     placement.beside(popup, popup.is_prompt and MAX_TEXT_ROWS or math.huge)
   end
 end
@@ -113,7 +118,7 @@ end
 
 local function refresh(popup)
   popup.server:request("history/view", { id = popup.id, view = "result" }, function(view)
-    if open == popup and not popup.is_prompt and view.state ~= "draft" then
+    if is_showing(popup) and not popup.is_prompt and view.state ~= "draft" then
       draw_result(popup, view)
     end
   end, function()
@@ -152,7 +157,7 @@ local function send(popup, prompt)
   popup.server:request("inline/ask", { id = popup.id, text = prompt }, function()
     refresh(popup)
   end, function(message)
-    if open == popup then
+    if is_showing(popup) then
       show_prompt(popup, prompt)
     else
       keep_draft(popup, prompt)
