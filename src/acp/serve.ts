@@ -1,6 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import { agentProtocolRouter } from "@agentclientprotocol/sdk/experimental/v2/unstable";
-import { z } from "zod";
+import * as z from "zod";
 import { deferred, settlesWithin } from "../rpc/waiting.js";
 import { Agent } from "./agent.js";
 import type { Backend } from "./backend.js";

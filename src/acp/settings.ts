@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { JsonValue } from "../codex/generated/protocol.js";
 import type { EditorFiles } from "./session/editor-files.js";
 

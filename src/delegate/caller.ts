@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { locateRepository, type Repository } from "./repository.js";
 import { cwdOf, type Permissions, REACH, reachOf, SandboxState } from "./sandbox.js";
 

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { isAbsolute, parse, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { z } from "zod";
+import * as z from "zod";
 import type { CommandLine } from "./places.js";
 
 // Loose objects: a restriction that a later Codex adds must reach its sandbox unchanged.

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { acquireLease } from "../storage/lease.js";
 import { type Format, readVersioned, writeVersioned } from "../storage/versioned-file.js";
 import { dataFolder, digest } from "./places.js";

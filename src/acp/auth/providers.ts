@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isRecord } from "../../rpc/json.js";
 import type { CodexClient } from "../backend.js";
 import { invalidParams, parseParams, quote, signInNeeded } from "../errors.js";

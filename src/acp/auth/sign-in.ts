@@ -1,5 +1,5 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
-import { z } from "zod";
+import * as z from "zod";
 import type { Account } from "../../codex/generated/protocol.js";
 import { messageOf } from "../../rpc/errors.js";
 import { isRecord } from "../../rpc/json.js";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { invalidParams, parseParams } from "../errors.js";
 
 const names = z.union([z.literal("*").transform(() => ["*"]), z.array(z.string())]).default([]);

@@ -1,5 +1,5 @@
 import { RequestError } from "@agentclientprotocol/sdk/experimental/v2/unstable";
-import { z } from "zod";
+import * as z from "zod";
 import type { Method } from "../../codex/protocol.js";
 import { RpcError } from "../../rpc/errors.js";
 import type { Context } from "../context.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { invalidParams, invalidRequest, parseParams } from "../errors.js";
 import type { Session } from "../session/session.js";
 import { ROLLBACK } from "./methods.js";

@@ -1,5 +1,5 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
-import { z } from "zod";
+import * as z from "zod";
 import { invalidParams, parseParams } from "../errors.js";
 import { refreshServers } from "../session/reconfiguring.js";
 import type { Router } from "../session/router.js";

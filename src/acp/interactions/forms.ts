@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { AsyncUserInputQuestion, ToolRequestUserInputQuestion } from "../../codex/generated/protocol.js";
 
 const label = { title: z.string().nullish(), description: z.string().nullish() };

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import { z } from "zod";
+import * as z from "zod";
 import type { JsonValue } from "../../codex/generated/protocol.js";
 import { encodeJson } from "../../rpc/json.js";
 import type { Context } from "../context.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Config, JsonValue } from "../../codex/generated/protocol.js";
 import { isRecord } from "../../rpc/json.js";
 import type { Context } from "../context.js";

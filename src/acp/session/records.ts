@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { Serial } from "../../rpc/waiting.js";
 import { type Format, readVersioned, writeVersioned } from "../../storage/versioned-file.js";
 import { sessionNotFound } from "../errors.js";

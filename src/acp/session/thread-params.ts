@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { isAbsolute, resolve } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
-import { z } from "zod";
+import * as z from "zod";
 import { mergeConfig } from "../../codex/config.js";
 import type { Config, Thread as ThreadInfo } from "../../codex/generated/protocol.js";
 import type { LoadOptions } from "../../codex/loading.js";

@@ -1,6 +1,6 @@
 import type * as v2 from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import * as acp from "@agentclientprotocol/sdk/unstable";
-import { z } from "zod";
+import * as z from "zod";
 import type { Agent } from "../agent.js";
 import { parseParams } from "../errors.js";
 import type { Call } from "../session/lifecycle.js";

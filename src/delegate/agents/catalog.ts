@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, isAbsolute } from "node:path";
 import { parse, TomlError } from "smol-toml";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../../rpc/errors.js";
 import { findExecutable, isScript } from "../../workspace/executable.js";
 import { agentsFile, type CommandLine } from "../places.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { deferred } from "../../rpc/waiting.js";
 import type { Observer } from "./driver.js";
 

@@ -1,7 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { Readable, Writable } from "node:stream";
 import { type AnyMessage, type ClientConnection, client, ndJsonStream, RequestError } from "@agentclientprotocol/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import { BRIDGE_VERSION } from "../../codex/version.js";
 import { DEFAULT_MAX_FRAME_BYTES } from "../../rpc/lines.js";
 import { onAbort } from "../../rpc/waiting.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const ModelRef = z.looseObject({ providerId: z.string(), modelId: z.string() });
 const Level = z.union([z.string(), z.object({ value: z.string() }).transform(({ value }) => value)]);

@@ -1,7 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { realpath } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { CodexError, RpcError } from "../../rpc/errors.js";
 import { isRecord } from "../../rpc/json.js";
 import { Peer, type RpcId } from "../../rpc/peer.js";

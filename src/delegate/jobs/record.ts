@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Format } from "../../storage/versioned-file.js";
 
 const Job = z.object({

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { cancelJob } from "../jobs/cancel.js";
 import { describeStatus, redactedLine, summaryLine } from "../jobs/describe.js";
 import type { Job } from "../jobs/record.js";

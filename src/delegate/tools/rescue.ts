@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { STALE_PERMISSIONS } from "../caller.js";
 import { inspect } from "../inspector.js";
 import { summaryLine } from "../jobs/describe.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { inspect } from "../inspector.js";
 import { chooseDelegate, startJob } from "../jobs/start.js";
 import { reviewPrompt } from "../review/prompt.js";

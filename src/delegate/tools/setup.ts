@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Codex, connect } from "../../codex/index.js";
 import { messageOf } from "../../rpc/errors.js";
 import { isInstalled, loadAgents, selectAgent } from "../agents/catalog.js";

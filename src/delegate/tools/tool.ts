@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { describeResult, heading } from "../jobs/describe.js";
 import type { Job } from "../jobs/record.js";
 import { attend, type Call } from "../jobs/start.js";

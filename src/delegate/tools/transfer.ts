@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { connect, type Protocol } from "../../codex/index.js";
 import { messageOf } from "../../rpc/errors.js";
 import type { Message } from "../drivers/driver.js";

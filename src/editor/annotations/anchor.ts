@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Location } from "../api.js";
 import type { LineChange } from "../text/changes.js";
 import { type Document, hashOf, linesOf } from "../text/document.js";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../../rpc/errors.js";
 import { Serial } from "../../rpc/waiting.js";
 import { acquireLease, type Lease } from "../../storage/lease.js";

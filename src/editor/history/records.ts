@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { identify } from "../../storage/process-identity.js";
 import { type Anchor, anchorAt, anchorSchema, linesIn } from "../annotations/anchor.js";
 import { lineChanges, terminatedLines, unifiedHunks } from "../text/changes.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineTool, type Tool } from "../../codex/tools.js";
 import { isRecord } from "../../rpc/json.js";
 import { committedText } from "../../workspace/git.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineTool, type Tool } from "../../codex/tools.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { checkText } from "../../workspace/text.js";

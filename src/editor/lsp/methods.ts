@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { EditorEngine } from "../api.js";
 import { rangeField } from "../tools/writing.js";
 

@@ -8,7 +8,7 @@ import {
   StreamMessageReader,
   StreamMessageWriter,
 } from "vscode-languageserver/node";
-import { z } from "zod";
+import * as z from "zod";
 import { BRIDGE_VERSION } from "../../codex/version.js";
 import { messageOf } from "../../rpc/errors.js";
 import { deferred } from "../../rpc/waiting.js";

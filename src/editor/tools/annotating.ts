@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineTool, type Tool, type ToolContext } from "../../codex/tools.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { MAX_FILE_BYTES } from "../../workspace/text.js";
