@@ -69,15 +69,28 @@ export async function conversation(start, profile) {
     });
     await sleep(1000);
     const idleMemory = runner.process.memory();
-    const turns = [];
-    for (let index = 0; index < 15; index++) turns.push(await turn(runner, sessionId, "burst", 5));
+    for (let index = 0; index < 5; index++) await turn(runner, sessionId, "burst", 5);
     const delays = [];
     await runner.prompt(sessionId, "clock 500", (text) => {
       for (const sent of text.split(";").slice(0, -1)) delays.push(performance.now() - Number(sent));
     });
     if (delays.length !== 500) throw new Error("Paced deltas were lost.");
-    return { firstToken, idleMemory, warmTurn: median(turns), latency: median(delays) };
+    return { firstToken, idleMemory, latency: median(delays) };
   });
+}
+
+/** A turn is so short that the machine's drift would swamp it, so the runners are all up at once and take turns. */
+export async function warmTurns(starts, profile, ready = []) {
+  const [start, ...rest] = starts;
+  if (start) {
+    return started(start, profile, async (runner) =>
+      warmTurns(rest, profile, [...ready, { runner, sessionId: await warmed(runner), times: [] }]),
+    );
+  }
+  for (let index = 0; index < 15; index++) {
+    for (const { runner, sessionId, times } of ready) times.push(await turn(runner, sessionId, "burst", 5));
+  }
+  return ready.map(({ times }) => median(times));
 }
 
 export const burst = (count) => (start, profile) =>
@@ -147,8 +160,8 @@ export async function faults(start, profile) {
         await runner.process.request("session/close", { sessionId: await runner.newSession() });
       return runner.process.memory();
     };
-    const after50 = await cycle(50);
-    const manySessions = (await cycle(300)) - after50;
+    const warmedUp = await cycle(100);
+    const manySessions = (await cycle(300)) - warmedUp;
 
     const sessionId = await runner.newSession();
     let cancelledAt;

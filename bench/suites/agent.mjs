@@ -12,6 +12,7 @@ import {
   parallelSessions,
   scriptedAnswer,
   storedHistory,
+  warmTurns,
 } from "../agent/workloads.mjs";
 
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 7);
@@ -31,6 +32,13 @@ async function compare(workloads) {
     const order = names.map((_, index) => names[(index + round) % names.length]);
     for (const workload of workloads) {
       for (const name of order) figures[name] = { ...figures[name], ...(await workload(all[name], profile)) };
+    }
+    if (wanted("conversation")) {
+      const times = await warmTurns(
+        order.map((name) => all[name]),
+        profile,
+      );
+      for (const [index, name] of order.entries()) figures[name].warmTurn = times[index];
     }
     rounds.push(figures);
   }
@@ -77,7 +85,7 @@ try {
     const rows = [
       ["endlessLine", "200 MB without a newline, then 20 MB of nesting: memory growth", "MB", "< 150 MB"],
       ["stalledReader", "Client stalls 5 s during 100,000 deltas: memory growth", "MB", "< 40 MB"],
-      ["manySessions", "300 sessions opened and closed, after 50: memory growth", "MB", "flat"],
+      ["manySessions", "300 sessions opened and closed, after the first 100: memory growth", "MB", "flat"],
       ["frozenCancel", "Cancel while Codex is frozen", "ms", "< 5 s"],
     ].map(([key, label, unit, target]) => [label, ...figures.map((each) => figure(each[key], unit)), target]);
     console.log(`\n${table(["Fault", "v1", "v2", "Target"], rows)}`);

@@ -117,9 +117,11 @@ async function runAgent(flags: Flags): Promise<void> {
   process.exit();
 }
 
-/** Relaying is system calls and short-lived JSON. The optimiser and a large young heap only add a fifth to its memory. */
+/** Relaying is system calls and short-lived JSON. The optimiser and a roomy heap would only add a third to its memory. */
 function tuneForRelaying(): void {
-  process.getBuiltinModule("node:v8").setFlagsFromString("--no-opt --semi-space-growth-factor=1");
+  process
+    .getBuiltinModule("node:v8")
+    .setFlagsFromString("--no-opt --semi-space-growth-factor=1 --heap-growing-percent=20");
 }
 
 function localOptions(flags: Flags): ConnectOptions {
