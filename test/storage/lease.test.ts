@@ -3,15 +3,15 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { buildSync } from "esbuild";
+import { build } from "esbuild";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { bundleOptions } from "../../scripts/esbuild-options.mjs";
 import { acquireLease, isLeaseHeld } from "../../src/storage/lease.js";
 
 let root;
-beforeAll(() => {
+beforeAll(async () => {
   root = mkdtempSync(join(tmpdir(), "lease é "));
-  buildSync({ ...bundleOptions, entryPoints: ["src/storage/lease.ts"], outfile: join(root, "lease.mjs") });
+  await build({ ...bundleOptions, entryPoints: ["src/storage/lease.ts"], outfile: join(root, "lease.mjs") });
 });
 afterAll(() => rmSync(root, { recursive: true }));
 
