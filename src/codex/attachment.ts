@@ -1,5 +1,6 @@
 import { CodexError } from "../rpc/errors.js";
 import { abortable, deferred, onAbort, Serial, settlesWithin } from "../rpc/waiting.js";
+import { mergeConfig } from "./config.js";
 import { type CodexEvent, type Listener, Listeners } from "./events.js";
 import type { TokenUsageBreakdown } from "./generated/protocol.js";
 import type { Link } from "./link.js";
@@ -13,10 +14,9 @@ import {
   type SettingsChange,
   settingsOf,
 } from "./settings.js";
+import { UNLOAD_TIMEOUT_MS } from "./stopping.js";
 import { Turns } from "./turns.js";
 
-/** Stopping a stdio MCP server takes Codex about 2.3 s. */
-const UNLOAD_TIMEOUT_MS = 15_000;
 /** A shared server keeps a thread loaded while another client uses it, so there closing waits less. */
 const SHARED_UNLOAD_TIMEOUT_MS = 4_000;
 const SETTINGS_TIMEOUT_MS = 15_000;
@@ -126,7 +126,7 @@ export class Attachment {
   }
 
   /** Codex ignores new configuration for a loaded thread, so the thread must unload first. */
-  reload(changed: LoadOptions): Promise<void> {
+  reload(changed: LoadOptions, trial: LoadOptions["config"]): Promise<void> {
     return this.#change(async () => {
       if (this.turns.active) throw reloadDuringTurn();
       if (this.opened.thread.ephemeral) {
@@ -139,7 +139,7 @@ export class Attachment {
           throw new CodexError("timeout", "Codex did not unload the thread. Another client may be using it.");
         }
         this.loadOptions = { ...before, ...changed };
-        await this.#load(this.link.request);
+        await this.#load(this.link.request, trial);
       } catch (error) {
         this.loadOptions = before;
         // Should this fail as well, the next request tries again.
@@ -163,10 +163,13 @@ export class Attachment {
   /** Whether Codex confirmed the unloading, which also frees the thread for other processes. */
   async #unload(timeoutMs: number): Promise<boolean> {
     if (!this.#isLoaded) return true;
-    const unloaded = await this.#expect("thread/closed", async () => {
-      const { status } = await this.link.request("thread/unsubscribe", { threadId: this.id });
-      return status === "notLoaded" ? undefined : timeoutMs;
-    });
+    const unloaded = await this.#expect(
+      ({ method }) => method === "thread/closed",
+      async () => {
+        const { status } = await this.link.request("thread/unsubscribe", { threadId: this.id });
+        return status === "notLoaded" ? undefined : timeoutMs;
+      },
+    );
     this.unloaded();
     return unloaded;
   }
@@ -195,7 +198,7 @@ export class Attachment {
     this.settings = settings;
   }
 
-  async #load(request: Request): Promise<void> {
+  async #load(request: Request, trial?: LoadOptions["config"]): Promise<void> {
     if (!this.#wanted) return;
     // Recovery is about to do all this.
     if (request === this.link.request) await this.link.ready();
@@ -205,7 +208,8 @@ export class Attachment {
       // Codex would fall back to the configured sandbox, which may allow more, until the settings are back.
       const isReadOnly = wanted.sandboxPolicy.type === "readOnly" && !wanted.activePermissionProfile;
       const sandbox = isReadOnly ? "read-only" : undefined;
-      const params = { ...this.loadOptions, sandbox, threadId: this.id } as const;
+      const config = mergeConfig(this.loadOptions.config, trial);
+      const params = { ...this.loadOptions, config, sandbox, threadId: this.id } as const;
       this.settings = settingsOf(await resume(request, params, this.link.ownsServer));
       this.#isLoaded = true;
     }
@@ -216,7 +220,10 @@ export class Attachment {
   async #apply(request: Request, change: SettingsChange): Promise<void> {
     if (Object.keys(change).length === 0) return;
     const inEffect = isInEffect(change, this.settings);
-    const announced = await this.#expect("thread/settings/updated", async () => {
+    // An earlier change that was not waited for may be announced first.
+    const isAnnouncement = (event: CodexEvent) =>
+      event.method === "thread/settings/updated" && isInEffect(change, event.params.threadSettings) !== false;
+    const announced = await this.#expect(isAnnouncement, async () => {
       await request("thread/settings/update", { ...change, threadId: this.id });
       if (inEffect) return undefined;
       return inEffect === undefined ? POSSIBLE_NO_OP_MS : SETTINGS_TIMEOUT_MS;
@@ -225,12 +232,12 @@ export class Attachment {
   }
 
   /** Runs `act`, then waits for the event for as long as `act` says, if at all. */
-  async #expect(method: CodexEvent["method"], act: () => Promise<number | undefined>): Promise<boolean> {
+  async #expect(isExpected: (event: CodexEvent) => boolean, act: () => Promise<number | undefined>): Promise<boolean> {
     const seen = deferred();
     const disposers = [
       onAbort(this.lifetime, () => seen.reject(this.lifetime.reason)),
       this.listeners.add((event) => {
-        if (event.method === method) seen.resolve();
+        if (isExpected(event)) seen.resolve();
         if (event.method === "sdk/connectionLost") seen.reject(new CodexError("connectionLost", event.params.message));
       }),
     ];

@@ -123,6 +123,15 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     this.#link.pauseUntil(ready);
   }
 
+  /**
+   * Waits for work that stops something, and gives Codex up as lost if it falls silent meanwhile.
+   * @internal
+   */
+  unlessFrozen<T>(work: Promise<T>): Promise<T> {
+    void this.#link.dropIfFrozen(work);
+    return work;
+  }
+
   async startThread(options: StartOptions = {}): Promise<Thread> {
     const { signal, handlers, tools, ...params } = options;
     if (tools?.length) params.dynamicTools = [...(params.dynamicTools ?? []), ...tools.map(toolSpec)];

@@ -1,5 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { CodexError } from "../rpc/errors.js";
 import { collect, paginate } from "./paging.js";
 import type { Request, RequestOptions } from "./protocol.js";
+
+/** Stopping a stdio MCP server takes Codex about 2.3 s. */
+export const UNLOAD_TIMEOUT_MS = 15_000;
+const UNLOAD_POLL_MS = 50;
 
 /**
  * Interrupts whatever the thread is starting or running. The empty id is the only one that works straight after
@@ -42,11 +48,31 @@ export async function stopSubagents(request: Request, ancestorThreadId: string, 
 
 /** Stops and releases a thread's subagents, which outlive both its interrupt and its unloading. */
 export async function releaseDescendants(request: Request, ancestorThreadId: string): Promise<void> {
+  await releaseThreads(request, await loadedDescendants(request, ancestorThreadId));
+}
+
+/** Stops and releases subagents, and fails unless Codex then unloads them all. */
+export async function unloadThreads(request: Request, threadIds: string[]): Promise<void> {
+  const deadline = Date.now() + UNLOAD_TIMEOUT_MS;
+  const stillLoaded = async () => {
+    const loaded = new Set(await collect(paginate(request, "thread/loaded/list", {})));
+    return threadIds.filter((id) => loaded.has(id));
+  };
+  await releaseThreads(request, await stillLoaded());
+  while ((await stillLoaded()).length > 0) {
+    if (Date.now() > deadline) {
+      throw new CodexError("timeout", "Codex did not unload a subagent. Another client may be using it.");
+    }
+    await sleep(UNLOAD_POLL_MS);
+  }
+}
+
+async function releaseThreads(request: Request, threadIds: string[]): Promise<void> {
   const release = async (threadId: string) => {
     await interruptTurn(request, threadId);
     await terminateCommands(request, threadId);
     await request("thread/unsubscribe", { threadId });
   };
   // One may unload by itself meanwhile.
-  await Promise.allSettled((await loadedDescendants(request, ancestorThreadId)).map(release));
+  await Promise.allSettled(threadIds.map(release));
 }

@@ -141,10 +141,18 @@ export class Thread implements AsyncDisposable {
   }
 
   /** Loads the thread anew with other options, such as other MCP servers. On failure the old ones stay. */
-  async reload({ signal, ...options }: LoadOptions & WaitOptions = {}): Promise<void> {
+  reload(options: LoadOptions & WaitOptions = {}): Promise<void> {
+    return this.reloadOnTrial(options, undefined);
+  }
+
+  /**
+   * Like `reload`, with further configuration for this load alone.
+   * @internal
+   */
+  async reloadOnTrial({ signal, ...options }: LoadOptions & WaitOptions, trial: LoadOptions["config"]): Promise<void> {
     this.#assertOpen(signal);
     if (this.#control.isBusy) throw reloadDuringTurn();
-    await abortable(this.#attachment.reload(options), signal);
+    await abortable(this.#attachment.reload(options, trial), signal);
   }
 
   /** Opens a copy with the same history, configuration, handlers and, unless overridden, settings. */
@@ -153,7 +161,9 @@ export class Thread implements AsyncDisposable {
     await abortable(this.#attachment.persist(), options.signal);
     const { handlers, tools } = this.#parts.options;
     const wanted = { ...this.#attachment.intendedSettings };
-    const fork = await this.#parts.fork(this.id, { ...this.#attachment.loadOptions, handlers, tools, ...options });
+    const inherited = { ...this.#attachment.loadOptions, handlers, tools };
+    const modelProvider = options.modelProvider ?? wanted.modelProvider;
+    const fork = await this.#parts.fork(this.id, { ...inherited, ...options, modelProvider });
     for (const key of ["model", "serviceTier", "approvalPolicy", "approvalsReviewer"] as const) {
       if (options[key] !== undefined) Object.assign(wanted, { [key]: fork.settings[key] });
     }

@@ -86,6 +86,21 @@ describe("when Codex is killed", () => {
     await nextEvent(codex, "sdk/reconnectSucceeded");
     expect((await thread.run("Go")).text).toBe("Back");
   });
+
+  test("the wait before each further start doubles", async () => {
+    const profile = await ownProfile();
+    const codexPath = join(profile.root, "linked-codex");
+    await symlink(bundledCodexPath(), codexPath);
+    const { codex, signal } = await signallableCodex(profile, { codexPath, recover: true });
+    const times = [];
+    codex.on(({ method }) => /connectionLost|reconnectStarted/.test(method) && times.push(performance.now()));
+    await rm(codexPath);
+    signal("SIGKILL");
+    await nextEvent(codex, "sdk/reconnectFailed", ({ attempt }) => attempt === 4);
+    // A slow machine only waits longer.
+    for (const [index, least] of [90, 190, 390, 790].entries())
+      expect(times[index + 1] - times[index]).toBeGreaterThan(least);
+  });
 });
 
 test("a restart applies new arguments to open threads, and drops those that Codex cannot start with", async () => {
