@@ -46,7 +46,11 @@ export class Agent {
   ) {
     const connected = () => this.connected();
     this.sessions = new Router(flags.maxSessions);
-    this.signIn = new SignIn(connected, backend, new Providers(environment.modelProvider, log));
+    const isIdle = () =>
+      this.sessions.all.every(
+        ({ foreground, conversation }) => !foreground.isBusy && conversation.background.length === 0,
+      );
+    this.signIn = new SignIn(connected, backend, new Providers(environment.modelProvider, log), isIdle);
     this.lifecycle = new Lifecycle(connected, this.sessions, this.signIn);
     backend.listen((event) => this.#observe(event));
     for (const method of SERVER_METHODS) {

@@ -14,6 +14,10 @@ export function sessionNotFound(sessionId: string, why = "does not exist"): Requ
   return new RequestError(-32002, `Session ${quote(sessionId)} ${why}.`, { sessionId });
 }
 
+export function invalidChoice(id: string, value: unknown, valid: string[]): RequestError {
+  return invalidParams(`${quote(value)} is not a valid ${id}. Choose from: ${valid.join(", ")}.`, { valid });
+}
+
 const MAX_QUOTED_CHARS = 300;
 
 /** A value from outside, fit for a one-line message. */

@@ -20,7 +20,7 @@ export type Update =
   | { type: "options"; options: Option[] }
   | { type: "commands"; commands: Command[] }
   | { type: "replayStarted" }
-  | { type: "replayComplete" };
+  | { type: "replayEnded"; isComplete: boolean };
 
 export type Content = Extract<acp.ContentBlock, { type: "text" | "image" | "audio" | "resource_link" | "resource" }>;
 

@@ -5,6 +5,7 @@ import {
   editorFileTools,
   TOOL_OUTPUT_CONFIG,
 } from "../editor/file-tools.js";
+import { unifiedHunks } from "../editor/text/changes.js";
 
 /** The editor engine's file tools, as the agent takes them. */
 export function editorFiles(allowSensitivePaths: boolean | undefined): EditorFiles {
@@ -12,6 +13,7 @@ export function editorFiles(allowSensitivePaths: boolean | undefined): EditorFil
     instructions: EDITOR_FILES_INSTRUCTIONS,
     config: TOOL_OUTPUT_CONFIG,
     tools: (root, files) => editorFileTools(root, files, { allowSensitivePaths }),
+    unifiedHunks,
     describe: describeFileToolCall,
   };
 }

@@ -13,6 +13,7 @@ Environment:
   CODEX_HOME                     Codex's profile (default: ~/.codex)
   CODEX_API_KEY, OPENAI_API_KEY  the key for the api-key sign-in
   DEFAULT_AUTH_REQUEST           authenticate params, as JSON, for when a sign-in is needed
+  BROWSER                        the program that opens the browser sign-in
   NO_BROWSER                     do not offer the browser sign-in
   CODEX_CONFIG                   a JSON object merged into each session's configuration
   MODEL_PROVIDER                 the model provider's id

@@ -1,12 +1,23 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { call, hang, run, say } from "codex-bridge/testing";
-import { expect, test } from "vitest";
-import { codexPid, inBothVersions, sharedAgent, startAgent, WRITABLE } from "./harness/index.js";
+import { describe, expect, test } from "vitest";
+import { codexPid, inBothVersions, sharedAgent, startAgent, untilCodexIsUp, WRITABLE } from "./harness/index.js";
 
 const capabilities = { subagents: {}, _meta: { codex: { version: 1 } } };
 const isChild = ({ parentThreadId }) => parentThreadId !== undefined;
-const collaborate = (tool, args) => call(tool, args, { namespace: "multi_agent_v1" });
+const first = (tool, args) => call(tool, args, { namespace: "multi_agent_v1" });
+const second = (tool, args) => call(tool, args, { namespace: "collaboration", direct: true });
+const COLLABORATION = {
+  "gpt-5.5": {
+    spawn: first("spawn_agent", { message: "Work" }),
+    useAgain: (id) => [first("resume_agent", { id }), first("send_input", { target: id, message: "Again" })],
+  },
+  "gpt-6.3-astra": {
+    spawn: second("spawn_agent", { task_name: "part", message: "Work", fork_turns: "none" }),
+    useAgain: () => [second("followup_task", { target: "part", message: "Again" })],
+  },
+};
 
 async function canWrite(session, name = "probe") {
   session.agent.profile.model.script(run(`touch ${name}`), say("Tried"));
@@ -48,20 +59,33 @@ inBothVersions("changing a session's rights", (version) => {
     if (version === 2) expect(session.view.state.state).toBe("running");
   });
 
-  test("a subagent is stopped too, and has the narrower rights when it is used again", async () => {
-    const session = await shared.session();
-    shared.model.scriptFor(isChild, hang("Child works"), run("touch by-child"), say("Child tried"));
-    shared.model.script(collaborate("spawn_agent", { message: "Work" }), say("Spawned"));
-    await session.prompt("Delegate");
-    const id = await session.until((view) => [...view.subagents.keys()][0]);
-    await session.until(() => shared.agent.viewOf(id).answer);
-    await session.set("mode", "read-only");
-    expect(session.view.subagents.get(id).state.stopReason).toBe("cancelled");
+  const narrowings = {
+    "a narrower mode": (session) => session.set("mode", "read-only"),
+    "a dropped directory": (session) => shared.agent.resume(session),
+  };
+  describe.each(Object.keys(narrowings))("%s", (narrowing) => {
+    test.each(Object.keys(COLLABORATION))(
+      "stops the work, and holds for a subagent of %s used again",
+      async (model) => {
+        const extra = shared.folder();
+        const session = await shared.session({ additionalDirectories: [extra] });
+        await session.set("model", model);
+        const touch = (name) => run(`touch '${extra}/${name}'`);
+        shared.model.scriptFor(isChild, touch("before"), hang("Child works"), touch("after"), say("Child tried"));
+        shared.model.script(COLLABORATION[model].spawn, hang("Waiting"));
+        const ended = session.prompt("Delegate");
+        const id = await session.until((view) => [...view.subagents.keys()][0]);
+        await session.until((view) => view.answer && shared.agent.viewOf(id).answer);
+        await narrowings[narrowing](session);
+        expect((await ended).stopReason).toBe("cancelled");
+        expect(session.view.of("subagent_update").map(({ state }) => state?.stopReason)).toContain("cancelled");
 
-    shared.model.script(collaborate("send_input", { target: id, message: "Again" }), say("Sent"));
-    await session.prompt("Again");
-    await session.until(() => shared.agent.viewOf(id).answer.includes("Child tried"));
-    expect(existsSync(join(session.cwd, "by-child"))).toBe(false);
+        shared.model.script(...COLLABORATION[model].useAgain(id), say("Sent"));
+        await session.prompt("Again");
+        await session.until(() => shared.agent.viewOf(id).answer.includes("Child tried"));
+        expect(readdirSync(extra)).toEqual(["before"]);
+      },
+    );
   });
 
   test.each([{ permissions: ":read-only" }, { sandbox: "read-only" }])(
@@ -74,6 +98,39 @@ inBothVersions("changing a session's rights", (version) => {
       expect(await canWrite(resumed)).toBe(false);
     },
   );
+
+  const FULL_ACCESS = { sandbox_mode: "danger-full-access" };
+  test.each([
+    ["the request", WRITABLE, { _meta: { codex: { thread: { sandbox: "read-only" } } } }, WRITABLE, "read-only"],
+    ["Codex's default", {}, {}, WRITABLE, "read-only"],
+    ["the earlier configuration", { sandbox_mode: "read-only" }, {}, WRITABLE, "read-only"],
+    ["the earlier configuration", WRITABLE, {}, FULL_ACCESS, "workspace-write"],
+    ["the later configuration", WRITABLE, {}, { sandbox_mode: "read-only" }, "read-only"],
+  ])("a closed session comes back no wider than %s: %j", async (_, config, params, laterConfig, mode) => {
+    const { agent, profile } = await startAgent(version, { config, capabilities });
+    const session = await agent.newSession(params);
+    await canWrite(session, "first");
+    await agent.stop();
+    await profile.configure(laterConfig);
+
+    const { agent: next } = await startAgent(version, { profile });
+    const { configOptions } = await next.request("session/options", { cwd: session.cwd, sessionId: session.id });
+    expect(configOptions[0].currentValue).toBe(mode);
+    const [fork, resumed] = [await next.fork(session), await next.resume(session)];
+    await resumed.close();
+    for (const reopened of [fork, await next.resume(session)]) {
+      expect([reopened.values.mode, await canWrite(reopened)]).toEqual([mode, mode !== "read-only"]);
+    }
+  });
+
+  test("a session that was read-only is writable again when asked, and stays so", async () => {
+    const rights = (sandbox) => ({ _meta: { codex: { thread: { sandbox } } } });
+    const session = await shared.session(rights("read-only"));
+    await session.close();
+    expect(await canWrite(await shared.agent.resume(session, rights("workspace-write")), "asked")).toBe(true);
+    await session.close();
+    expect(await canWrite(await shared.agent.resume(session), "still")).toBe(true);
+  });
 
   test.each(["pause", "clear"])("/goal %s ends a goal that is running", async (verb) => {
     const session = await shared.session();
@@ -118,6 +175,7 @@ inBothVersions("changing a session's rights", (version) => {
 
   test("a prompt that has failed on the request timeout does not run afterwards", async () => {
     const { agent, model } = await startAgent(version, { config: WRITABLE, args: ["--request-timeout-seconds", "5"] });
+    await untilCodexIsUp(agent);
     const session = await agent.newSession();
     expect(await canWrite(session)).toBe(true);
     const pid = codexPid(agent);

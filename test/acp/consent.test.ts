@@ -79,6 +79,23 @@ inBothVersions("the user's configuration", (version) => {
     expect(read(codexHome, "config.toml")).toBe(before);
   });
 
+  test.each([
+    ["accept_execpolicy_amendment", run("touch made", { escalate: "Needed" })],
+    ["allow_always", call("change", {}, { namespace: "mcp__own" })],
+  ])("%s holds in a later process", async (optionId, step) => {
+    const own = { command: process.execPath, args: [MCP_SERVER], required: true };
+    const profile = await profileFor({ config: { mcp_servers: { own } } });
+    for (const questions of [1, 0]) {
+      const { agent, model } = await startAgent(version, { profile });
+      agent.choose(optionId);
+      const session = await agent.newSession();
+      model.script(step, say("Done"));
+      await session.prompt("Go");
+      expect([agent.asked.length, session.view.toolList[0].status]).toEqual([questions, "completed"]);
+      await agent.stop();
+    }
+  });
+
   test("an unanswered request is refused in time, and the user is told why", async () => {
     const { agent, model, profile } = await startAgent(version, { args: ["--interaction-timeout-seconds", "0.2"] });
     const session = await agent.newSession();

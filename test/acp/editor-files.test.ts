@@ -136,3 +136,12 @@ test.each([[[]], [["--allow-sensitive-paths"]]])("a file that looks secret is re
   await (await agent.newSession()).prompt("Go");
   expect(model.requests.at(-1).toolOutputs[0].includes("planted")).toBe(extra.length > 0);
 });
+
+test("a permission profile that the file tools cannot enforce is refused, with a way out that works", async () => {
+  const config = { default_permissions: "notes", permissions: { notes: { extends: ":workspace" } } };
+  const { agent, profile } = await startAgent(1, { args, capabilities, config });
+  await expect(agent.newSession()).rejects.toThrow(/profile "notes".* -c 'default_permissions=":read-only"'/);
+  const plain = [...args, "-c", 'default_permissions=":read-only"'];
+  const { agent: next } = await startAgent(1, { profile, args: plain, capabilities });
+  expect((await next.newSession()).values.mode).toBe("read-only");
+});

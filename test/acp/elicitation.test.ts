@@ -55,6 +55,19 @@ inBothVersions("forms and links", (version) => {
     expect(shared.model.requests.at(-1).userTexts.at(-1)).toBe("Which port?\n443");
   });
 
+  test("after the turn, its answer starts another in v2, and it is withdrawn in v1", async () => {
+    const session = await shared.session();
+    await session.set("model", "gpt-6.3-astra");
+    shared.model.script(asyncQuestion, say("Done"), say("Using 443"));
+    await session.prompt("Go");
+    const [request] = shared.agent.asked;
+    if (version === 1) await session.until(() => request.withdrawn);
+    shared.agent.write({ id: request.id, result: { action: "accept", content: { question_1: "443" } } });
+    if (version === 1) await session.prompt("Next");
+    await session.until((view) => view.answer.endsWith("Using 443") && view.state.state === "idle");
+    expect(shared.model.requests.at(-1).userTexts.includes("Which port?\n443")).toBe(version === 2);
+  });
+
   test("an MCP server gets only answers that fit its form", async () => {
     const session = await shared.session({ mcpServers: [stdioServer(version, "forms")] });
     const outcomeOf = async (step, answer) => {

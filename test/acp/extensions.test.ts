@@ -5,7 +5,14 @@ import { expect, test } from "vitest";
 import { METHOD_CLASSES } from "../../src/acp/extensions/methods.js";
 import { EXPERIMENTAL_METHODS, STABLE_METHODS } from "../../src/codex/generated/methods.js";
 import { deferred } from "../../src/rpc/waiting.js";
-import { inBothVersions, sharedAgent, spawnAgent, startAgent, startMeddledAgent } from "./harness/index.js";
+import {
+  filesHolding,
+  inBothVersions,
+  sharedAgent,
+  spawnAgent,
+  startAgent,
+  startMeddledAgent,
+} from "./harness/index.js";
 
 const CALLBACK = "_codex/serverRequest";
 const ANSWERS = {
@@ -105,7 +112,9 @@ inBothVersions("the Codex extensions", (version) => {
       args: ["--allow-host-methods"],
       capabilities: declaring({}),
     });
-    const session = await agent.newSession();
+    const session = await agent.newSession({ _meta: { systemPrompt: "A private rule" } });
+    const records = join(profile.codexHome, "codex-bridge");
+    expect(filesHolding(records, "A private rule")).toHaveLength(1);
     expect(
       (
         await agent.request("_codex/request", {
@@ -116,7 +125,35 @@ inBothVersions("the Codex extensions", (version) => {
       ).isDirectory,
     ).toBe(true);
     await pass(session, "thread/delete");
+    expect(filesHolding(records, "A private rule")).toEqual([]);
     expect((await session.refusal("session/status")).code).toBe(-32002);
+  });
+
+  test.each([true, false])("news of the account is passed on only with host authority: %s", async (isAllowed) => {
+    const after = { "thread/started": ["account/updated", "skills/changed"].map((method) => ({ method, params: {} })) };
+    const options = { args: isAllowed ? ["--allow-host-methods"] : [], capabilities: declaring({ events: "*" }) };
+    const { agent } = await startMeddledAgent(version, { after }, options);
+    await agent.newSession();
+    const methods = () => agent.notifications("_codex/event").map(({ method }) => method);
+    await agent.until(() => methods().includes("skills/changed"));
+    expect(methods().includes("account/updated")).toBe(isAllowed);
+  });
+
+  test("an MCP event stream belongs to the session that started it", async () => {
+    const [START, STOP, EVENT] = ["start", "stop", "notification"].map((name) => `mcpServer/event/stream/${name}`);
+    const events = ["unknown", "mine"].map((subscriptionId) => ({ method: EVENT, params: { subscriptionId } }));
+    const answer = { [START]: { result: {}, events }, [STOP]: { result: {} } };
+    const { agent } = await startMeddledAgent(version, { answer }, { capabilities: declaring({ events: [EVENT] }) });
+    const [session, other] = [await agent.newSession(), await agent.newSession()];
+    const stream = { subscriptionId: "mine" };
+    await pass(session, START, stream);
+    await expect
+      .poll(() => agent.notifications("_codex/event"))
+      .toMatchObject([{ sessionId: session.id, params: stream }]);
+    await expect(pass(other, START, stream)).rejects.toThrow("in use");
+    await expect(pass(other, STOP, stream)).rejects.toThrow("no such event stream");
+    await pass(session, STOP, stream);
+    await expect(pass(session, STOP, stream)).rejects.toThrow("no such event stream");
   });
 
   test("thread and turn metadata apply, and unsupported fields are refused", async () => {
@@ -197,7 +234,8 @@ inBothVersions("the Codex extensions", (version) => {
     shared.model.script(say("One"), say("A summary"), say("Two"));
     await session.prompt("First");
     await session.prompt("Second");
-    expect(JSON.stringify(session.view.updates)).toMatch(/compact/i);
+    const compactions = version === 2 ? session.view.of("compaction_update") : session.view.toolList;
+    expect(compactions.at(-1)).toMatchObject({ status: "completed" });
     await shared.agent.resume(session, { replay: true });
     expect([session.view.texts("user"), session.view.answer]).toEqual([["First", "Second"], "One|Two"]);
     expect(shared.agent.notifications("_codex/sessionReset")).toHaveLength(resets);

@@ -16,6 +16,7 @@ import {
   startAgent,
   startMeddledAgent,
   stdioServer,
+  untilCodexIsUp,
   WRITABLE,
 } from "./harness/index.js";
 
@@ -104,9 +105,60 @@ inBothVersions("faults", (version) => {
     expect([isAlive(frozen), sleeper(agent)]).toEqual([false, undefined]);
   });
 
+  test.each([
+    ["/rename Later", "thread/name/set"],
+    ["/mcp", "mcpServerStatus/list"],
+    ["/goal clear", "thread/goal/clear"],
+  ])("a cancel does not wait for Codex to answer %s", async (command, method) => {
+    const args = ["--request-timeout-seconds", "600"];
+    const { agent, recorded } = await startMeddledAgent(version, { answer: { [method]: {} } }, { args });
+    const session = await usedSession(agent);
+    const ended = session.prompt(command);
+    await expect.poll(recorded).toMatchObject([{ method }]);
+    session.cancel();
+    expect((await ended).stopReason).toBe("cancelled");
+    await expectIntact(session);
+  });
+
+  test("a replay that fails has no end marker, and leaves the session as it was", async () => {
+    const answer = { "thread/items/list": { error: { code: -32603, message: "Unreadable" } } };
+    const { agent } = await startMeddledAgent(version, { answer });
+    const session = await usedSession(agent);
+    await expect(agent.resume(session, { replay: true })).rejects.toThrow("Unreadable");
+    await expectIntact(session);
+    expect(session.view.of("replay_complete")).toEqual([]);
+    expect(session.view.texts("user")).toEqual(version === 2 ? ["Next"] : []);
+  });
+
+  test("a replay that waits for Codex does not hold up another session's events or cancel", async () => {
+    const { agent, model, recorded } = await startMeddledAgent(version, { answer: { "thread/items/list": {} } });
+    const [replaying, other] = [await usedSession(agent), await usedSession(agent)];
+    agent.resume(replaying, { replay: true }).catch(() => {});
+    await expect.poll(recorded).toHaveLength(1);
+    model.script(hang("Half"));
+    const ended = other.prompt("Go");
+    await other.until((view) => view.answer.endsWith("Half"));
+    other.cancel();
+    expect([(await ended).stopReason, replaying.view.updates]).toEqual(["cancelled", []]);
+    await expectIntact(other);
+  });
+
+  test("200 MB without a newline is refused once, and so are other bad frames", async () => {
+    const session = await usedSession();
+    const { agent } = shared;
+    const start = agent.frames.length;
+    const megabyte = Buffer.alloc(1 << 20, "x");
+    for (let count = 0; count < 200; count++)
+      await new Promise((resolve) => agent.child.stdin.write(megabyte, resolve));
+    await agent.until(() => agent.frames.length > start);
+    agent.child.stdin.write(`\n${"[".repeat(5_000_000)}\n{nope\n`);
+    await expectIntact(session);
+    expect(agent.frames.slice(start).flatMap(({ error }) => error?.code ?? [])).toEqual([-32600, -32600, -32700]);
+  });
+
   test("--request-timeout-seconds ends a request that Codex does not answer", async () => {
     const { agent } = await startAgent(version, { profile: shared.profile, args: ["--request-timeout-seconds", "5"] });
-    await agent.request("auth/status");
+    await untilCodexIsUp(agent);
     process.kill(codexPid(agent), "SIGSTOP");
     expect((await agent.refusal("session/list")).message).toBe("Codex did not answer thread/list within 5 s.");
   });
@@ -137,7 +189,8 @@ inBothVersions("faults", (version) => {
 
   test("a client that stops reading during 100,000 deltas loses nothing", async () => {
     const session = await usedSession();
-    const pieces = Array.from({ length: 100_000 }, (_, index) => `${index} `);
+    // More text than the agent holds back, so that it has to stop reading from Codex and start again.
+    const pieces = Array.from({ length: 100_000 }, (_, index) => `${index}`.padEnd(60));
     shared.model.script(say(pieces));
     shared.agent.child.stdout.pause();
     const ended = session.prompt("Go");
@@ -145,6 +198,7 @@ inBothVersions("faults", (version) => {
     shared.agent.child.stdout.resume();
     expect((await ended).stopReason).toBe("end_turn");
     expect(session.view.texts("agent").at(-1) === pieces.join("")).toBe(true);
+    await expectIntact(session);
   });
 
   test("a session that floods and replays does not hold up another's events or cancel", async () => {
@@ -153,7 +207,7 @@ inBothVersions("faults", (version) => {
       for (;;) yield "flood ";
     }
     shared.model.script(say(endless(), { intervalMs: 1 }), hang("Half"));
-    flooding.prompt("Flood");
+    const flooded = flooding.prompt("Flood");
     await flooding.until((view) => view.answer.includes("flood"));
     const ended = other.prompt("Go");
     const replayed = shared.agent.resume(flooding, { replay: true });
@@ -164,6 +218,9 @@ inBothVersions("faults", (version) => {
     const length = flooding.view.answer.length;
     await flooding.until((view) => view.answer.length > length);
     expect(flooding.view.texts("agent").sort()).toEqual(["Before", expect.stringMatching(/^(flood )+$/)]);
+    flooding.cancel();
+    await (version === 1 ? flooded : flooding.until((view) => view.updates.at(-1).stopReason === "cancelled"));
+    await expectIntact(flooding);
   });
 
   test.runIf(canLeaveNetwork).each([
@@ -220,8 +277,8 @@ inBothVersions("faults", (version) => {
   });
 });
 
-test("Codex unloads each of 300 sessions that are opened and closed", async () => {
-  const { agent } = await startAgent(2, {
+test.each([1, 2])("Codex unloads each of 300 sessions that are opened and closed, in v%i", async (version) => {
+  const { agent } = await startAgent(version, {
     args: ["--allow-host-methods", "--max-sessions", "10"],
     capabilities: { _meta: { codex: { version: 1 } } },
   });

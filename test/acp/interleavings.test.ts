@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hang, patch, run, say } from "codex-bridge/testing";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { codexPid, inBothVersions, startAgent } from "./harness/index.js";
+import { codexPid, inBothVersions, startAgent, untilCodexIsUp } from "./harness/index.js";
 
 const RUNS = Number(process.env.INTERLEAVING_RUNS ?? 3);
 const SEED = Number(process.env.INTERLEAVING_SEED ?? 1);
@@ -45,6 +45,7 @@ inBothVersions("random interleavings", (version) => {
       const allowed = [];
       /** Work that a crash cut short may have finished for us and not in Codex's store, or the other way round. */
       const uncertain = new Set();
+      const cutShort = [];
       const answer = (optionId) => {
         const request = agent.asked.find(({ isAnswered }) => !isAnswered);
         if (!request) return;
@@ -55,7 +56,9 @@ inBothVersions("random interleavings", (version) => {
       const resume = () => session.request("session/resume", { cwd: session.cwd, mcpServers: [] });
       const prompt = async (text) => {
         const { refused, error } = await session.prompt(text);
-        if (refused && error.message.includes("SIGKILL")) uncertain.add(text);
+        if (!error?.message.includes("SIGKILL")) return;
+        if (refused) uncertain.add(text);
+        cutShort.push(text.split(" ")[1]);
       };
       const actions = {
         allow: () => answer("allow_once"),
@@ -68,7 +71,7 @@ inBothVersions("random interleavings", (version) => {
         relax: () => requests.push(session.set("approval_policy", "on-request")),
         async crash() {
           // An earlier crash may not have been made good yet.
-          await expect.poll(() => agent.request("auth/status")).toEqual({ state: "not_required" });
+          await untilCodexIsUp(agent);
           await sleep(100);
           process.kill(codexPid(agent), "SIGKILL");
           for (const item of completedItems(session.view).slice(-1)) uncertain.add(item);
@@ -94,8 +97,10 @@ inBothVersions("random interleavings", (version) => {
         expect.arrayContaining(readdirSync(session.cwd).filter((name) => name.startsWith("file"))),
       );
 
-      const certain = (view) => completedItems(view).filter((item) => !uncertain.has(item));
       const live = session.view;
+      const wasNeverAnnounced = (item) =>
+        cutShort.some((name) => item.endsWith(name)) && !completedItems(live).includes(item);
+      const certain = (view) => completedItems(view).filter((item) => !uncertain.has(item) && !wasNeverAnnounced(item));
       await agent.resume(session, { replay: true });
       expect(certain(session.view)).toEqual(certain(live));
       const prompts = (view) => view.texts("user").filter((text) => !uncertain.has(text));

@@ -32,6 +32,21 @@ test.each([
   expect(await (await listener())(options)).toBe(status);
 });
 
+test("a server's notification goes out on its request's own stream, before the result", async () => {
+  const mcpOperations = new Map();
+  const answer = async (_, { requestId }) => {
+    mcpOperations.get(requestId).notify({ method: "notifications/progress" });
+    return { result: { tools: [] } };
+  };
+  const bridge = await McpBridge.start({ log: { hide() {} }, mcpOperations, client: { request: answer } });
+  onTestFinished(() => bridge.close());
+  const { url, http_headers: headers } = bridge.expose("server-1");
+  const response = await fetch(url, { method: "POST", headers, body: '{"id":1,"method":"tools/list"}' });
+  const events = (await response.text()).match(/(?<=^data: ).*/gm).map((data) => JSON.parse(data));
+  expect(events).toMatchObject([{ method: "notifications/progress" }, { id: 1, result: { tools: [] } }]);
+  expect(mcpOperations.size).toBe(0);
+});
+
 test("the 65th request at once is refused", async () => {
   const post = await listener(() => new Promise(() => {}));
   expect(new Set(await Promise.all(Array.from({ length: 64 }, () => post())))).toEqual(new Set([200]));

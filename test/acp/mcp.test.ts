@@ -1,9 +1,18 @@
 import { once } from "node:events";
+import { copyFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { call, hang, say } from "codex-bridge/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { inBothVersions, MCP_SERVER, sharedAgent, startAgent, stdioServer } from "./harness/index.js";
+import {
+  inBothVersions,
+  MCP_SERVER,
+  sharedAgent,
+  startAgent,
+  startMeddledAgent,
+  stdioServer,
+} from "./harness/index.js";
 
 const config = {
   mcp_servers: { own: { command: process.execPath, args: [MCP_SERVER], env: { LABEL: "the user's" } } },
@@ -132,7 +141,7 @@ inBothVersions("MCP servers", (version) => {
     expect(session.view.texts("thought")).toEqual([]);
   });
 
-  test("its errors fail the call, its notifications are taken, and a cancel withdraws the request", async () => {
+  test("its errors fail the call, and a cancel withdraws the request", async () => {
     const outcomes = [
       () => ({ error: { code: -32602, message: "An MCP error" } }),
       () => Promise.reject({ code: -33002, message: "A binding error" }),
@@ -196,17 +205,40 @@ inBothVersions("MCP servers", (version) => {
     expect(await whoAnswers(session, "editor", "own")).toEqual(["the editor", "the user's"]);
   });
 
+  test("a server that fails after a refresh does not keep the session from loading", async () => {
+    const session = await shared.session();
+    const script = join(session.cwd, "server.mjs");
+    copyFileSync(MCP_SERVER, script);
+    await session.request("_codex/refresh_session", { mcpServers: [{ ...stdio("brief"), args: [script] }] });
+    expect(await whoAnswers(session, "brief")).toEqual(["brief"]);
+    rmSync(script);
+    expect((await session.prompt("/mcp reconnect")).stopReason).toBe("end_turn");
+    expect(await whoAnswers(session, "brief")).toEqual([undefined]);
+    expect(session.view.warnings).toContain("MCP server brief did not start");
+  });
+
+  test("the user's own limit on waiting for servers holds beside the client's", async () => {
+    const stuck = { command: process.execPath, args: [MCP_SERVER, "--delay", "600000"], startup_timeout_sec: 600 };
+    const config = { mcp_servers: { stuck }, mcp_optional_startup_grace_ms: 100 };
+    const { agent, model } = await startAgent(version, { config });
+    const session = await agent.newSession({ mcpServers: [serveOverAcp(agent)] });
+    model.script(say("Done"));
+    expect((await session.prompt("Go")).stopReason).toBe("end_turn");
+  });
+
   test("MCP Apps: the binding shows live and in replay, and its resource can be read", async () => {
-    const args = [
-      "--backend-capabilities",
-      '{"extensions":{"io.modelcontextprotocol/ui":{"mimeTypes":["text/html;profile=mcp-app"]}}}',
-    ];
-    const { agent } = await startAgent(version, {
-      profile: shared.profile,
-      args,
-      capabilities: { _meta: { codex: { version: 1, serverRequests: true } } },
-    });
+    const extensions = { "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] } };
+    const { agent, recorded } = await startMeddledAgent(
+      version,
+      { watch: ["initialize"] },
+      {
+        config,
+        args: ["--backend-capabilities", JSON.stringify({ extensions })],
+        capabilities: { _meta: { codex: { version: 1, serverRequests: true } } },
+      },
+    );
     const session = await agent.newSession();
+    expect(recorded()).toMatchObject([{ params: { capabilities: { extensions } } }]);
     await whoAnswers(session, "own");
     const binding = {
       server: "own",

@@ -1,8 +1,10 @@
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { run, say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
 import {
+  CLI,
   codexPid,
   inBothVersions,
   MCP_SERVER,
@@ -146,6 +148,34 @@ inBothVersions("options", (version) => {
       expect(reopened.values).toEqual(chosen);
       await expectChosenInEffect(reopened, model);
     }
+  });
+
+  test.each([
+    ["mode", "agent", "agent"],
+    ["mode", "permission-profile:notes", "permission-profile:notes"],
+    ["approval_policy", "untrusted", "configured"],
+  ])("%s %s survives a fork and a resume in a new process", async (id, value, mode) => {
+    const config = { default_permissions: ":read-only", permissions: { notes: { extends: ":workspace" } } };
+    const { agent, profile, model } = await startAgent(version, { config });
+    const session = await agent.newSession();
+    await session.set(id, value);
+    expect(session.values).toMatchObject({ mode, [id]: value });
+    model.script(say("Done"));
+    await session.prompt("Go");
+    expect((await agent.fork(session)).values).toEqual(session.values);
+    await agent.stop();
+    const { agent: next } = await startAgent(version, { profile });
+    for (const reopened of [await next.fork(session), await next.resume(session)])
+      expect(reopened.values).toEqual(session.values);
+  });
+
+  test("CODEX_APP_SERVER_PATH names the app-server, and cannot be combined with CODEX_PATH", async () => {
+    const env = { CODEX_PATH: "", CODEX_APP_SERVER_PATH: "/no/such/server" };
+    const { agent } = await startAgent(version, { profile: shared.profile, env });
+    await expect(agent.newSession()).rejects.toThrow("Could not start Codex at /no/such/server");
+    const both = { ...shared.profile.env, ...env, CODEX_PATH: "/no/such/codex" };
+    const { stderr, stdout } = spawnSync(process.execPath, [CLI], { env: both, encoding: "utf8" });
+    expect([stdout, stderr]).toEqual(["", expect.stringContaining("cannot be used together")]);
   });
 
   test("session/options starts no server and leaves no session; permission profiles are modes", async () => {

@@ -48,6 +48,15 @@ inBothVersions("projection", (version) => {
     expect(shared.model.requests).toHaveLength(1);
   });
 
+  test("a prompt's usage is the sum of its model requests, and not of earlier prompts'", async () => {
+    const session = await shared.session();
+    shared.model.script(say("First"), run("true"), run("true"), say("Second"));
+    await session.prompt("First");
+    const { usage, _meta } = await session.prompt("Second");
+    expect(usage).toMatchObject({ totalTokens: 330, inputTokens: 300, outputTokens: 30 });
+    if (version === 1) expect(_meta.quota.model_usage).toEqual([{ model: "gpt-5.5", token_count: usage }]);
+  });
+
   test("a command's terminal has all its output in order, and its exit code", async () => {
     const session = await shared.session();
     shared.model.script(run(`${TWO_LINES}; exit 3`), say("Done"));

@@ -243,6 +243,25 @@ inBothVersions("prompts", (version) => {
 });
 
 describe("idempotency keys and message ids", () => {
+  test("a key that was waiting while another prompt failed is remembered", async () => {
+    const { agent, model } = await startAgent(2);
+    const session = await agent.newSession();
+    const goOn = deferred();
+    model.fallback = say("Done");
+    model.script(say("Working", { commentary: true }), waitFor(goOn.promise), run("true"));
+    void session.prompt("Go");
+    await session.until((view) => view.answer);
+    const waiting = session.prompt("Once", { idempotencyKey: "waiting" });
+    expect((await session.prompt("x".repeat(1_100_000), { idempotencyKey: "failing" })).refused).toBe(true);
+    const other = session.prompt("Other", { idempotencyKey: "other" });
+    await session.request("session/status");
+    goOn.resolve();
+    await Promise.all([waiting, other]);
+    await session.request("session/prompt", { prompt: [text("Once")], idempotencyKey: "waiting" });
+    await session.prompt("Last");
+    expect(model.requests.at(-1).userTexts.filter((said) => said === "Once")).toHaveLength(1);
+  });
+
   test("a repeat inserts nothing, at once or after a restart, and the key never shows", async () => {
     const { agent, profile, model } = await startAgent(2);
     const session = await agent.newSession();

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { hang, run, say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
@@ -148,6 +148,20 @@ inBothVersions("sessions", (version) => {
     expect(await source.request("session/status")).toEqual({ status: "saved" });
   });
 
+  test("a fork keeps its source's provider, open or closed", async () => {
+    const profile = await profileFor();
+    const other = { name: "other", base_url: profile.model.url, wire_api: "responses", http_headers: { via: "other" } };
+    await profile.configure({ model_providers: { other } });
+    const { agent, model } = await startAgent(version, { profile, capabilities: { _meta: { codex: { version: 1 } } } });
+    model.fallback = say("Fine");
+    const source = await agent.newSession({ _meta: { codex: { thread: { modelProvider: "other" } } } });
+    await source.prompt("Go");
+    await (await agent.fork(source)).prompt("Go");
+    await source.close();
+    await (await agent.fork(source)).prompt("Go");
+    expect(model.requests.map(({ headers }) => headers.via)).toEqual(["other", "other", "other"]);
+  });
+
   test("titles, archiving and deleting show in the list", async () => {
     const session = await used();
     const { cwd } = session;
@@ -177,7 +191,9 @@ inBothVersions("sessions", (version) => {
     expect([await states("exclude"), await states("only"), await states("include")]).toEqual([[], [], []]);
     for (const method of ["resume", "fork", "unarchive", "status"])
       expect((await session.refusal(`session/${method}`, { cwd })).code).toBe(-32002);
-    expect(existsSync(join(shared.profile.codexHome, "archived_sessions"))).toBe(true);
+    expect(readdirSync(join(shared.profile.codexHome, "archived_sessions"))).toContainEqual(
+      expect.stringContaining(session.id),
+    );
   });
 
   test("additional directories are writable, listed, and complete each time", async () => {
@@ -289,7 +305,7 @@ inBothVersions("sessions", (version) => {
 });
 
 test("a session record of format 1 opens whole, and a damaged one hides no other session", async () => {
-  const { agent, profile, model } = await startAgent(2);
+  const { agent, profile, model } = await startAgent(2, { config: WRITABLE });
   model.fallback = say("Fine");
   const session = await agent.newSession();
   await session.prompt("Go");
@@ -300,7 +316,7 @@ test("a session record of format 1 opens whole, and a damaged one hides no other
 
   expect((await agent.request("session/list")).sessions).toMatchObject([{ additionalDirectories: ["/srv/shared"] }]);
   const fork = await agent.fork(session);
-  expect(fork.values).toMatchObject({ collaboration_mode: "plan", "fast-mode": true });
+  expect(fork.values).toMatchObject({ mode: "read-only", collaboration_mode: "plan", "fast-mode": true });
   await fork.prompt("Go");
   expect(model.requests.at(-1).body.input[0].content).toMatchObject([{ text: "Answer in French." }]);
 

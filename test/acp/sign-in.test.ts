@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { call, fail, run, ScriptedModel, say } from "codex-bridge/testing";
@@ -76,7 +77,23 @@ inBothVersions("signing in", (version) => {
       .toEqual(["authenticated", "unauthenticated"]);
   });
 
+  test("a sign-in in the terminal counts for the agent that is already running", async () => {
+    const { agent, profile, model } = await startAgent(version, { config });
+    await expect(agent.newSession()).rejects.toMatchObject({ code: -32000 });
+    execFileSync(process.execPath, [CLI, "login", "--with-api-key"], { env: profile.env, input: KEY, stdio: "pipe" });
+    expect(await bearerSent(await agent.newSession(), model)).toBe(`Bearer ${KEY}`);
+  });
+
+  test("DEFAULT_AUTH_REQUEST can name a gateway for a client that knows of none", async () => {
+    const profile = await profileFor({ config });
+    const gateway = { baseUrl: profile.model.url, headers: { Authorization: "Bearer gateway-secret" } };
+    const env = { DEFAULT_AUTH_REQUEST: JSON.stringify({ methodId: "gateway", _meta: { gateway } }) };
+    const { agent, model } = await startAgent(version, { profile, env });
+    expect(await bearerSent(await agent.newSession(), model)).toBe("Bearer gateway-secret");
+  });
+
   test.each([
+    ["OPENAI_API_KEY", { OPENAI_API_KEY: KEY }, "openai-api-key"],
     ["CODEX_API_KEY", { CODEX_API_KEY: `${KEY}\n`, OPENAI_API_KEY: "sk-other-key" }, "codex-api-key"],
     [
       "DEFAULT_AUTH_REQUEST",

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { call, hang, run, say, waitFor } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
 import { deferred } from "../../src/rpc/waiting.js";
-import { descendantsOf, inBothVersions, sharedAgent, WRITABLE, ZED } from "./harness/index.js";
+import { codexPid, descendantsOf, inBothVersions, sharedAgent, WRITABLE, ZED } from "./harness/index.js";
 
 const SPAWN = {
   "gpt-5.5": call("spawn_agent", { message: "Do the part" }, { namespace: "multi_agent_v1" }),
@@ -30,7 +30,7 @@ async function delegate(shared, model, childSteps, ...rootSteps) {
 
 inBothVersions("subagents as child sessions", (version) => {
   const capabilities = { subagents: {}, _meta: { codex: { version: 1 } } };
-  const shared = sharedAgent(version, { config: WRITABLE, capabilities });
+  const shared = sharedAgent(version, { config: { ...WRITABLE, agents: { max_depth: 2 } }, capabilities });
   const childOf = async (session) => {
     const id = await session.until((view) => [...view.subagents.keys()][0]);
     return { id, view: () => shared.agent.viewOf(id), state: () => session.view.subagents.get(id).state };
@@ -106,6 +106,35 @@ inBothVersions("subagents as child sessions", (version) => {
     await expect.poll(() => sleepers(shared.agent)).toEqual([]);
   });
 
+  test("a grandchild is announced by its own parent, and stops when that is cancelled", async () => {
+    const session = await shared.session();
+    shared.model.scriptFor(({ parentThreadId }) => parentThreadId === session.id, SPAWN["gpt-5.5"], hang("Waiting"));
+    shared.model.scriptFor((request) => isChild(request) && request.parentThreadId !== session.id, run("sleep 305"));
+    shared.model.script(SPAWN["gpt-5.5"], say("Root done"));
+    await session.prompt("Delegate");
+    const child = await childOf(session);
+    const id = await session.until(() => [...child.view().subagents.keys()][0]);
+    await expect.poll(() => sleepers(shared.agent)).toEqual(["sleep 305"]);
+    expect([...session.view.subagents.keys()]).toEqual([child.id]);
+
+    shared.agent.write({ method: "session/cancel", params: { sessionId: child.id } });
+    await session.until(() => child.view().subagents.get(id).state.stopReason === "cancelled");
+    await expect.poll(() => sleepers(shared.agent)).toEqual([]);
+    await shared.agent.resume(session, { replay: true });
+    expect([[...session.view.subagents.keys()], [...child.view().subagents.keys()]]).toEqual([[child.id], [id]]);
+  });
+
+  test("cancelling a child does not wait for a frozen Codex", async () => {
+    const { session, ended } = await delegate(shared, "gpt-5.5", [hang("Half")], say("Root done"));
+    await ended;
+    const child = await childOf(session);
+    await session.until(() => child.view().answer);
+    process.kill(codexPid(shared.agent), "SIGSTOP");
+    shared.agent.write({ method: "session/cancel", params: { sessionId: child.id } });
+    await session.until(() => child.state().state === "idle");
+    expect(shared.agent.stderr).toContain("Codex stopped responding");
+  });
+
   test.each(["cancelling it", "closing the session"])(
     "a detached child survives a later cancel, and ends on %s",
     async (how) => {
@@ -152,6 +181,20 @@ describe("subagents in a v1 client without child sessions", () => {
     expect(shared.agent.asked).toMatchObject([{ params: { sessionId: session.id } }]);
     await shared.agent.resume(session, { replay: true });
     expectFolded();
+  });
+
+  test("what one does after the prompt's response waits for the next prompt", async () => {
+    const goOn = deferred();
+    const childSteps = [waitFor(goOn.promise), run("echo late"), say("Child done")];
+    const { session, ended } = await delegate(shared, "gpt-5.5", childSteps, say("Root done"), say("Next"));
+    await ended;
+    const start = session.view.updates.length;
+    goOn.resolve();
+    await expect.poll(() => shared.model.requests.filter(isChild)).toHaveLength(2);
+    await session.request("session/status");
+    expect(session.view.updates.slice(start)).toEqual([]);
+    await session.prompt("Next");
+    expect(session.view.toolList.map(({ title }) => title)).toContainEqual(expect.stringContaining("echo late"));
   });
 });
 

@@ -1,13 +1,13 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import * as z from "zod";
+import { connect } from "../../codex/client.js";
 import type { Account } from "../../codex/generated/protocol.js";
 import { messageOf } from "../../rpc/errors.js";
 import { isRecord } from "../../rpc/json.js";
 import { Serial } from "../../rpc/waiting.js";
 import type { Backend } from "../backend.js";
 import type { Context } from "../context.js";
-import { parseParams, signInNeeded } from "../errors.js";
-import { invalidChoice } from "../options/option-list.js";
+import { invalidChoice, parseParams, signInNeeded } from "../errors.js";
 import { SIGN_IN_ADVICE } from "./advice.js";
 import { signInWithChatGpt } from "./chatgpt.js";
 import { AUTH_ALIASES, authMethods } from "./methods.js";
@@ -35,6 +35,7 @@ export class SignIn {
     private readonly connected: () => Promise<Context>,
     private readonly backend: Backend,
     readonly providers: Providers,
+    private readonly isIdle: () => boolean,
   ) {}
 
   async login(request: LoginRequest, call: Call, isFromEnvironment = false): Promise<void> {
@@ -48,7 +49,7 @@ export class SignIn {
       throw invalidChoice(
         "sign-in method",
         request.methodId,
-        offered.map(({ id }) => ({ value: id })),
+        offered.map(({ id }) => id),
       );
     }
     await this.#changes.run(async () => {
@@ -76,8 +77,11 @@ export class SignIn {
     const { environment } = await this.connected();
     const namesProvider = isRecord(meta?.codex) && isRecord(meta.codex.thread) && meta.codex.thread.modelProvider;
     if (namesProvider || (await this.#read()).state !== "unauthenticated") return;
-    if (!environment.defaultAuthRequest) throw signInNeeded(`Codex is not signed in. ${SIGN_IN_ADVICE}`);
-    await this.login(environment.defaultAuthRequest, call, true);
+    if (environment.defaultAuthRequest) return this.login(environment.defaultAuthRequest, call, true);
+    if (!(await this.#changes.run(() => this.#takeUpStoredSignIn()))) {
+      throw signInNeeded(`Codex is not signed in. ${SIGN_IN_ADVICE}`);
+    }
+    await this.publishStatus();
   }
 
   async status(): Promise<acp.AuthStatusResponse> {
@@ -110,6 +114,17 @@ export class SignIn {
     return { state: requiresOpenaiAuth && provider === "openai" ? "unauthenticated" : "not_required" };
   }
 
+  /** Codex reads stored credentials only at its start, so it misses a sign-in in a terminal. A new one can tell. */
+  async #takeUpStoredSignIn(): Promise<boolean> {
+    const context = await this.connected();
+    if ((await this.#read()).state !== "unauthenticated") return true;
+    if (context.isRemote || !this.isIdle()) return false;
+    await using probe = await connect(this.backend.options);
+    if (!(await probe.request("account/read", {})).account) return false;
+    await this.#restart(context, false);
+    return true;
+  }
+
   async #useKey(context: Context, { _meta }: LoginRequest, isFromEnvironment: boolean): Promise<void> {
     const given = parseParams(zKey, _meta?.["api-key"], "_meta.api-key")?.apiKey;
     const apiKey = given || context.environment.apiKey;
@@ -140,8 +155,11 @@ export class SignIn {
   }
 
   /** Codex decides at its start where credentials go, so a change takes a restart. */
-  async #keepCredentials({ codex }: Context, inMemory: boolean): Promise<void> {
-    if (inMemory === this.#isInMemory) return;
+  async #keepCredentials(context: Context, inMemory: boolean): Promise<void> {
+    if (inMemory !== this.#isInMemory) await this.#restart(context, inMemory);
+  }
+
+  async #restart({ codex }: Context, inMemory: boolean): Promise<void> {
     const { args = [] } = this.backend.options;
     this.#keyInMemory = undefined;
     await codex.restart({ args: inMemory ? [...args, ...IN_MEMORY_CREDENTIALS] : args });

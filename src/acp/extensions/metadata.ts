@@ -44,9 +44,14 @@ export const TURN_FIELDS = [
   "cyberAccessProgram",
 ] satisfies Array<keyof TurnOptions>;
 
+type ThreadFields = LoadOptions & Pick<ThreadStartParams, "sandbox" | "permissions">;
 type Meta = Record<string, unknown> | null | undefined;
 
-export function threadMetadata(context: Context, how: keyof typeof THREAD_FIELDS, meta: Meta): LoadOptions | undefined {
+export function threadMetadata(
+  context: Context,
+  how: keyof typeof THREAD_FIELDS,
+  meta: Meta,
+): ThreadFields | undefined {
   return fieldsOf(context, meta, "thread", THREAD_FIELDS[how]);
 }
 

@@ -45,7 +45,7 @@ export async function passRequest(context: Context, router: Router, request: unk
   await authorize(context, method, session, params ?? {});
   const send = () => context.codex.request(method as Method, (params ?? undefined) as never);
   try {
-    if (method === "thread/delete") await closeIfOpen(router, params?.threadId);
+    if (method === "thread/delete") return await erase(context, router, String(params?.threadId), send);
     return await (session ? sendInSession(session, method, params ?? {}, send) : send());
   } catch (error) {
     throw error instanceof RpcError ? new RequestError(error.rpc.code, error.rpc.message, error.rpc.data) : error;
@@ -114,7 +114,10 @@ async function sendInSession(
   }
 }
 
-async function closeIfOpen(router: Router, threadId: unknown): Promise<void> {
-  const session = router.find(String(threadId));
+async function erase({ records }: Context, router: Router, threadId: string, send: () => Promise<unknown>) {
+  const session = router.find(threadId);
   if (session) await router.close(session);
+  const result = await send();
+  await records.erase(threadId);
+  return result;
 }

@@ -76,7 +76,7 @@ export class McpServers {
     private readonly bridge: McpBridge | undefined,
   ) {}
 
-  /** With `only`, the user's own servers are switched off, and a server that cannot start fails the load. */
+  /** With `only`, the user's own servers are switched off. */
   static async open(context: Context, declarations: unknown[], configured: Config, { only = false } = {}) {
     const servers = declaredServers(context, declarations);
     const usersNames = Object.keys(usersServers(configured));
@@ -89,14 +89,19 @@ export class McpServers {
     const taken = new Set(usersNames);
     for (const server of servers) {
       const name = freeName(server.name, taken);
-      table.set(name, { ...transportOf(server, bridge), ...timeoutsOf(server), ...(only && { required: true }) });
+      table.set(name, { ...transportOf(server, bridge), ...timeoutsOf(server) });
     }
     // By default a turn waits only a second for a server that is still starting, and then goes on without it.
     const config = {
       mcp_servers: Object.fromEntries(table),
-      ...(servers.length > 0 && { mcp_optional_startup_grace_ms: 0 }),
+      ...(servers.length > 0 && { mcp_optional_startup_grace_ms: configured.mcp_optional_startup_grace_ms ?? 0 }),
     };
     return new McpServers(servers, [...taken].slice(usersNames.length), table.size > 0 ? config : {}, bridge);
+  }
+
+  /** Configuration that fails a load unless each of them starts. */
+  get required(): Table {
+    return { mcp_servers: Object.fromEntries(this.names.map((name) => [name, { required: true }])) };
   }
 
   async close(): Promise<void> {

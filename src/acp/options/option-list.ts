@@ -1,6 +1,6 @@
 import type { Model } from "../../codex/generated/protocol.js";
 import type { Settings, SettingsChange } from "../../codex/settings.js";
-import { invalidParams, quote } from "../errors.js";
+import { invalidChoice } from "../errors.js";
 import type { Choice, Option } from "../update.js";
 import type { Modes } from "./modes.js";
 
@@ -78,24 +78,16 @@ export function modelChange(
   // Only OpenAI's own catalog is known to be complete.
   const mayBeUnlisted = settings.modelProvider !== "openai" && MODEL_ID.test(id);
   if (!model && id !== settings.model && !mayBeUnlisted) {
-    throw invalidChoice(
-      "model",
-      id,
-      models.filter(({ hidden }) => !hidden).map(({ model: value }) => ({ value })),
-    );
+    const listed = models.filter(({ hidden }) => !hidden).map((known) => known.model);
+    throw invalidChoice("model", id, listed);
   }
-  const efforts = effortsOf(model);
-  const supports = (wanted: string | null) => efforts.some(({ value }) => value === wanted);
+  const efforts = effortsOf(model).map(({ value }) => value);
+  const supports = (wanted: string | null) => wanted !== null && efforts.includes(wanted);
   if (effort !== undefined && !supports(effort)) throw invalidChoice("reasoning_effort", effort, efforts);
   const chosen = effort ?? (supports(settings.effort) ? settings.effort : null);
   const keepsTier = id === settings.model || model?.serviceTiers.some((tier) => tier.id === settings.serviceTier);
   const mode = settings.collaborationMode?.mode ?? "default";
   return { ...inMode(mode, id, chosen === DEFAULT_EFFORT ? null : chosen), ...(!keepsTier && { serviceTier: null }) };
-}
-
-export function invalidChoice(id: string, value: unknown, choices: Array<Pick<Choice, "value">>) {
-  const valid = choices.map((choice) => choice.value);
-  return invalidParams(`${quote(value)} is not a valid ${id}. Choose from: ${valid.join(", ")}.`, { valid });
 }
 
 export function modelOf(id: string, models: Model[]): Model | undefined {

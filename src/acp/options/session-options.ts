@@ -2,10 +2,10 @@ import type { Model } from "../../codex/generated/protocol.js";
 import type { Settings, SettingsChange } from "../../codex/settings.js";
 import type { Thread } from "../../codex/thread.js";
 import { Serial } from "../../rpc/waiting.js";
-import { invalidParams, quote } from "../errors.js";
+import { invalidChoice, invalidParams, quote } from "../errors.js";
 import type { Option } from "../update.js";
 import { MODE_ALIASES, type Modes } from "./modes.js";
-import { changeFor, invalidChoice, listOptions, modelChange, modelOf } from "./option-list.js";
+import { changeFor, listOptions, modelChange, modelOf } from "./option-list.js";
 import { narrows } from "./rights.js";
 
 export interface InitialOption {
@@ -49,7 +49,7 @@ export class SessionOptions {
         throw invalidChoice(
           "option",
           id,
-          options.map(({ id: value }) => ({ value })),
+          options.map((known) => known.id),
         );
       const value = checked(option, given);
       if (value === option.value) return;
@@ -92,15 +92,22 @@ export class SessionOptions {
     return this.#changes.run(async () => {
       const before = this.thread.settings;
       await change();
-      if (narrows(before, this.thread.settings)) await this.onNarrowed();
-      const options = this.list();
-      const json = JSON.stringify(options);
-      if (json === this.#reported) return options;
-      this.#reported = json;
-      this.onChange(options);
-      await this.store(this.thread.settings);
-      return options;
+      try {
+        if (narrows(before, this.thread.settings)) await this.onNarrowed();
+      } finally {
+        await this.#report();
+      }
+      return this.list();
     });
+  }
+
+  async #report(): Promise<void> {
+    const options = this.list();
+    const json = JSON.stringify(options);
+    if (json === this.#reported) return;
+    this.#reported = json;
+    this.onChange(options);
+    await this.store(this.thread.settings);
   }
 }
 
@@ -116,11 +123,12 @@ function checked(option: Option, value: unknown): string | boolean {
   if (option.type === "boolean") {
     if (typeof value === "boolean") return value;
     if (value === "on" || value === "off") return value === "on";
-    throw invalidChoice(option.id, value, [{ value: "on" }, { value: "off" }]);
+    throw invalidChoice(option.id, value, ["on", "off"]);
   }
+  const valid = option.choices.map((choice) => choice.value);
   if (typeof value === "string") {
     const wanted = (option.id === "mode" && MODE_ALIASES.get(value)) || value;
-    if (option.id === "model" || option.choices.some((choice) => choice.value === wanted)) return wanted;
+    if (option.id === "model" || valid.includes(wanted)) return wanted;
   }
-  throw invalidChoice(option.id, value, option.choices);
+  throw invalidChoice(option.id, value, valid);
 }

@@ -1,9 +1,10 @@
-import { createTwoFilesPatch } from "diff";
 import type { FileUpdateChange, JsonValue } from "../../codex/generated/protocol.js";
 import type { Settings, SettingsChange } from "../../codex/settings.js";
 import type { Tool, ToolContext } from "../../codex/tools.js";
 import type { Context } from "../context.js";
+import { invalidRequest, quote } from "../errors.js";
 import type { Modes } from "../options/modes.js";
+import { ownProfile } from "../options/rights.js";
 import { describeChanges } from "../projection/file-changes.js";
 import type { ItemOf } from "../projection/items.js";
 import type { Choice, ToolCall } from "../update.js";
@@ -24,6 +25,7 @@ export interface EditorFiles {
       consent(change: Change, call: ToolContext): Promise<boolean>;
     },
   ): Tool[];
+  unifiedHunks(before: string, after: string): string;
   describe(
     root: string,
     call: { tool: string; arguments: JsonValue; output: string | undefined; success: boolean | undefined },
@@ -69,12 +71,19 @@ export class EditorModes implements Modes {
   }
 }
 
+/** A profile of the user's may keep paths from being read, and these tools would know nothing of that. */
+export function refuseOwnProfile(settings: Settings): void {
+  const profile = ownProfile(settings);
+  if (!profile) return;
+  throw invalidRequest(
+    `--editor-files cannot enforce your permission profile ${quote(profile)}. Leave the flag out, or replace the profile with -c 'default_permissions=":read-only"'.`,
+  );
+}
+
 /** Edits go unasked only where the user's own configuration would have let them. */
-export function editorModeFor({ sandboxPolicy, approvalPolicy, activePermissionProfile }: Settings): EditorMode {
+export function editorModeFor({ sandboxPolicy, approvalPolicy }: Settings): EditorMode {
   const isWritable = sandboxPolicy.type === "workspaceWrite" || sandboxPolicy.type === "dangerFullAccess";
-  // A profile of the user's may protect paths that these tools know nothing about.
-  const isPlain = activePermissionProfile?.id.startsWith(":") ?? true;
-  return isWritable && isPlain && approvalPolicy !== "untrusted" ? "workspace-write" : "read-only";
+  return isWritable && approvalPolicy !== "untrusted" ? "workspace-write" : "read-only";
 }
 
 export function editorTools(
@@ -103,7 +112,7 @@ export function editorTools(
       const shown: Partial<ToolCall> =
         "directory" in change
           ? { kind: "edit", title: `Create the folder ${change.directory}` }
-          : describeChanges([toFileChange(change)], cwd);
+          : describeChanges([toFileChange(files, change)], cwd);
       return session().approveEdit({ type: "tool", id, ...shown, name: undefined }, threadId, signal);
     },
   });
@@ -123,10 +132,12 @@ export function describeEditorTool(files: EditorFiles, cwd: string, item: ItemOf
   };
 }
 
-function toFileChange({ path, oldText, newText }: Exclude<Change, { directory: string }>): FileUpdateChange {
+function toFileChange(
+  files: EditorFiles,
+  { path, oldText, newText }: Exclude<Change, { directory: string }>,
+): FileUpdateChange {
   if (oldText === null) return { path, kind: { type: "add" }, diff: newText };
-  const patch = createTwoFilesPatch("", "", oldText, newText, undefined, undefined, { context: 3 });
-  return { path, kind: { type: "update", move_path: null }, diff: patch.slice(patch.search(/^@@|$(?!\n)/m)) };
+  return { path, kind: { type: "update", move_path: null }, diff: files.unifiedHunks(oldText, newText) };
 }
 
 /** ACP has a code for this, but several editors pass on their system's error instead. */

@@ -59,8 +59,8 @@ export function foldedPlacement(root: Placement, threadId: string, name: string)
         else if (stopReason) finish(stopReason === "end_turn" ? "completed" : "failed", error?.message);
         return;
       }
-      case "replayComplete":
-        return finish("completed");
+      case "replayEnded":
+        return finish(update.isComplete ? "completed" : "failed");
     }
   };
   const outlet: Outlet = { send, flush: () => root.outlet.flush(), close() {} };

@@ -12,6 +12,9 @@ import { type Outcome, outcomeOfError, outcomeOfTurn, toUsage } from "./outcome.
 import type { Prompt, Task } from "./prompt.js";
 
 const MAX_HELD_PROMPTS = 256;
+/** A cancel must end within five seconds, also when Codex is frozen. */
+const CANCEL_BUDGET_MS = 4_000;
+const MIN_SALVAGE_MS = 500;
 const CANCELLED: Outcome = { stopReason: "cancelled" };
 
 /** All that happens between one `running` and its `idle`. */
@@ -38,7 +41,7 @@ export interface ForegroundParts {
   conversation: Conversation;
   /** Stops what the turn has set going beside itself, and resolves when its events have been handled. */
   stopCompanions(turnId: string | undefined, interrupted: Promise<void>): Promise<void>;
-  latestItems(): Promise<ThreadItemEntry[]>;
+  latestItems(withinMs: number): Promise<ThreadItemEntry[]>;
 }
 
 /** A session's foreground: it starts, steers, holds and cancels prompts, and follows turns that start by themselves. */
@@ -242,24 +245,25 @@ export class Foreground {
   async #stop(work: Work): Promise<void> {
     const { thread, conversation, stopCompanions } = this.parts;
     const turnId = thread.activeTurn?.id;
+    const deadline = Date.now() + CANCEL_BUDGET_MS;
     // The interrupt goes first, so that the model never gets to act on the refusals that follow.
     const interrupted = thread.interrupt();
     work.cancellation.abort();
     conversation.withdrawQuestions();
     await Promise.allSettled([stopCompanions(turnId, interrupted), work.local]);
-    await this.#salvage(work);
+    await this.#salvage(work, Math.max(deadline - Date.now(), MIN_SALVAGE_MS));
     if (this.#work === work) this.#endCancelled(work);
   }
 
   /** An interrupt can swallow the news that a prompt was stored, or that an edit was made. History knows. */
-  async #salvage(work: Work): Promise<void> {
+  async #salvage(work: Work, withinMs: number): Promise<void> {
     const { timeline } = this.parts.conversation;
     const doubtful = new Set([
       ...[...work.prompts, this.#steering].flatMap((prompt) => (prompt?.isInserted === false ? prompt.messageId : [])),
       ...timeline.openToolCalls(({ type }) => type === "fileChange").map(({ id }) => id),
     ]);
     if (doubtful.size === 0) return;
-    const stored = await this.parts.latestItems();
+    const stored = await this.parts.latestItems(withinMs);
     if (this.#work !== work) return;
     for (const { item, turnId } of stored) {
       const isPrompt = item.type === "userMessage" && doubtful.has(item.clientId ?? "");

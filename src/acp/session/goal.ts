@@ -43,7 +43,11 @@ export class Goal {
     });
     try {
       this.#status = "active";
-      await this.codex.request("thread/goal/set", { threadId: this.thread.id, objective, status: "active" });
+      await this.codex.request(
+        "thread/goal/set",
+        { threadId: this.thread.id, objective, status: "active" },
+        { signal },
+      );
       expectNextTurn();
       await abortable(stopped.promise, signal);
     } finally {
@@ -57,7 +61,8 @@ export class Goal {
   async pause(): Promise<void> {
     if (this.#status !== "active") return;
     this.#status = "paused";
-    await this.codex.request("thread/goal/set", { threadId: this.thread.id, status: "paused" });
+    const params = { threadId: this.thread.id, status: "paused" } as const;
+    await this.codex.unlessFrozen(this.codex.request("thread/goal/set", params));
     await this.thread.interrupt();
   }
 }

@@ -15,9 +15,15 @@ export async function* historyOf(codex: CodexClient, threadId: string): AsyncGen
   }
 }
 
-/** The end of a thread's history, oldest first. It is empty if Codex cannot tell at once, since a cancel is waiting. */
-export async function latestItemsOf(codex: CodexClient, threadId: string): Promise<ThreadItemEntry[]> {
+/** The end of a thread's history, oldest first. It is empty if Codex cannot tell in time, since a cancel is waiting. */
+export async function latestItemsOf(
+  codex: CodexClient,
+  threadId: string,
+  withinMs: number,
+): Promise<ThreadItemEntry[]> {
   const params = { threadId, limit: 32, sortDirection: "desc" } as const;
-  const page = await codex.request("thread/items/list", params, { signal: AbortSignal.timeout(500) }).catch(() => {});
+  const page = await codex
+    .request("thread/items/list", params, { signal: AbortSignal.timeout(withinMs) })
+    .catch(() => {});
   return page?.data.reverse() ?? [];
 }

@@ -31,10 +31,9 @@ export class IdempotencyKeys {
     const first = this.#pending.get(messageId);
     if (first) return first;
     this.#inserted ??= this.#readHistory();
-    const inserted = this.#inserted;
 
     // It takes its place in the queue at once, so that neither a later prompt nor a cancel passes it.
-    const lookUp = inserted.then((ids) => {
+    const lookUp = this.#inserted.then((ids) => {
       if (!ids.has(messageId)) return;
       foreground.remove(prompt);
       prompt.insert();
@@ -44,7 +43,8 @@ export class IdempotencyKeys {
 
     this.#pending.set(messageId, prompt);
     prompt.inserted
-      .then(async () => (await inserted).add(messageId))
+      // History may have been read again while it was waiting.
+      .then(async () => (await this.#inserted)?.add(messageId))
       .catch(() => this.forget())
       .finally(() => this.#pending.delete(messageId));
     return prompt;

@@ -1,3 +1,6 @@
+/** Each time this many more are waiting, the owner is told. */
+const BACKLOG_EVENTS = 10_000;
+
 /**
  * A session's events, handled one by one in order. They normally pass straight through, and wait only while
  * something must be said or learnt first, such as a replay. Other sessions are not held up by that.
@@ -7,11 +10,11 @@ export class Inbox {
   #next = 0;
   #holds = 0;
 
-  constructor(private readonly onError: (error: unknown) => void) {}
+  constructor(private readonly owner: { onError(error: unknown): void; onBacklog(): void }) {}
 
   run(task: () => void): void {
     if (this.#holds === 0 && this.#waiting.length === 0) this.#attempt(task);
-    else this.#waiting.push(task);
+    else if (this.#waiting.push(task) % BACKLOG_EVENTS === 0) this.owner.onBacklog();
   }
 
   /** Resolves once all that has arrived so far is handled. */
@@ -41,7 +44,7 @@ export class Inbox {
     try {
       task?.();
     } catch (error) {
-      this.onError(error);
+      this.owner.onError(error);
     }
   }
 }

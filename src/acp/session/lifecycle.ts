@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { mergeConfig } from "../../codex/config.js";
 import { RpcError } from "../../rpc/errors.js";
 import { deferred } from "../../rpc/waiting.js";
@@ -16,6 +15,7 @@ import { availableCommands } from "./slash-commands.js";
 import {
   checkDirectories,
   checkSameDirectory,
+  normalized,
   readConfig,
   readSource,
   type Setup,
@@ -157,7 +157,7 @@ export class Lifecycle {
     await checkDirectories(context, request);
     const open = this.router.find(request.sessionId ?? "");
     const source = request.sessionId && !open ? await readSource(context, request.sessionId) : undefined;
-    const cwd = open?.thread.settings.cwd ?? source?.info.cwd ?? resolve(request.cwd);
+    const cwd = open?.thread.settings.cwd ?? source?.info.cwd ?? normalized(request.cwd);
     await checkSameDirectory(request.cwd, cwd);
     if (open) return { options: open.options.list(), commands: open.commands };
 
@@ -176,7 +176,7 @@ export class Lifecycle {
     if (problem) throw internalError(problem);
     const open = async () => {
       await checkDirectories(context, setup);
-      const cwd = origin.how === "resume" ? origin.source.info.cwd : resolve(setup.cwd);
+      const cwd = origin.how === "resume" ? origin.source.info.cwd : normalized(setup.cwd);
       // With a broken config.toml Codex runs on its defaults, and would seem merely signed out.
       const configured = await readConfig(context, cwd);
       await this.signIn.require(setup._meta, call);

@@ -4,8 +4,7 @@ import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import type { Thread as ThreadInfo } from "../../codex/generated/protocol.js";
 import { messageOf } from "../../rpc/errors.js";
 import type { Context } from "../context.js";
-import { invalidParams, quote } from "../errors.js";
-import { invalidChoice } from "../options/option-list.js";
+import { invalidChoice, invalidParams, quote } from "../errors.js";
 import type { SessionRecord } from "./records.js";
 import { titleOf } from "./title.js";
 
@@ -24,12 +23,7 @@ export async function listSessions(context: Context, request: acp.ListSessionsRe
   const { cwd, cursor } = request;
   const filter = request.archived ?? "exclude";
   const lists = LISTS.get(filter);
-  if (!lists)
-    throw invalidChoice(
-      "archived filter",
-      filter,
-      [...LISTS.keys()].map((value) => ({ value })),
-    );
+  if (!lists) throw invalidChoice("archived filter", filter, [...LISTS.keys()]);
   if (typeof cwd === "string" && !isAbsolute(cwd))
     throw invalidParams(`The directory ${quote(cwd)} must be an absolute path.`);
 

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { mergeConfig } from "../../codex/config.js";
 import type { Config } from "../../codex/generated/protocol.js";
 import { loadOptionsOf } from "../../codex/loading.js";
@@ -11,12 +10,20 @@ import { McpServers } from "../mcp/servers.js";
 import { type Catalog, loadCatalog } from "../options/catalog.js";
 import { SandboxModes } from "../options/modes.js";
 import { inMode } from "../options/option-list.js";
+import { confineTo, unstoredSandbox } from "../options/rights.js";
 import { checkInitialOptions, SessionOptions } from "../options/session-options.js";
-import { EditorModes, editorModeFor, editorTools, READ_ONLY_SANDBOX } from "./editor-files.js";
+import { EditorModes, editorModeFor, editorTools, READ_ONLY_SANDBOX, refuseOwnProfile } from "./editor-files.js";
 import type { SessionRecord } from "./records.js";
 import { Session } from "./session.js";
 import { listSkills } from "./skills.js";
-import { type Setup, type Source, systemPromptOf, type ThreadParams, threadParams } from "./thread-params.js";
+import {
+  normalized,
+  type Setup,
+  type Source,
+  systemPromptOf,
+  type ThreadParams,
+  threadParams,
+} from "./thread-params.js";
 
 export type Origin =
   | { how: "new" }
@@ -48,6 +55,7 @@ export async function openSession(
     const base = mergeConfig<ThreadParams>(threadParams(context, cwd, record, configured), provider, overrides);
     const tools = flags.editorFiles && editorTools(context, flags.editorFiles, cwd, () => session);
     thread = await openThread(context, origin, { ...base, config: mergeConfig(base.config, mcp.config), tools });
+    if (!overrides?.sandbox && !overrides?.permissions) await restoreSandbox(thread, record);
     if (source) await announceSystemPrompt(context, thread, source.record, record);
 
     const [catalog, skills] = await lookUps;
@@ -57,7 +65,7 @@ export async function openSession(
       if (!info.ephemeral) await records.update(id, change);
     };
     const options = await sessionOptions(context, thread, catalog, record, store);
-    await store(record);
+    await store({ ...record, sandbox: unstoredSandbox(thread.settings) });
     if (origin.how === "new") await applyInitialMode(context, options);
     await options.applyInitial(setup.configOptions ?? []);
     session = new Session({ context, thread, options, skills, mcp, record, store, base: loadOptionsOf(base) });
@@ -70,7 +78,7 @@ export async function openSession(
 
 /** Directories are complete each time. A system prompt stays unless another is given. */
 export function recordFor(setup: Setup, stored: SessionRecord = {}): SessionRecord {
-  const directories = [...new Set(setup.additionalDirectories?.map((path) => resolve(path)))];
+  const directories = [...new Set(setup.additionalDirectories?.map(normalized))];
   return {
     ...stored,
     additionalDirectories: directories.length > 0 ? directories : undefined,
@@ -86,6 +94,7 @@ export async function sessionOptions(
   store: (change: SessionRecord) => Promise<void>,
 ): Promise<SessionOptions> {
   if (flags.editorFiles) {
+    refuseOwnProfile(thread.settings);
     record.editorMode ??= editorModeFor(thread.settings);
     await thread.updateSettings(READ_ONLY_SANDBOX);
   }
@@ -93,10 +102,11 @@ export async function sessionOptions(
     flags.editorFiles && record.editorMode
       ? new EditorModes(record.editorMode, (editorMode) => store({ editorMode }))
       : new SandboxModes(profiles, () => record.additionalDirectories ?? []);
-  return new SessionOptions(thread, models, modes, ({ collaborationMode, serviceTier }) =>
+  return new SessionOptions(thread, models, modes, (settings) =>
     store({
-      planMode: collaborationMode?.mode === "plan" || undefined,
-      serviceTier: serviceTier ?? undefined,
+      planMode: settings.collaborationMode?.mode === "plan" || undefined,
+      serviceTier: settings.serviceTier ?? undefined,
+      sandbox: unstoredSandbox(settings),
     }),
   );
 }
@@ -106,6 +116,10 @@ export async function applyInitialMode({ environment }: Context, options: Sessio
   await options.set("mode", environment.initialMode).catch((error) => {
     throw invalidParams(`The environment variable INITIAL_AGENT_MODE cannot be applied: ${messageOf(error)}`);
   });
+}
+
+export async function restoreSandbox(thread: Thread, record: SessionRecord): Promise<void> {
+  await thread.updateSettings(confineTo(record.sandbox, thread.settings));
 }
 
 /** Gives a fork what Codex does not copy from a closed source. */
@@ -156,7 +170,8 @@ async function openThread(
   // A fork starts without background work, so its goal must not start by itself.
   const forkParams = { ...params, beforeTurnId, deferGoalContinuation: true };
   if (open) return open.fork(forkParams);
-  const fork = await codex.forkThread(sourceId, forkParams);
+  const modelProvider = params.modelProvider ?? origin.source.info.modelProvider;
+  const fork = await codex.forkThread(sourceId, { ...forkParams, modelProvider });
   await carryOver(fork, origin.source, params.model).catch(async (error) => {
     await fork.close();
     throw error;

@@ -7,10 +7,12 @@ import { messageOf } from "../../rpc/errors.js";
 import { invalidParams, invalidRequest, quote } from "../errors.js";
 import { threadMetadata } from "../extensions/metadata.js";
 import { declaredServers, McpServers } from "../mcp/servers.js";
+import { SANDBOX_PROFILES } from "../options/rights.js";
 import { checkInitialOptions } from "../options/session-options.js";
 import { notice } from "../projection/notices.js";
 import { announceSystemPrompt, recordFor } from "./opening.js";
 import type { Session } from "./session.js";
+import { withdrawRights } from "./stopping.js";
 import { readConfig, type Setup, type ThreadParams, threadParams } from "./thread-params.js";
 
 /** Makes these the session's only MCP servers. If one cannot start, the old set stays. */
@@ -19,12 +21,14 @@ export async function refreshServers(session: Session, declarations: unknown[]):
   if (foreground.isBusy) throw invalidRequest("A session can be refreshed only between turns.");
   const refresh = async () => {
     const configured = await readConfig(context, thread.settings.cwd);
-    await reload(session, parts.base, await McpServers.open(context, declarations, configured, { only: true }));
+    const mcp = await McpServers.open(context, declarations, configured, { only: true });
+    // Only on this load: a server that fails later must not keep the session from loading.
+    await reload(session, parts.base, mcp, mcp.required);
   };
   await foreground.after(refresh());
 }
 
-/** Applies a resume request to a session that is open. While it is working, a reload waits for the turn's end. */
+/** Applies a resume request to a session that is open. A reload waits for the turn's end, unless it takes rights away. */
 export async function resumeOpenSession(session: Session, setup: Setup): Promise<void> {
   const { foreground, context, parts, thread, options } = session;
   const record = recordFor(setup, parts.record);
@@ -48,7 +52,12 @@ export async function resumeOpenSession(session: Session, setup: Setup): Promise
     JSON.stringify(record) === JSON.stringify(parts.record) &&
     isDeepStrictEqual(servers, parts.mcp.declared) &&
     !overrides;
-  if (!isSame) {
+  const dropsDirectory = parts.record.additionalDirectories?.some(
+    (path) => !record.additionalDirectories?.includes(path),
+  );
+  if (dropsDirectory) {
+    await foreground.after(withdrawRights(session).then(apply));
+  } else if (!isSame) {
     const wasBusy = foreground.isBusy;
     const applied = foreground.after(apply());
     if (!wasBusy) await applied;
@@ -64,12 +73,6 @@ function givenOf<Fields extends object>(fields: Fields): Fields | undefined {
   return given.length > 0 ? (Object.fromEntries(given) as Fields) : undefined;
 }
 
-const SANDBOX_PROFILES = new Map([
-  ["read-only", ":read-only"],
-  ["workspace-write", ":workspace"],
-  ["danger-full-access", ":danger-full-access"],
-]);
-
 /** A reload brings the old settings back, so those in the request are applied as a change. */
 function settingsChangeOf(params: Omit<ThreadResumeParams, "threadId">): SettingsChange {
   const { model, serviceTier, approvalPolicy, approvalsReviewer, personality, permissions, sandbox } = params;
@@ -80,9 +83,14 @@ function settingsChangeOf(params: Omit<ThreadResumeParams, "threadId">): Setting
   return { model, serviceTier, approvalPolicy, approvalsReviewer, personality, permissions: profile };
 }
 
-async function reload({ thread, parts }: Session, base: ThreadParams, mcp: McpServers): Promise<void> {
+async function reload(
+  { thread, parts }: Session,
+  base: ThreadParams,
+  mcp: McpServers,
+  trial?: ThreadParams["config"],
+): Promise<void> {
   try {
-    await thread.reload({ ...base, config: mergeConfig(base.config, mcp.config) });
+    await thread.reloadOnTrial({ ...base, config: mergeConfig(base.config, mcp.config) }, trial);
   } catch (error) {
     await mcp.close();
     throw error;

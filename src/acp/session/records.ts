@@ -1,3 +1,4 @@
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { Serial } from "../../rpc/waiting.js";
@@ -13,11 +14,13 @@ const zRecord = z.object({
   /** Codex keeps these two on resume, but does not tell them for a closed thread, nor copy them to a fork. */
   planMode: z.boolean().optional(),
   serviceTier: z.string().optional(),
+  /** Codex keeps a permission profile, but takes any other sandbox from the configuration on each load. */
+  sandbox: z.enum(["read-only", "workspace-write"]).optional(),
   /** Set for a session whose files belong to the editor. Codex's own sandbox stays read-only there. */
   editorMode: z.enum(["read-only", "workspace-write"]).optional(),
 });
 
-/** What Codex has no place for. Most sessions need no record. */
+/** What Codex has no place for. A session with none of it has no record. */
 export type SessionRecord = z.infer<typeof zRecord>;
 
 const FORMAT: Format<SessionRecord> = { name: "session record", version: 1, parse: (stored) => zRecord.parse(stored) };
@@ -45,6 +48,10 @@ export class SessionRecords {
       if (JSON.stringify(after) !== JSON.stringify(before))
         await writeVersioned(this.#pathOf(sessionId), FORMAT, after);
     });
+  }
+
+  erase(sessionId: string): Promise<void> {
+    return this.#writes.run(() => rm(this.#pathOf(sessionId), { force: true }));
   }
 
   #pathOf(sessionId: string): string {

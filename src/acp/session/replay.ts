@@ -21,9 +21,19 @@ export async function replay(context: Context, root: Conversation, subagents: Su
   };
 
   const replayThread = async (conversation: Conversation): Promise<void> => {
+    let isComplete = false;
+    conversation.send({ type: "replayStarted" });
+    try {
+      await sendHistory(conversation);
+      isComplete = true;
+    } finally {
+      conversation.send({ type: "replayEnded", isComplete });
+    }
+  };
+
+  const sendHistory = async (conversation: Conversation): Promise<void> => {
     const timeline = new Timeline(conversation.projection, (update) => conversation.send(update));
     let count = 0;
-    conversation.send({ type: "replayStarted" });
     for await (const { item, turnId } of historyOf(context.codex, conversation.threadId)) {
       for (const threadId of subagentsOf(item)) await announce(threadId);
       timeline.complete(item, turnId);
@@ -33,7 +43,6 @@ export async function replay(context: Context, root: Conversation, subagents: Su
     }
     // A running subagent may not be in history yet.
     if (conversation === root) for (const { info } of subagents.all()) await announce(info.id);
-    conversation.send({ type: "replayComplete" });
   };
 
   await replayThread(root);

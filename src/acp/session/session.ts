@@ -78,7 +78,11 @@ export class Session {
     this.thread = thread;
     this.options = options;
     this.#title = titleOf(thread.info);
-    this.inbox = new Inbox((error) => log.write("error", `An event of session ${this.id} failed: ${messageOf(error)}`));
+    this.inbox = new Inbox({
+      onError: (error) => log.write("error", `An event of session ${this.id} failed: ${messageOf(error)}`),
+      // Only a replay to a client that has stopped reading holds the inbox for long.
+      onBacklog: () => codex.pauseUntil(client.written()),
+    });
     this.subagents = new Subagents(context, () => this.conversation);
     this.conversation = new Conversation({
       threadId: this.id,
@@ -91,7 +95,7 @@ export class Session {
       thread,
       conversation: this.conversation,
       stopCompanions: (turnId, interrupted) => this.#stopCompanions(turnId, interrupted),
-      latestItems: () => latestItemsOf(codex, this.id),
+      latestItems: (withinMs) => latestItemsOf(codex, this.id, withinMs),
     });
     this.interactions = new Interactions(context, {
       id: this.id,

@@ -2,6 +2,7 @@ import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import type { ReviewTarget, UserInput } from "../../codex/generated/protocol.js";
 import { collect } from "../../codex/paging.js";
 import type { Thread } from "../../codex/thread.js";
+import { abortable } from "../../rpc/waiting.js";
 import type { Context } from "../context.js";
 import { invalidParams } from "../errors.js";
 import type { SessionOptions } from "../options/session-options.js";
@@ -26,6 +27,8 @@ interface SlashCommand {
   /** Describes the argument. A command without a hint takes none. */
   hint?: string;
   needsArgument?: boolean;
+  /** It runs turns, and stops them on the signal. A cancel does not wait for any other command. */
+  runsTurns?: boolean;
   run(session: CommandTarget, argument: string, signal: AbortSignal): Promise<string | undefined>;
 }
 
@@ -33,9 +36,10 @@ const INIT_PROMPT =
   "Write an AGENTS.md for this repository, or improve the one that is there: a short guide for a new contributor to " +
   "its layout, how to build and test it, and its conventions. State only what you have checked in the repository.";
 
-const review = (target: (argument: string) => ReviewTarget): SlashCommand["run"] => {
-  return async ({ thread }, argument, signal) => void (await thread.review(target(argument), { signal }));
-};
+const review = (target: (argument: string) => ReviewTarget): Pick<SlashCommand, "runsTurns" | "run"> => ({
+  runsTurns: true,
+  run: async ({ thread }, argument, signal) => void (await thread.review(target(argument), { signal })),
+});
 
 const COMMANDS = new Map<string, SlashCommand>(
   Object.entries<SlashCommand>({
@@ -53,27 +57,29 @@ const COMMANDS = new Map<string, SlashCommand>(
     review: {
       description: "Review the uncommitted changes, or what you describe",
       hint: "what to review",
-      run: review((instructions) => (instructions ? { type: "custom", instructions } : { type: "uncommittedChanges" })),
+      ...review((instructions) => (instructions ? { type: "custom", instructions } : { type: "uncommittedChanges" })),
     },
     "review-branch": {
       description: "Review the changes against a base branch",
       hint: "branch",
       needsArgument: true,
-      run: review((branch) => ({ type: "baseBranch", branch })),
+      ...review((branch) => ({ type: "baseBranch", branch })),
     },
     "review-commit": {
       description: "Review one commit",
       hint: "sha",
       needsArgument: true,
-      run: review((sha) => ({ type: "commit", sha, title: null })),
+      ...review((sha) => ({ type: "commit", sha, title: null })),
     },
     compact: {
       description: "Summarise the conversation to free context",
+      runsTurns: true,
       run: async ({ thread }, _, signal) => void (await thread.compact({ signal })),
     },
     goal: {
       description: "Work on an objective until it is met",
       hint: "objective, pause, resume or clear",
+      runsTurns: true,
       run: runGoal,
     },
     rename: {
@@ -118,7 +124,9 @@ export function taskOf(blocks: acp.ContentBlock[], session: CommandTarget, rules
   if (!command.hint && whole) refuse(`/${name} takes no argument. Send it alone, then the rest as a prompt.`);
   const content = [textBlock(`/${name} ${whole}`.trim())];
   const endsGoal = /^goal (pause|clear)$/i.test(`${name} ${whole}`);
-  return { type: "local", content, endsGoal, run: (signal) => command.run(session, whole, signal) };
+  const run = (signal: AbortSignal) =>
+    abortable(command.run(session, whole, signal), command.runsTurns ? undefined : signal);
+  return { type: "local", content, endsGoal, run };
 }
 
 async function togglePlanMode({ options, thread }: CommandTarget): Promise<string> {
@@ -155,10 +163,10 @@ async function runGoal(session: CommandTarget, argument: string, signal: AbortSi
   const { codex } = session.context;
   const threadId = session.thread.id;
   const verb = argument.toLowerCase();
-  if (verb === "clear") await codex.request("thread/goal/clear", { threadId });
+  if (verb === "clear") await codex.request("thread/goal/clear", { threadId }, { signal });
   else if (verb === "pause") await session.goal.pause();
   else if (verb) await session.goal.pursue(verb === "resume" ? undefined : argument, signal);
-  const { goal } = await codex.request("thread/goal/get", { threadId });
+  const { goal } = await codex.request("thread/goal/get", { threadId }, { signal });
   return goal ? `Goal (${goal.status}): ${goal.objective}` : "This session has no goal.";
 }
 

@@ -1,6 +1,6 @@
-import { messageOf, RpcError } from "../../rpc/errors.js";
+import { unloadThreads } from "../../codex/stopping.js";
+import { messageOf } from "../../rpc/errors.js";
 import { settlesWithin } from "../../rpc/waiting.js";
-import { rightsChange } from "../options/rights.js";
 import { notice } from "../projection/notices.js";
 import type { Session } from "./session.js";
 
@@ -18,20 +18,25 @@ export function tellNotStopped({ conversation }: Session, cause: unknown): void 
 }
 
 /** A turn keeps the rights that it began with, and a subagent those that it was spawned with. */
-export async function withdrawRights(session: Session): Promise<void> {
-  const { context, conversation, foreground, subagents, thread } = session;
+export function withdrawRights(session: Session): Promise<void> {
+  const { conversation, foreground, subagents } = session;
   if (foreground.isWorking || subagents.all().some(({ turn }) => turn)) {
     const advice = "It had begun with more rights than the session now has. Send a prompt to go on.";
     conversation.notify(notice("warning", "The work in progress was stopped", advice));
   }
-  await untilStopped(session, foreground.stopWork());
-  const narrowed = subagents.all().map(async (subagent) => {
-    const params = { threadId: subagent.info.id, ...rightsChange(thread.settings) };
-    await context.codex.request("thread/settings/update", params).catch((error) => {
-      // One that is not loaded gets its parent's rights when it is.
-      if (!(error instanceof RpcError)) throw error;
-    });
-    await subagents.stop(subagent);
-  });
-  await Promise.all(narrowed);
+  return foreground.after(untilStopped(session, foreground.stopWork()).then(() => resetSubagents(session)));
+}
+
+/**
+ * The default model's subagents refuse a change of settings, and their root remembers the rights of unloaded ones.
+ * Once both have been unloaded, a subagent that is used again gets the root's current rights.
+ */
+async function resetSubagents({ context: { codex }, subagents, thread }: Session): Promise<void> {
+  const all = subagents.all();
+  if (all.length === 0) return;
+  await Promise.all(all.map((subagent) => subagents.stop(subagent)));
+  const threadIds = all.map(({ info }) => info.id);
+  await unloadThreads(codex.request.bind(codex), threadIds);
+  // An ephemeral thread's subagents are gone for good.
+  if (!thread.info.ephemeral) await thread.reload();
 }

@@ -118,8 +118,19 @@ export class Subagents {
     this.#endTurn(subagent, outcomeOfTurn(turn));
   }
 
-  /** Stops a subagent's turn and commands. Those that earlier turns left in the background go on. */
-  async stop({ info, conversation, turn }: Subagent): Promise<void> {
+  /** Stops a subagent's turn, its commands, and the subagents that work for it. What earlier turns left goes on. */
+  stop(subagent: Subagent): Promise<void> {
+    return this.context.codex.unlessFrozen(this.#stopFrom(subagent, subagent.turn?.rootTurnId));
+  }
+
+  /** Parents go first, since one that still runs could start another child. */
+  async #stopFrom(subagent: Subagent, rootTurnId: string | null | undefined): Promise<void> {
+    if (subagent.turn?.rootTurnId === rootTurnId) await this.#stopTurn(subagent);
+    const children = this.#byParentId.get(subagent.info.id) ?? [];
+    await Promise.all(children.map((child) => this.#stopFrom(child, rootTurnId)));
+  }
+
+  async #stopTurn({ info, conversation, turn }: Subagent): Promise<void> {
     if (!turn) return;
     const request = this.context.codex.request.bind(this.context.codex);
     const earlier = conversation.timeline.backgroundCommands;

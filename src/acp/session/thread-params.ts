@@ -1,5 +1,5 @@
 import { realpath } from "node:fs/promises";
-import { isAbsolute, resolve } from "node:path";
+import { isAbsolute, posix, resolve } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import * as z from "zod";
 import { mergeConfig } from "../../codex/config.js";
@@ -73,9 +73,14 @@ export async function checkDirectories({ codex }: Context, { cwd, additionalDire
   await Promise.all([cwd, ...additionalDirectories].map(check));
 }
 
+/** An absolute path in its plain form. One from a remote Codex's POSIX machine gets no drive letter on Windows. */
+export function normalized(path: string): string {
+  return /^\/(?!\/)/.test(path) ? posix.resolve(path) : resolve(path);
+}
+
 /** Another directory would move what the session may write to. */
 export async function checkSameDirectory(given: string, stored: string): Promise<void> {
-  if (resolve(given) === resolve(stored)) return;
+  if (normalized(given) === normalized(stored)) return;
   const [first, second] = await Promise.all([given, stored].map((path) => realpath(path).catch(() => path)));
   if (first === second) return;
   throw invalidParams(`This session belongs to ${quote(stored)}, not ${quote(given)}. Fork it to work elsewhere.`);

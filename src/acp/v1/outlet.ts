@@ -56,7 +56,7 @@ export class V1Outlet implements Outlet {
       // The replay tells all of this afresh.
       this.close();
       this.#isReplaying = true;
-    } else if (update.type === "replayComplete") {
+    } else if (update.type === "replayEnded") {
       this.#isReplaying = false;
     } else if (this.#isWorking || this.#isReplaying || this.#mayGoBetweenPrompts(update)) {
       this.#translate(update);
@@ -146,7 +146,7 @@ export class V1Outlet implements Outlet {
       }
       case "state":
       case "replayStarted":
-      case "replayComplete":
+      case "replayEnded":
         return;
     }
     this.output.update(this.sessionId, translateAlike(update, this.sessionId));

@@ -16,6 +16,7 @@ export function v2Outlet(output: Output, sessionId: string, takesSkills: boolean
   return {
     send(update) {
       if (update.type === "append") output.append(sessionId, update.id, update.text, CHUNKS[update.to]);
+      else if (update.type === "replayEnded" && !update.isComplete) return;
       else if (update.type !== "replayStarted") output.update(sessionId, translate(update, sessionId, takesSkills));
     },
     flush() {},
@@ -66,7 +67,7 @@ function translate(
         sessionUpdate: "available_commands_update",
         availableCommands: toCommands(update.commands, takesSkills),
       };
-    case "replayComplete":
+    case "replayEnded":
       return { sessionUpdate: "replay_complete" };
     default:
       return translateAlike(update, sessionId);

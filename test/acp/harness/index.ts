@@ -60,6 +60,7 @@ export function sharedAgent(version, { model, config, capabilities, ...options }
   afterAll(async () => {
     await shared.agent.stop();
     await shared.profile.close();
+    expect(shared.agent.problems).toEqual([]);
   });
   return shared;
 }
@@ -97,6 +98,10 @@ export function descendantsOf(ancestor) {
 
 export function codexPid(agent) {
   return descendantsOf(agent.child.pid).find(({ command }) => command.endsWith("app-server")).pid;
+}
+
+export function untilCodexIsUp(agent) {
+  return expect.poll(() => agent.request("auth/status")).toEqual({ state: "not_required" });
 }
 
 export function isAlive(pid) {

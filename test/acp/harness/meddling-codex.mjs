@@ -1,14 +1,15 @@
 #!/usr/bin/env node
 // A standalone app-server that is the real Codex, except for what it cannot be made to do offline. MEDDLING holds:
-//   answer: { method: { result, events } }  answered here, and followed by the events
+//   answer: { method: { result or error, events } }  answered here, and followed by the events. With neither, never
 //   after:  { method: frames }              sent after each such notification, with $thread and $turn filled in
 //   swallow: [item types]                   their item/completed is never sent
+//   watch: [methods]                        recorded, and passed on all the same
 //   record: FILE                            receives every frame that the real Codex is not given
 import { spawn } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
-const { codex: path, answer = {}, after = {}, swallow = [], record } = JSON.parse(process.env.MEDDLING);
+const { codex: path, answer = {}, after = {}, swallow = [], watch = [], record } = JSON.parse(process.env.MEDDLING);
 const codex = spawn(path, ["app-server", ...process.argv.slice(2)], { stdio: ["pipe", "pipe", "inherit"] });
 const send = (frame) => console.log(JSON.stringify(frame));
 
@@ -16,10 +17,11 @@ createInterface({ input: process.stdin })
   .on("close", () => codex.stdin.end())
   .on("line", (line) => {
     const { id, method } = JSON.parse(line);
+    if (watch.includes(method)) appendFileSync(record, `${line}\n`);
     if (!answer[method] && typeof id !== "string") return codex.stdin.write(`${line}\n`);
     appendFileSync(record, `${line}\n`);
-    if (method)
-      for (const frame of [{ id, result: answer[method].result }, ...(answer[method].events ?? [])]) send(frame);
+    const { events = [], ...outcome } = answer[method] ?? {};
+    if (outcome.result ?? outcome.error) for (const frame of [{ id, ...outcome }, ...events]) send(frame);
   });
 
 createInterface({ input: codex.stdout }).on("line", (line) => {
