@@ -36,7 +36,7 @@ export function renderCoverage({ version, requests, serverRequests, notification
     return `## ${title} (${members.length})\n\n| Method | Params | Result | Experimental |\n|---|---|---|---|\n${rows.join("\n")}\n`;
   };
   return [
-    `# Protocol coverage\n\n${notice(version)}\n\nEvery method below is typed. Experimental requests need \`connect({ experimental: true })\`. Experimental fields need no option.\nThe types are those of \`codex app-server generate-ts\`, with 64-bit integers as \`number\` and two corrections of optional fields. A test compiles frames from the real Codex against them; methods that need an account or a network are not among those frames.\n`,
+    `# Protocol coverage\n\n${notice(version)}\n\nEvery method below is typed. Experimental requests need \`connect({ experimental: true })\`. Experimental fields need no option.\nThe types are those of \`codex app-server generate-ts\`, with 64-bit integers as \`number\` and some fields corrected to optional. A test compiles frames from the real Codex against them; methods that need an account or a network are not among those frames.\n`,
     section("Requests", requests),
     section("Server requests", serverRequests),
     section("Notifications", notifications),
