@@ -42,7 +42,7 @@ function generateTree(root) {
 }
 
 async function compare(root, { bundledRipgrepPath, Buffers, conversationTools, Workspace }) {
-  const workspace = new Workspace(root, { ripgrepPath: bundledRipgrepPath });
+  const workspace = new Workspace(root, { codexHome: join(root, ".codex"), ripgrepPath: bundledRipgrepPath });
   const host = { snapshot: async () => undefined, unsavedPaths: async () => [] };
   const tools = conversationTools({ workspace, host, buffers: new Buffers(workspace, host), options: {} }, () => {});
   const use = (name, input) =>

@@ -1,7 +1,7 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import type { JsonValue } from "../codex/generated/protocol.js";
+import { codexHome } from "../codex/home.js";
 import type { EditorFiles } from "./session/editor-files.js";
 
 /** What the command line decides. */
@@ -53,7 +53,7 @@ export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
     initialMode: text("INITIAL_AGENT_MODE"),
     hasBrowser: !env.NO_BROWSER,
     clientServersReplaceConfigured: text("DISABLE_MCP_CONFIG_FILTERING")?.toLowerCase() === "true",
-    stateDirectory: join(text("CODEX_HOME") ?? join(homedir(), ".codex"), "codex-bridge"),
+    stateDirectory: join(codexHome(env), "codex-bridge"),
     problem,
   };
 }

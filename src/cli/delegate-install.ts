@@ -1,4 +1,5 @@
 import { bundledCodexPath } from "../codex/binary.js";
+import { codexHome } from "../codex/home.js";
 import {
   type InstallOptions,
   inspectPlugin,
@@ -8,7 +9,7 @@ import {
 } from "../delegate/install.js";
 import { JobStore } from "../delegate/jobs/store.js";
 import { dataFolder } from "../delegate/places.js";
-import { codexHome, launchCommand } from "./delegate-location.js";
+import { launchCommand } from "./delegate-location.js";
 import { ownInvocation, packageFile } from "./invocation.js";
 
 interface Flags {

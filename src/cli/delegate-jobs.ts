@@ -1,12 +1,12 @@
 import { createReadStream, existsSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
+import { codexHome } from "../codex/home.js";
 import { cancelJob } from "../delegate/jobs/cancel.js";
 import { describeResult, heading, summaryLine } from "../delegate/jobs/describe.js";
 import type { Job } from "../delegate/jobs/record.js";
 import { JobStore } from "../delegate/jobs/store.js";
 import { locateRepository } from "../delegate/repository.js";
 import { LineSplitter } from "../rpc/lines.js";
-import { codexHome } from "./delegate-location.js";
 import { printable } from "./printable.js";
 
 const LISTED_JOBS = 20;

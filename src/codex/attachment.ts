@@ -1,7 +1,8 @@
 import { CodexError } from "../rpc/errors.js";
+import { Listeners } from "../rpc/listeners.js";
 import { abortable, deferred, onAbort, Serial, settlesWithin } from "../rpc/waiting.js";
 import { mergeConfig } from "./config.js";
-import { type CodexEvent, type Listener, Listeners } from "./events.js";
+import type { CodexEvent, Listener } from "./events.js";
 import type { TokenUsageBreakdown } from "./generated/protocol.js";
 import type { Link } from "./link.js";
 import { type LoadOptions, persist, resume } from "./loading.js";
@@ -36,7 +37,7 @@ const NO_USAGE: TokenUsageBreakdown = {
 export class Attachment {
   readonly id: string;
   readonly turns = new Turns();
-  readonly listeners = new Listeners();
+  readonly listeners = new Listeners<CodexEvent>();
   settings: Settings;
   hasSubagents = false;
   /** Unknown for a resumed thread until Codex reports it. */

@@ -1,8 +1,9 @@
 import { CodexError } from "../rpc/errors.js";
+import { Listeners } from "../rpc/listeners.js";
 import { abortable, settlesWithin } from "../rpc/waiting.js";
 import type { LaunchOptions } from "./child.js";
 import { cleanDiagnostic } from "./diagnostics.js";
-import { type CodexEvent, type Listener, Listeners, threadIdOf } from "./events.js";
+import { type CodexEvent, type Listener, threadIdOf } from "./events.js";
 import { EXPERIMENTAL_METHODS } from "./generated/methods.js";
 import type { ThreadResumeParams, ThreadStartParams } from "./generated/protocol.js";
 import { HandlerLookup } from "./handler-lookup.js";
@@ -40,7 +41,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Codex<Metho
 /** A connection to one Codex app-server. `Allowed` is the methods that `request` takes. */
 export class Codex<Allowed extends Method = StableMethod> implements AsyncDisposable {
   readonly #link: Link;
-  readonly #listeners = new Listeners();
+  readonly #listeners = new Listeners<CodexEvent>();
   readonly #threads: OpenThreads;
   readonly #serverRequests: ServerRequests;
   readonly #refusedMethods: ReadonlySet<string>;

@@ -33,24 +33,3 @@ export function threadIdOf({ params }: { params: unknown }): string | undefined 
   const { threadId, thread } = (params ?? {}) as { threadId?: string | null; thread?: { id: string } };
   return threadId ?? thread?.id;
 }
-
-/** Calls listeners at once and in order. One that throws disturbs neither the others nor the connection. */
-export class Listeners {
-  readonly #listeners = new Set<Listener>();
-
-  add(listener: Listener): () => void {
-    const entry: Listener = (event) => listener(event);
-    this.#listeners.add(entry);
-    return () => void this.#listeners.delete(entry);
-  }
-
-  emit(event: CodexEvent): void {
-    for (const listener of this.#listeners) {
-      try {
-        listener(event);
-      } catch (error) {
-        process.emitWarning(`A listener for ${event.method} threw: ${error instanceof Error ? error.stack : error}`);
-      }
-    }
-  }
-}

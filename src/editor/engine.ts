@@ -1,5 +1,7 @@
 import { basename, join } from "node:path";
 import { bundledRipgrepPath } from "../codex/binary.js";
+import { codexHome } from "../codex/home.js";
+import { Listeners } from "../rpc/listeners.js";
 import { Workspace } from "../workspace/workspace.js";
 import { annotationsOf, cardsIn } from "./annotations/cards.js";
 import { Tracker } from "./annotations/tracker.js";
@@ -18,12 +20,14 @@ import { hashOf } from "./text/document.js";
 /** Opens a workspace and its history. Codex starts when it is first needed. */
 export async function openEditor(options: EditorOptions): Promise<EditorEngine> {
   const { root, host, allowSensitivePaths, stateDirectory } = options;
-  const workspace = new Workspace(root, { allowSensitivePaths, ripgrepPath: bundledRipgrepPath });
+  const workspace = new Workspace(root, {
+    allowSensitivePaths,
+    codexHome: codexHome(options.codex?.env),
+    ripgrepPath: bundledRipgrepPath,
+  });
   const folder = stateDirectory && join(stateDirectory, folderName(workspace.root));
-  const listeners = new Set<(event: EditorEvent) => void>();
-  const emit = (event: EditorEvent) => {
-    for (const listener of listeners) listener(event);
-  };
+  const listeners = new Listeners<EditorEvent>();
+  const emit = (event: EditorEvent) => listeners.emit(event);
   const published = new Map<string, string>();
   const publish = (path: string) => {
     const event = { type: "cards", path, version: tracker.seen(path)?.version, cards: cardsIn(core, path) } as const;
@@ -57,9 +61,8 @@ export async function openEditor(options: EditorOptions): Promise<EditorEngine> 
       if (path !== undefined && store.touching(path).length > 0) await tracker.sync(path);
     },
     on(listener) {
-      listeners.add(listener);
       for (const message of store.problems) listener({ type: "problem", message });
-      return () => listeners.delete(listener);
+      return listeners.add(listener);
     },
     async close() {
       await runtime.close();

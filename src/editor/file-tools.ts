@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { bundledRipgrepPath } from "../codex/binary.js";
+import { codexHome } from "../codex/home.js";
 import type { Tool, ToolContext } from "../codex/tools.js";
 import { abortable, settlesWithin } from "../rpc/waiting.js";
 import { Refusal } from "../workspace/refusal.js";
@@ -9,9 +10,6 @@ import { type Document, documentOf } from "./text/document.js";
 import { CONVERSATION_LIMITS, readingTools } from "./tools/reading.js";
 import { CODE_MODE_ADVICE, EDITOR_TIMEOUT_MS, serialTools, timeoutRefusal } from "./tools/serial.js";
 import { checkUnchanged, type FileSink, type Written, writingTools } from "./tools/writing.js";
-
-export { describeFileToolCall, type FileToolCall, type FileToolDescription } from "./tools/description.js";
-export { TOOL_OUTPUT_CONFIG } from "./tools/serial.js";
 
 const MAX_REMEMBERED_PATHS = 64;
 
@@ -34,7 +32,10 @@ export interface ClientFiles {
 
 /** The six file tools, working through such an editor. Throws if `root` cannot be a workspace. */
 export function editorFileTools(root: string, files: ClientFiles, options: { allowSensitivePaths?: boolean } = {}) {
-  const sink = new ClientSink(new Workspace(root, { ...options, ripgrepPath: bundledRipgrepPath }), files);
+  const sink = new ClientSink(
+    new Workspace(root, { ...options, codexHome: codexHome(), ripgrepPath: bundledRipgrepPath }),
+    files,
+  );
   const tools: Tool[] = [...readingTools(sink, CONVERSATION_LIMITS), ...writingTools(sink)];
   // Consent takes as long as the user likes, so the time limit is on each read and write instead.
   return serialTools(tools);

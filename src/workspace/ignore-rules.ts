@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
+import { sizeRefusal } from "./disk.js";
 import { ancestry, excludeFiles, repositoryOf } from "./git.js";
 import { Refusal } from "./refusal.js";
 
@@ -70,7 +71,8 @@ export class IgnoreRules {
 
   #rulesIn(file: string): Ignore | undefined {
     const stats = statSync(file, { throwIfNoEntry: false });
-    if (!stats?.isFile() || stats.size > MAX_RULE_FILE_BYTES) return undefined;
+    if (!stats?.isFile()) return undefined;
+    if (stats.size > MAX_RULE_FILE_BYTES) throw sizeRefusal(`The ignore file ${file}`, MAX_RULE_FILE_BYTES);
     const stamp = `${stats.ino}:${stats.ctimeMs}:${stats.size}`;
     if (this.#cache.get(file)?.stamp !== stamp) {
       if (this.#cache.size >= MAX_CACHED_RULE_FILES) this.#cache.clear();

@@ -21,6 +21,9 @@ const GIT_FOLDER = /(^|\/)\.git(\/|$)/i;
 const CODEX_FOLDER = /(^|\/)\.(codex|agents)(\/|$)/i;
 const CODEX_WORKTREE = /(^|\/)\.codex\/worktrees\/(?!.*\.(codex|agents)(\/|$))/i;
 const SYSTEM_FOLDER = /^\/((proc|sys|dev)(\/|$)|(private\/)?(bin|boot|etc|home|lib|sbin|tmp|usr|var|Users|Volumes)$)/;
+const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
+/** A stream, a short name, or a trailing dot or space: each reaches a file that has another name. */
+const WINDOWS_ALIAS = /:|~\d+(\.[^./]{0,3})?(\/|$)|[. ](\/|$)/;
 
 export function looksSecret(path: string): boolean {
   return SECRET_FILE.test(path) || SECRET_EXTENSION.test(path) || SECRET_FOLDER.test(path);
@@ -28,6 +31,21 @@ export function looksSecret(path: string): boolean {
 
 export function isProtected(path: string, access: "read" | "write"): boolean {
   return GIT_FOLDER.test(path) || (access === "write" && CODEX_FOLDER.test(path));
+}
+
+/** The name that a file system which ignores case and Unicode forms would take this for. */
+export function folded(path: string): string {
+  return path.normalize("NFKC").replace(INVISIBLE, "").toUpperCase();
+}
+
+export function isWindowsAlias(path: string): boolean {
+  return WINDOWS_ALIAS.test(path);
+}
+
+/** Whether a physical path belongs to Codex's profile, whatever that is called. Its worktrees are ordinary projects. */
+export function isInProfile(codexHome: string, path: string): boolean {
+  const inside = beneath(folded(codexHome), folded(path));
+  return inside !== undefined && !/^worktrees[\\/]./i.test(inside);
 }
 
 /** A root so wide that staying beneath it protects nothing. */
@@ -58,8 +76,7 @@ export function relativeName(roots: readonly string[], input: string): string {
 export function isGuardedRoot(root: string, allowSensitivePaths = false): boolean {
   const path = components(root).join("/");
   const inCodexFolder = CODEX_FOLDER.test(path) && !CODEX_WORKTREE.test(path);
-  const isCodexHome = Boolean(process.env.CODEX_HOME) && relative(root, process.env.CODEX_HOME ?? "") === "";
-  return GIT_FOLDER.test(path) || inCodexFolder || isCodexHome || (!allowSensitivePaths && SECRET_FOLDER.test(path));
+  return GIT_FOLDER.test(path) || inCodexFolder || (!allowSensitivePaths && SECRET_FOLDER.test(path));
 }
 
 function components(path: string): string[] {

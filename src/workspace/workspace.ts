@@ -1,14 +1,24 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type EntryKind, kindOf, makeDirectories, readBytes, type SafeDisk, safeDisk } from "./disk.js";
 import { IgnoreRules } from "./ignore-rules.js";
-import { isGuardedRoot, isProtected, isUnsafeRoot, looksSecret, relativeName } from "./names.js";
+import {
+  folded,
+  isGuardedRoot,
+  isInProfile,
+  isProtected,
+  isUnsafeRoot,
+  isWindowsAlias,
+  looksSecret,
+  relativeName,
+} from "./names.js";
 import { Refusal } from "./refusal.js";
 import { decodeText, MAX_FILE_BYTES } from "./text.js";
 import { type Walk, walk } from "./walk.js";
 
 export interface WorkspaceOptions {
   ripgrepPath(): string;
+  codexHome: string;
   /** Admits names such as `.env` and `id_rsa`. */
   allowSensitivePaths?: boolean;
   platform?: string;
@@ -25,6 +35,7 @@ export class Workspace {
   /** The physical root. */
   readonly root: string;
   readonly #givenRoot: string;
+  readonly #codexHome: string;
   readonly #disk: SafeDisk | undefined;
   readonly #ignoreRules: IgnoreRules;
 
@@ -34,10 +45,11 @@ export class Workspace {
   ) {
     this.#givenRoot = resolve(root);
     this.root = realpathSync(root);
+    this.#codexHome = existsSync(options.codexHome) ? realpathSync(options.codexHome) : options.codexHome;
     if (isUnsafeRoot(this.root)) {
       throw new Refusal("unsafeRoot", `${this.root} is too wide to be a workspace. Open a project folder instead.`);
     }
-    if (isGuardedRoot(this.root, options.allowSensitivePaths)) {
+    if (isGuardedRoot(this.root, options.allowSensitivePaths) || isInProfile(this.#codexHome, this.root)) {
       throw new Refusal("unsafeRoot", `${this.root} is in a protected or secret folder, so it cannot be a workspace.`);
     }
     this.#disk = safeDisk(options.platform);
@@ -61,8 +73,14 @@ export class Workspace {
   /** Applies the whole path policy. */
   async admit(input: string, access: "read" | "write", expected: "file" | "directory"): Promise<Entry> {
     const path = this.relative(input);
-    if (isProtected(path, access)) throw new Refusal("protected", `${path} is in a protected folder.`);
-    if (this.#hides(path)) {
+    if ((this.options.platform ?? process.platform) === "win32" && isWindowsAlias(path)) {
+      throw new Refusal("invalid", `${path} may stand for another name on Windows. Use the file's own name.`);
+    }
+    const changesProfile = access === "write" && isInProfile(this.#codexHome, join(this.root, path));
+    if (changesProfile || isProtected(folded(path), access)) {
+      throw new Refusal("protected", `${path} is in a protected folder.`);
+    }
+    if (this.#hides(folded(path))) {
       throw new Refusal("sensitive", `${path} looks like it holds secrets, and sensitive paths are not allowed.`);
     }
     const kind = kindOf(this.root, path);

@@ -5,7 +5,8 @@ import { dirname, join } from "node:path";
 import { applyPatch } from "diff";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { validate } from "../../src/codex/schema.js";
-import { describeFileToolCall, editorFileTools } from "../../src/editor/file-tools.js";
+import { editorFileTools } from "../../src/editor/file-tools.js";
+import { describeFileToolCall } from "../../src/editor/tools/description.js";
 import { serialTools } from "../../src/editor/tools/serial.js";
 
 let root, unsaved, consent, asked, tools;

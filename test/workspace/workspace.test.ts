@@ -1,9 +1,9 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { afterEach, beforeEach, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { bundledRipgrepPath } from "../../src/codex/binary.js";
 import { Workspace } from "../../src/workspace/workspace.js";
 
@@ -17,7 +17,8 @@ beforeEach(() => {
 });
 afterEach(() => rmSync(outer, { recursive: true }));
 
-const open = (options = {}, at = root) => new Workspace(at, { ripgrepPath: bundledRipgrepPath, ...options });
+const open = (options = {}, at = root) =>
+  new Workspace(at, { codexHome: join(outer, "profile"), ripgrepPath: bundledRipgrepPath, ...options });
 function put(path, content = "") {
   mkdirSync(dirname(join(root, path)), { recursive: true });
   writeFileSync(join(root, path), content);
@@ -132,4 +133,48 @@ test("a walk stops at 65,536 entries, and says so", async () => {
   writeFileSync(endless, `#!/bin/sh\nseq 1000000 | tr '\\n' '\\0'\n`, { mode: 0o755 });
   const { paths, truncated } = await open({ ripgrepPath: () => endless }).list("");
   expect([paths.length, truncated]).toEqual([65_536, true]);
+});
+
+test("a walk stops after 5 s, with what it has found", async () => {
+  const stuck = join(outer, "stuck");
+  writeFileSync(stuck, `#!/bin/sh\nprintf 'found\\0'; touch printed; exec sleep 300\n`, { mode: 0o755 });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  try {
+    const walking = open({ ripgrepPath: () => stuck }).list("");
+    while (!existsSync(join(root, "printed"))) await new Promise(setImmediate);
+    vi.advanceTimersByTime(5_000);
+    expect(await walking).toEqual({ paths: ["found"], truncated: true });
+  } finally {
+    vi.useRealTimers();
+  }
+});
+
+test("Codex's profile is guarded under any name, and through a link", async () => {
+  for (const path of ["dotfiles/codex/rules/a.rules", "dotfiles/codex/worktrees/a/file"]) put(path);
+  symlinkSync(join(root, "dotfiles/codex"), join(outer, "profile"));
+  for (const path of ["dotfiles/codex/config.toml", "dotfiles/codex/rules/new.rules"]) {
+    await expect(open().admit(path, "write", "file"), path).rejects.toMatchObject({ code: "protected" });
+  }
+  await open().admit("dotfiles/codex-notes.md", "write", "file");
+  for (const folder of ["dotfiles/codex", "dotfiles/codex/rules"]) {
+    expect(() => open({}, join(root, folder)), folder).toThrow("protected or secret folder");
+  }
+  await open({}, join(root, "dotfiles/codex/worktrees/a")).admit("file", "write", "file");
+});
+
+test.each([
+  ["darwin", ".\u017Fsh/config", "sensitive"],
+  ["darwin", ".g\u200Cit/config", "protected"],
+  ["win32", ".env::$DATA", "invalid"],
+  ["win32", "GIT~1/config", "invalid"],
+  ["win32", ".git./config", "invalid"],
+  ["win32", "server.pem ", "invalid"],
+])("on %s, the other spelling %j is refused too", async (platform, path, code) => {
+  await expect(open({ platform }).admit(path, "read", "file")).rejects.toMatchObject({ code });
+  await open({ platform }).admit("résumé~1.backup/Straße.md", "read", "file");
+});
+
+test("an ignore file that is too large to apply admits nothing", async () => {
+  put(".gitignore", `${"#".repeat(1 << 20)}\nprivate.txt\n`);
+  await expect(open().admit("private.txt", "read", "file")).rejects.toThrow(/\.gitignore is larger than/);
 });
