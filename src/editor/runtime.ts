@@ -1,9 +1,9 @@
 import { type Codex, connect } from "../codex/client.js";
+import { switchedOff } from "../codex/mcp-servers.js";
 import type { Method } from "../codex/protocol.js";
 import type { Thread } from "../codex/thread.js";
 import type { Tool } from "../codex/tools.js";
 import { CodexError, messageOf } from "../rpc/errors.js";
-import { isRecord } from "../rpc/json.js";
 import type { EditorOptions } from "./api.js";
 import { TOOL_OUTPUT_CONFIG } from "./tools/serial.js";
 
@@ -117,8 +117,6 @@ export class Runtime {
       codex.request("configRequirements/read"),
     ]);
     const { mcpServers = [], features = [] } = ephemeral ? {} : this.options;
-    const servers = Object.keys(isRecord(config.mcp_servers) ? config.mcp_servers : {});
-    const serversOff = servers.filter((name) => !mcpServers.includes(name)).map((name) => [name, { enabled: false }]);
     const featuresOn = features.map((name) => FEATURE_KEYS[name]);
     const featuresOff = Object.values(FEATURE_KEYS).filter((key) => !featuresOn.includes(key));
     if (!requirements?.hooks && !requirements?.featureRequirements?.hooks) featuresOff.push("features.hooks");
@@ -132,7 +130,7 @@ export class Runtime {
         ...NO_NATIVE_TOOLS,
         ...TOOL_OUTPUT_CONFIG,
         ...Object.fromEntries(featuresOff.map((key) => [key, false])),
-        mcp_servers: Object.fromEntries(serversOff),
+        mcp_servers: switchedOff(config, (name) => !mcpServers.includes(name)),
         // By default a turn waits only a second for a server that is still starting.
         mcp_optional_startup_grace_ms: 0,
       },

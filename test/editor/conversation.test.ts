@@ -95,6 +95,33 @@ describe("the conversation", () => {
     }
   });
 
+  test("a server that the user adds is not offered after a crash either", async () => {
+    const editor = await bench.open();
+    await editor.chat("First");
+    const server = { command: process.execPath, args: [join(import.meta.dirname, "../codex/fixtures/mcp-server.mjs")] };
+    await bench.profile.configure({ mcp_servers: { added: server } });
+    try {
+      killCodex();
+      await expect.poll(() => editor.events.some(({ status }) => status?.phase === "restoring")).toBe(true);
+      await editor.chat("Second");
+      const [first, second] = bench.model.requests.map(({ threadId, body }) => [threadId, body.tools]);
+      expect(second).toEqual(first);
+    } finally {
+      await bench.profile.configure({});
+    }
+  });
+
+  test("a listener that throws disturbs neither the conversation nor other listeners", async () => {
+    const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+    const editor = await bench.open();
+    editor.on(() => {
+      throw new Error("Faulty view");
+    });
+    for (const prompt of ["First", "Second"]) expect((await editor.chat(prompt)).state).toBe("completed");
+    expect(warn).toHaveBeenCalledWith(expect.stringContaining("Faulty view"));
+    warn.mockRestore();
+  });
+
   test("hooks and unlisted features are off, and an inline job gets none", async () => {
     const runtime = new Runtime(bench.root, {
       codex: { env: bench.profile.env },

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Config, JsonValue } from "../../codex/generated/protocol.js";
+import { switchedOff, usersServers } from "../../codex/mcp-servers.js";
 import { isRecord } from "../../rpc/json.js";
 import type { Context } from "../context.js";
 import { invalidParams, parseParams, quote } from "../errors.js";
@@ -48,21 +49,6 @@ export function declaredServers({ isRemote, log }: Context, declarations: unknow
     if (server.type !== "acp") log.hideNamed(server.type === "stdio" ? server.env : server.headers);
     return server;
   });
-}
-
-/**
- * Codex merges a thread's servers with the user's, so leaving one out removes nothing. The entry has a transport of
- * its own, to stay valid if the user deletes theirs.
- */
-export function switchedOff(configured: Config, chosen: (name: string) => boolean = () => true): Table {
-  const servers = Object.entries(usersServers(configured)).filter(([name]) => chosen(name));
-  return Object.fromEntries(
-    servers.map(([name, { url, command = "" }]) => [name, { enabled: false, ...(url ? { url } : { command }) }]),
-  );
-}
-
-function usersServers({ mcp_servers }: Config) {
-  return (mcp_servers ?? {}) as Record<string, { url?: string; command?: string }>;
 }
 
 /** The MCP servers that a client has given one session. */

@@ -1,7 +1,7 @@
 import { mergeConfig } from "../../codex/config.js";
+import { switchedOff } from "../../codex/mcp-servers.js";
 import type { Thread } from "../../codex/thread.js";
 import type { Context } from "../context.js";
-import { switchedOff } from "../mcp/servers.js";
 import { applyInitialMode, carryOver, restoreSandbox, sessionOptions } from "../session/opening.js";
 import { readConfig, type Source, type ThreadParams } from "../session/thread-params.js";
 import type { Option } from "../update.js";

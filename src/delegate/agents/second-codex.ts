@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { connect } from "../../codex/index.js";
+import { switchedOff } from "../../codex/mcp-servers.js";
 import { isRecord } from "../../rpc/json.js";
 import {
   byStrength,
@@ -66,14 +67,13 @@ function profileKey(entry: Entry, cwd: string): string {
 /** Deals with what, in the user's and the project's configuration, would reach past the entries. */
 async function confiningConfig(codexPath: string, cwd: string): Promise<object> {
   await using codex = await connect({ codexPath, args: ["-c", "features.plugins=false"] });
-  const { mcp_servers: servers, permissions: profiles } = (await codex.request("config/read", { cwd })).config;
+  const { config } = await codex.request("config/read", { cwd });
   // Codex merges profiles of one name.
-  if (isRecord(profiles) && PROFILE in profiles) {
+  if (isRecord(config.permissions) && PROFILE in config.permissions) {
     throw new Error(
       `its configuration has [permissions.${PROFILE}], which would change this job's. Rename that profile`,
     );
   }
   // MCP servers run outside the sandbox, so their tools could write where the job may not.
-  const names = Object.keys(isRecord(servers) ? servers : {});
-  return { mcp_servers: Object.fromEntries(names.map((name) => [name, { enabled: false }])) };
+  return { mcp_servers: switchedOff(config) };
 }

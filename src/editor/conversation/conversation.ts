@@ -242,9 +242,8 @@ export class Chat implements Conversation {
     const threadId = this.#state.threadId ?? "";
     for (let attempt = 1; ; attempt++) {
       try {
-        const thread = this.#thread ?? this.#adopt(await runtime.resume(threadId, this.#plan()));
-        // After a crash, this also waits until the client has the thread back.
-        await thread.updateSettings(NO_ENVIRONMENT);
+        await this.#releaseRecovered();
+        await this.#adopt(await runtime.resume(threadId, this.#plan())).updateSettings(NO_ENVIRONMENT);
         const stored = await storedEntries(await runtime.codex(), threadId, workspace.root);
         [this.#state.entries, this.#error] = [reconcile(this.#state.entries, stored), undefined];
         break;
@@ -261,6 +260,15 @@ export class Chat implements Conversation {
       }
     }
     await this.#save();
+  }
+
+  /** After a crash the client brings the thread back as it was, which lets in any MCP server added since. */
+  async #releaseRecovered(): Promise<void> {
+    const thread = this.#thread;
+    // This waits until the client has it back.
+    await thread?.updateSettings(NO_ENVIRONMENT);
+    await thread?.close();
+    this.#thread = undefined;
   }
 
   #archive(reason: string): void {
