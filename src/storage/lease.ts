@@ -27,11 +27,9 @@ export async function acquireLease(path: string, { waitMs = 0 } = {}): Promise<L
   const name = `v1-${process.pid}-${identify(process.pid)?.birth}-${randomBytes(6).toString("hex")}`;
   const deadline = performance.now() + waitMs;
   try {
-    for (;;) {
-      if (await clearUnlessHeld(path)) {
-        if (await claim(path, name)) break;
-      } else if (performance.now() < deadline) await sleep(RETRY_MS);
-      else return undefined;
+    while (!((await clearUnlessHeld(path)) && (await claim(path, name)))) {
+      if (performance.now() >= deadline) return undefined;
+      await sleep(RETRY_MS);
     }
   } catch (cause) {
     throw new StorageError(`Cannot take the lock at ${path}: ${messageOf(cause)}.`, { cause });
