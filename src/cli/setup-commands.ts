@@ -23,6 +23,9 @@ export function addSetupCommands(program: Command): void {
       // Only the snippet goes to stdout, so that it can be piped.
       console.error(`Add this to ${place}:\n`);
       console.log(text);
+      for (const name of Object.keys(invocation.env).filter((name) => process.env[name])) {
+        console.error(`\nYou have set ${name}. An editor that is not started from this shell must be given it too.`);
+      }
       if (invocation.args.some((path) => /[\\/]_npx[\\/]/.test(path))) {
         console.error("\nThis path is in npx's cache, which npm may clear. Install codex-bridge, and run this again.");
       }

@@ -28,6 +28,7 @@ test("--help, --version and config extract nothing", async () => {
   expect(await succeed(command, ["--help"], { env })).toContain("Usage: codex-bridge");
   expect(await succeed(command, ["--version"], { env })).toMatch(/^\d+\.\d+\.\d+/);
   expect(await succeed(command, ["config", "neovim"], { env })).toContain(command);
+  expect((await execute(command, ["config", "zed"], { env })).stderr).toContain("You have set CODEX_ACP_CACHE_DIR");
   expect(fs.existsSync(cache)).toBe(false);
 });
 
