@@ -83,11 +83,15 @@ try {
     const figures = [];
     for (const name of ours) figures.push(await faults(all[name], profile));
     const rows = [
-      ["endlessLine", "200 MB without a newline, then 20 MB of nesting: memory growth", "MB", "< 150 MB"],
-      ["stalledReader", "Client stalls 5 s during 100,000 deltas: memory growth", "MB", "< 40 MB"],
-      ["manySessions", "300 sessions opened and closed, after the first 100: memory growth", "MB", "flat"],
-      ["frozenCancel", "Cancel while Codex is frozen", "ms", "< 5 s"],
-    ].map(([key, label, unit, target]) => [label, ...figures.map((each) => figure(each[key], unit)), target]);
+      ["endlessLine", "200 MB without a newline, then 20 MB of nesting: memory growth", "MB", 150],
+      ["stalledReader", "Client stalls 5 s during 100,000 deltas: memory growth", "MB", 40],
+      ["manySessions", "300 sessions opened and closed, after the first 100: memory growth", "MB", 10],
+      ["frozenCancel", "Cancel while Codex is frozen", "ms", 5000],
+    ].map(([key, label, unit, target]) => {
+      const values = figures.map((each) => each[key]);
+      const verdict = values.every((value) => value < target) ? "" : " (missed)";
+      return [label, ...values.map((value) => figure(value, unit)), `< ${target} ${unit}${verdict}`];
+    });
     console.log(`\n${table(["Fault", "v1", "v2", "Target"], rows)}`);
   }
 } finally {
