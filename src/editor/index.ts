@@ -7,8 +7,20 @@ export type {
   EditorOptions,
   Exchange,
   InlineTarget,
+  Section,
   TurnSummary,
   TurnView,
+  ViewKind,
 } from "./api.js";
 export { openEditor } from "./engine.js";
-export type { EditOutcome, EditorHost, EditorState, EditRequest, RevealRequest, Snapshot } from "./host.js";
+export type {
+  EditOutcome,
+  EditorAction,
+  EditorHost,
+  EditorState,
+  EditRequest,
+  RevealRequest,
+  Snapshot,
+} from "./host.js";
+export type { LineChange } from "./text/changes.js";
+export type { Position, Range } from "./text/edits.js";
