@@ -1,11 +1,10 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
+import { MIN_SECRET_CHARS } from "../codex/diagnostics.js";
 
 export const LOG_LEVELS = ["silent", "error", "warn", "info", "debug"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
-/** Shorter values, such as `1` or `true`, are no secrets, and hiding them would garble messages. */
-const MIN_SECRET_CHARS = 6;
 const SECRET_NAME = /key|token|secret|pass|auth|cred|cookie|session|signature/i;
 const LONG_VALUE_CHARS = 12;
 /** The newest are kept: 64 sessions with 16 servers of 4 secrets each. */

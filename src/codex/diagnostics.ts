@@ -1,6 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
 import { RpcError } from "../rpc/errors.js";
 
+/** Shorter values, such as `1` or `true`, are no secrets, and hiding them would garble messages. */
+export const MIN_SECRET_CHARS = 6;
+
 /** A TOML error quotes the offending line and value, either of which may be a secret. */
 const QUOTED_SOURCE_LINE = /^[ \t]*(?:\d+[ \t]*)?\|.*$/gm;
 const QUOTED_VALUE = /(invalid (?:type|value): string )"(?:[^"\\]|\\.)*"/g;

@@ -1,5 +1,5 @@
 import { text } from "node:stream/consumers";
-import { cleanDiagnostic } from "../../codex/diagnostics.js";
+import { cleanDiagnostic, MIN_SECRET_CHARS } from "../../codex/diagnostics.js";
 import { isOlder } from "../../codex/version.js";
 import { messageOf } from "../../rpc/errors.js";
 import { abortable, settlesWithin } from "../../rpc/waiting.js";
@@ -18,7 +18,6 @@ const PARTING_TIMEOUT_MS = 30_000;
 const EXIT_EXPLAINS_MS = 1_000;
 const MAX_ERROR_CHARACTERS = 2_000;
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|CONTENT/i;
-const SHORTEST_SECRET = 8;
 
 export interface Opening extends Omit<Parameters<Driver["open"]>[0], "cwd"> {
   model?: string;
@@ -135,7 +134,7 @@ export class AgentSession {
 
 function redact(message: string, { env }: Agent): string {
   const secrets = Object.entries({ ...process.env, ...env }).flatMap(([name, value = ""]) =>
-    SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET ? [value] : [],
+    SECRET_NAME.test(name) && value.length >= MIN_SECRET_CHARS ? [value] : [],
   );
   return cleanDiagnostic(secrets.reduce((result, secret) => result.replaceAll(secret, "[redacted]"), message));
 }
