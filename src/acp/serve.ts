@@ -12,7 +12,7 @@ import { Wire } from "./wire/wire.js";
 
 const LEAVING_GRACE_MS = 3_000;
 
-export interface ServeOptions {
+interface ServeOptions {
   backend: Backend;
   flags: AgentFlags;
   env: NodeJS.ProcessEnv;

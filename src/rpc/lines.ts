@@ -3,7 +3,7 @@ const NEWLINE = 0x0a;
 /** Above a 20 MB screenshot in base64 and the longest history pages. */
 export const DEFAULT_MAX_FRAME_BYTES = 64 * 1024 * 1024;
 
-export interface LineReceiver {
+interface LineReceiver {
   line(text: string): void;
   /** Called once per line that passes the limit, as soon as it does. The rest of that line is skipped. */
   tooLong(): void;

@@ -11,7 +11,7 @@ const MAX_FRAME_DEPTH = 120;
 
 export type RpcId = string | number;
 
-export interface PeerListener {
+interface PeerListener {
   notification(message: { method: string; params: unknown }): void;
   request(id: RpcId, method: string, params: unknown): void;
   closed(reason: CodexError): void;

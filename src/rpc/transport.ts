@@ -2,7 +2,7 @@ import type { Readable, Writable } from "node:stream";
 import { CodexError } from "./errors.js";
 import { DEFAULT_MAX_FRAME_BYTES, LineSplitter } from "./lines.js";
 
-export interface FrameReceiver {
+interface FrameReceiver {
   frame(text: string): void;
   /** The transport has ended. Only the first call counts. */
   closed(reason: CodexError): void;

@@ -10,7 +10,7 @@ const CLOSE_GRACE_MS = 1_000;
 const DEFAULT_KEEP_ALIVE_MS = 15_000;
 const UNIX_SCHEME = /^unix:\/\//i;
 
-export interface SocketOptions {
+interface SocketOptions {
   url: string;
   token?: string;
   allowInsecureToken?: boolean;

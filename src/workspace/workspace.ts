@@ -16,7 +16,7 @@ import { Refusal } from "./refusal.js";
 import { decodeText, MAX_FILE_BYTES } from "./text.js";
 import { type Walk, walk } from "./walk.js";
 
-export interface WorkspaceOptions {
+interface WorkspaceOptions {
   ripgrepPath(): string;
   codexHome: string;
   /** Admits names such as `.env` and `id_rsa`. */

@@ -216,7 +216,7 @@ export const METHOD_CLASSES = {
   ],
 } satisfies Record<string, Method[]>;
 
-export type MethodClass = keyof typeof METHOD_CLASSES;
+type MethodClass = keyof typeof METHOD_CLASSES;
 
 /** Codex has dropped this method. It is served through `thread/revert`. */
 export const ROLLBACK = "thread/rollback";

@@ -10,7 +10,7 @@ import { answerSchema, type Form, type FormAnswer } from "./forms.js";
 export type Reply =
   { kind: "answered"; answer: unknown } | { kind: "failed"; error: unknown } | { kind: "withdrawn" | "expired" };
 
-export type Elicited = { action: "accept"; content: FormAnswer } | { action: "decline" | "cancel" };
+type Elicited = { action: "accept"; content: FormAnswer } | { action: "decline" | "cancel" };
 
 /** One thing that a thread asks of its user. Only an explicit, offered answer ever grants anything. */
 export class Asking {

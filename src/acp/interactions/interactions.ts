@@ -21,7 +21,7 @@ import { questionForm, toForm, toQuestions } from "./forms.js";
 
 export type ServerRequest = { [M in ServerMethod]: { method: M; params: ServerParams<M> } }[ServerMethod];
 
-export interface InteractionOwner {
+interface InteractionOwner {
   id: string;
   stop(conversation: Conversation): void;
   isClientsServer(name: string): boolean;

@@ -7,7 +7,7 @@ import type { Context } from "../context.js";
 
 const SERVER_INFO_KEY = "io.modelcontextprotocol/serverInfo";
 
-export interface Operation {
+interface Operation {
   serverId: string;
   method: string;
   params: Record<string, unknown>;

@@ -18,7 +18,7 @@ export interface Placement {
   present?(call: ToolCall): ToolCall;
 }
 
-export interface ConversationOptions {
+interface ConversationOptions {
   threadId: string;
   placement: Placement;
   projection: ProjectionContext;

@@ -37,7 +37,7 @@ export interface EditorFiles {
 }
 
 /** What the file tools need of the session that they belong to. */
-export interface EditorSession {
+interface EditorSession {
   id: string;
   asksBeforeEdits: boolean;
   approveEdit(call: ToolCall, threadId: string, signal: AbortSignal): Promise<boolean>;

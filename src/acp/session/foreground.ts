@@ -36,7 +36,7 @@ class Work {
   }
 }
 
-export interface ForegroundParts {
+interface ForegroundParts {
   thread: Thread;
   conversation: Conversation;
   /** Stops what the turn has set going beside itself, and resolves when its events have been handled. */

@@ -35,7 +35,7 @@ import { Subagents } from "./subagents.js";
 import type { ThreadParams } from "./thread-params.js";
 import { normalizeTitle, titleOf } from "./title.js";
 
-export interface SessionParts {
+interface SessionParts {
   context: Context;
   thread: Thread;
   options: SessionOptions;

@@ -13,7 +13,7 @@ import { type InputRules, textInput, toUserInput } from "./prompt-input.js";
 import type { Skill } from "./skills.js";
 
 /** What a command may use of its session. */
-export interface CommandTarget {
+interface CommandTarget {
   readonly context: Context;
   readonly thread: Thread;
   readonly options: SessionOptions;

@@ -8,7 +8,7 @@ import { LineSplitter } from "../../rpc/lines.js";
 /** Deeper than any real message, and shallow enough for Codex to parse once we have wrapped it. */
 const MAX_FRAME_DEPTH = 100;
 
-export interface InputOptions {
+interface InputOptions {
   maxFrameBytes: number;
   /** Answers a frame that never becomes a message. */
   reject(id: unknown, error: RpcErrorBody): void;

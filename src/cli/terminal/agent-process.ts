@@ -10,7 +10,7 @@ import type { Screen } from "./screen.js";
 /** A replay can hold the user's own screenshots. */
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 
-export interface AgentProcessOptions {
+interface AgentProcessOptions {
   args: string[];
   env: NodeJS.ProcessEnv;
   screen: Screen;
@@ -18,7 +18,7 @@ export interface AgentProcessOptions {
   choose(request: acp.RequestPermissionRequest, signal: AbortSignal): Promise<string>;
 }
 
-export type TurnEnd = Extract<acp.StateUpdate, { state: "idle" }> & { error?: acp.Error | null };
+type TurnEnd = Extract<acp.StateUpdate, { state: "idle" }> & { error?: acp.Error | null };
 
 /** Our own agent in a child process, used exactly as an editor would use it. */
 export class AgentProcess implements AsyncDisposable {

@@ -14,7 +14,7 @@ export class Screen {
   /** The stream whose last line is unfinished, and the item that it belongs to. */
   #openLine: WriteStream | undefined;
   #currentItem: string | undefined;
-  readonly #titles = new Map<string, string>();
+  readonly #titled = new Set<string>();
   readonly #shownOutput = new Map<string, string>();
 
   constructor(
@@ -77,8 +77,8 @@ export class Screen {
   }
 
   #toolCall({ toolCallId: id, title, status, content }: acp.ToolCallUpdate): void {
-    if (title && !this.#titles.has(id)) {
-      this.#titles.set(id, title);
+    if (title && !this.#titled.has(id)) {
+      this.#titled.add(id);
       const isCommand = content?.some(({ type }) => type === "terminal");
       if (!isCommand) this.line(`• ${title}`, "bold");
       for (const part of content ?? []) if (part.type === "diff") this.#diff((part as acp.Diff).patch?.text ?? "");

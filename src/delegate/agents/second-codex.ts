@@ -24,7 +24,7 @@ export interface SessionOptions {
   after?: Record<string, string>;
 }
 
-export interface SecondCodex {
+interface SecondCodex {
   args: string[];
   env: Record<string, string>;
   options: SessionOptions;

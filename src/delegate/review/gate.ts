@@ -11,7 +11,7 @@ import { describeReview, parseReview } from "./verdict.js";
 /** Below the hook's own limit, after which Codex would end the turn without a word. */
 const REVIEW_TIMEOUT_MS = 14 * 60_000;
 
-export type HookOutput = { decision?: "block"; reason?: string; systemMessage?: string };
+type HookOutput = { decision?: "block"; reason?: string; systemMessage?: string };
 
 /** Reviews a turn before it ends. Codex starts one server per thread, so one of these sees that thread's turns. */
 export class ReviewGate {

@@ -21,16 +21,8 @@ export class Outbox {
     }
     this.#last = { ...event };
     this.#events.add(this.#last);
-    const subject =
-      event.type === "cards"
-        ? event.path
-        : event.type === "discussion"
-          ? event.id
-          : event.type === "status"
-            ? ""
-            : undefined;
-    if (subject === undefined) return;
-    const key = `${event.type} ${subject}`;
+    const key = subjectOf(event);
+    if (key === undefined) return;
     const superseded = this.#latest.get(key);
     if (superseded) this.#events.delete(superseded);
     this.#latest.set(key, this.#last);
@@ -43,4 +35,10 @@ export class Outbox {
     this.#latest.clear();
     [this.#timer, this.#last] = [undefined, undefined];
   }
+}
+
+function subjectOf(event: EditorEvent): string | undefined {
+  if (event.type === "cards") return `cards ${event.path}`;
+  if (event.type === "discussion") return `discussion ${event.id}`;
+  return event.type === "status" ? "status" : undefined;
 }

@@ -13,7 +13,7 @@ export interface Range {
 }
 
 /** Names what it replaces either by range or by text that occurs once. */
-export interface TextEdit {
+interface TextEdit {
   range?: Range | undefined;
   old_text?: string | undefined;
   new_text: string;

@@ -10,14 +10,14 @@ const MAX_TITLE_BYTES = 300;
 const MAX_LOCATIONS = 32;
 
 /** A tool call as Codex stores it. `output` and `success` are unknown while it runs. */
-export interface FileToolCall {
+interface FileToolCall {
   tool: string;
   arguments: unknown;
   output: string | undefined;
   success: boolean | undefined;
 }
 
-export interface FileToolDescription {
+interface FileToolDescription {
   kind: "read" | "search" | "edit";
   title: string;
   /** Absolute paths and one-based lines. */
