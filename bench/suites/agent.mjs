@@ -15,7 +15,7 @@ import {
   warmTurns,
 } from "../agent/workloads.mjs";
 
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 7);
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 15);
 const wanted = (part) => process.env.BENCH_ONLY?.split(",").includes(part) ?? true;
 
 const all = runners();
