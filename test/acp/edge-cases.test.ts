@@ -107,6 +107,40 @@ inBothVersions("rare but real", (version) => {
     expect(agent.asked[0].toolCall.title).toBe(title);
   });
 
+  const edit = { threadId: "$thread", turnId: "$turn" };
+  const changes = [{ path: "/made", kind: { type: "add" }, diff: "x" }];
+  const editItem = (status) => ({ ...edit, item: { type: "fileChange", id: "item", changes, status } });
+  const editStarted = { method: "item/started", params: editItem("inProgress") };
+  const editAsked = { id: "asked", method: "item/fileChange/requestApproval", params: { ...edit, itemId: "item" } };
+
+  test("an approval that arrives after its turn was stopped is refused without asking", async () => {
+    const after = { "turn/started": [editStarted], "turn/completed": [editAsked] };
+    const { agent, model, recorded } = await startMeddledAgent(version, { after });
+    agent.choose("allow_once");
+    model.script(hang("Half"));
+    const session = await agent.newSession();
+    const ended = session.prompt("Go");
+    await session.until((view) => view.answer);
+    session.cancel();
+    await ended;
+    await expect.poll(recorded).toEqual([{ id: "asked", result: { decision: "decline" } }]);
+    expect(agent.asked).toEqual([]);
+    expect(session.view.toolList).toHaveLength(1);
+  });
+
+  test("an approval for an item that has ended does not reopen its tool call", async () => {
+    const after = {
+      "turn/started": [editStarted, { method: "item/completed", params: editItem("failed") }, editAsked],
+    };
+    const { agent, model, recorded } = await startMeddledAgent(version, { after });
+    agent.choose("allow_once");
+    model.script(hang());
+    const session = await agent.newSession();
+    void session.prompt("Go");
+    await expect.poll(recorded).toEqual([{ id: "asked", result: { decision: "accept" } }]);
+    await expect.poll(() => session.view.toolList.map(({ status }) => status)).toEqual(["failed", "completed"]);
+  });
+
   test.each([true, false])("a token refresh reaches the client only with host authority: %s", async (isAllowed) => {
     const refresh = { id: "asked", method: "account/chatgptAuthTokens/refresh", params: { reason: "unauthorized" } };
     const { agent, recorded } = await startMeddledAgent(

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { validate } from "../../codex/schema.js";
 import { messageOf } from "../../rpc/errors.js";
 import { onAbort } from "../../rpc/waiting.js";
@@ -51,9 +52,11 @@ export class Asking {
   async approve<Answer>(approval: Approval<Answer>, stopTurn: () => void): Promise<Answer> {
     const { conversation } = this;
     const { sessionId, present = (call) => call } = conversation.placement;
-    const { title, toolCall, grants, declineId = "decline", _meta } = approval;
-    // Some requests belong to no item, and the client still needs a tool call to show.
-    const isOwnCall = conversation.timeline.openToolCalls(({ id }) => id === toolCall.id).length === 0;
+    const { title, grants, declineId = "decline", _meta } = approval;
+    // Some requests belong to no running item, and the client still needs a tool call to show.
+    // It gets a new id, since the request's own may name a call that has ended.
+    const isOwnCall = conversation.timeline.openToolCalls(({ id }) => id === approval.toolCall.id).length === 0;
+    const toolCall = isOwnCall ? { ...approval.toolCall, id: randomUUID() } : approval.toolCall;
     if (isOwnCall) conversation.send({ ...toolCall, status: "pending" });
 
     const offered = grants.map(({ optionId, kind, name }) => ({ optionId, kind, name }));

@@ -47,7 +47,9 @@ export class Interactions {
     request: ServerRequest,
     { signal, requestId }: HandlerContext,
   ): Promise<unknown> {
-    const { method } = request;
+    const { method, params } = request;
+    // A request can cross the interrupt, and nothing would then withdraw it.
+    if ("turnId" in params && conversation.hasStopped(params.turnId)) return undefined;
     const asking = new Asking(this.context, conversation, signal, method !== "item/tool/call");
     if (this.context.flags.editorFiles && method === "item/fileChange/requestApproval") return undefined;
     if (!prefersRaw(this.context, method)) {

@@ -35,6 +35,7 @@ export class Conversation {
   #activity: "idle" | "running" | "unknown" = "idle";
   #reported = JSON.stringify({ state: "idle", background: [] });
   #isClosed = false;
+  #stoppedTurnId: string | undefined;
   /** The open requests to the client. Those that block the work are marked `true`. */
   readonly #questions = new Map<AbortController, boolean>();
 
@@ -86,10 +87,17 @@ export class Conversation {
     const notice = noticeOf(event);
     if (notice) this.notify(notice);
     else if (event.method === "item/completed") this.report();
-    else if (event.method === "thread/tokenUsage/updated") {
+    else if (event.method === "turn/completed" && event.params.turn.status === "interrupted") {
+      this.#stoppedTurnId = event.params.turn.id;
+    } else if (event.method === "thread/tokenUsage/updated") {
       const { last, modelContextWindow: size } = event.params.tokenUsage;
       if (size) this.send({ type: "usage", used: last.totalTokens, size });
     }
+  }
+
+  /** Whether this is the turn that was last interrupted. */
+  hasStopped(turnId: string | null): boolean {
+    return turnId === this.#stoppedTurnId;
   }
 
   begin(): void {
