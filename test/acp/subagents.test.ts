@@ -20,6 +20,10 @@ const sleepers = (agent) =>
     .filter(({ command }) => /^sleep 30\d/.test(command))
     .map(({ command }) => command);
 
+/** The latest state will not do: a plain idle follows when a killed command ends after its turn. */
+const stopReasons = (view, id) =>
+  view.of("subagent_update").flatMap(({ sessionId, state }) => (sessionId === id && state?.stopReason) || []);
+
 async function delegate(shared, model, childSteps, ...rootSteps) {
   const session = await shared.session();
   await session.set("model", model);
@@ -101,7 +105,7 @@ inBothVersions("subagents as child sessions", (version) => {
     await session.until(() => child.view().toolList.length > 0);
     session.cancel();
     expect((await ended).stopReason).toBe("cancelled");
-    expect(child.state()).toMatchObject({ state: "idle", stopReason: "cancelled" });
+    expect([child.state().state, stopReasons(session.view, child.id)]).toEqual(["idle", ["cancelled"]]);
     expect(child.view().toolList[0].status).toMatch(/failed|cancelled/);
     await expect.poll(() => sleepers(shared.agent)).toEqual([]);
   });
@@ -118,7 +122,7 @@ inBothVersions("subagents as child sessions", (version) => {
     expect([...session.view.subagents.keys()]).toEqual([child.id]);
 
     shared.agent.write({ method: "session/cancel", params: { sessionId: child.id } });
-    await session.until(() => child.view().subagents.get(id).state.stopReason === "cancelled");
+    await expect.poll(() => stopReasons(child.view(), id)).toEqual(["cancelled"]);
     await expect.poll(() => sleepers(shared.agent)).toEqual([]);
     await shared.agent.resume(session, { replay: true });
     expect([[...session.view.subagents.keys()], [...child.view().subagents.keys()]]).toEqual([[child.id], [id]]);
@@ -150,7 +154,7 @@ inBothVersions("subagents as child sessions", (version) => {
 
       if (how === "cancelling it") shared.agent.write({ method: "session/cancel", params: { sessionId: child.id } });
       else await session.close();
-      await session.until(() => child.state().stopReason === "cancelled");
+      await expect.poll(() => stopReasons(session.view, child.id)).toEqual(["cancelled"]);
       await expect.poll(() => sleepers(shared.agent)).toEqual([]);
     },
   );
