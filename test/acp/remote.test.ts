@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { connect } from "codex-bridge";
 import { call, hang, run, say, waitFor } from "codex-bridge/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { deferred } from "../../src/rpc/waiting.js";
@@ -24,6 +25,15 @@ async function remoteCodex() {
     return server.close();
   });
   return { profile, proxy, args: ["--connect", proxy.url], env: { CODEX_CONNECT_TOKEN: TOKEN } };
+}
+
+/** Ends the outage just as Codex unloads a thread whose turn has ended during it. */
+async function restoreAsThreadCloses(proxy, threadId) {
+  const codex = await connect({ url: proxy.target, token: TOKEN });
+  await expect.poll(async () => (await codex.request("thread/loaded/list", {})).data).not.toContain(threadId);
+  await codex.close();
+  proxy.firstNews = { method: "thread/closed", params: { threadId } };
+  proxy.restore();
 }
 
 inBothVersions("--connect", (version) => {
@@ -117,6 +127,41 @@ inBothVersions("--connect", (version) => {
     expect(agent.viewOf(id).answer).toBe("Child done");
     expect(session.view.toolList.map(({ status }) => status)).toEqual(["failed", "completed"]);
     expect(session.view.state.background ?? []).toEqual([]);
+  });
+
+  test("a subagent that unloads as the connection returns keeps its answer", async () => {
+    const { proxy, ...options } = await remoteCodex();
+    const { agent, model } = await startAgent(version, { ...options, capabilities: { subagents: {} } });
+    const session = await agent.newSession();
+    const finish = deferred();
+    model.scriptFor(({ parentThreadId }) => parentThreadId !== undefined, waitFor(finish.promise), say("Child done"));
+    model.script(call("spawn_agent", { message: "Work" }, { namespace: "multi_agent_v1" }), say("Started"));
+    await session.prompt("Go");
+    const [id] = await session.until((view) => view.subagents.size > 0 && view.subagents.keys());
+    await session.until((view) => view.subagents.get(id).state?.state === "running");
+    proxy.cut({ down: true });
+    finish.resolve();
+    await restoreAsThreadCloses(proxy, id);
+
+    const { stopReason } = await session.until(
+      (view) => view.of("subagent_update").find(({ state }) => state?.stopReason)?.state,
+    );
+    expect([stopReason, agent.viewOf(id).answer]).toEqual(["end_turn", "Child done"]);
+  });
+
+  test("a session that unloads as the connection returns keeps its results", async () => {
+    const { proxy, ...options } = await remoteCodex();
+    const { agent, model } = await startAgent(version, options);
+    const session = await agent.newSession();
+    model.script(run("until [ -e go-on ]; do sleep .1; done"), say("Done"));
+    const ended = session.prompt("Go");
+    await session.until((view) => view.toolList.length > 0);
+    proxy.cut({ down: true });
+    writeFileSync(join(session.cwd, "go-on"), "");
+    await restoreAsThreadCloses(proxy, session.id);
+
+    expect([(await ended).stopReason, session.view.answer]).toEqual(["end_turn", "Done"]);
+    expect(session.view.toolList).toMatchObject([{ status: "completed" }]);
   });
 });
 

@@ -45,6 +45,8 @@ export async function cuttingProxy(target) {
     down: false,
     /** Which directions lose their bytes on the connections that are open now. */
     losing: { toServer: false, toClient: false },
+    /** A notification, under 126 bytes, that the next connection hears before anything else. */
+    firstNews: undefined,
     /** Ends every connection. With `down`, none is possible until `restore`. */
     cut({ down = false } = {}) {
       proxy.down = down;
@@ -74,6 +76,13 @@ export async function cuttingProxy(target) {
         to.destroy();
       });
     }
+    upstream.once("data", () => {
+      if (!proxy.firstNews) return;
+      // The handshake has just been passed on, so a WebSocket text frame may follow.
+      const json = Buffer.from(JSON.stringify(proxy.firstNews));
+      client.write(Buffer.concat([Buffer.from([0x81, json.length]), json]));
+      proxy.firstNews = undefined;
+    });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   proxy.url = `ws://127.0.0.1:${server.address().port}`;

@@ -18,10 +18,7 @@ export function catchUpOnBackground(session: Session): void {
   const { context, inbox, subagents } = session;
   const catchUp = async (conversation: Conversation, subagent?: Subagent) => {
     const { threadId, timeline } = conversation;
-    if (subagent?.turn) {
-      const { data } = await context.codex.request("thread/turns/list", { threadId, limit: 1, itemsView: "full" });
-      for (const turn of data) subagents.catchUp(subagent, turn);
-    }
+    if (subagent?.turn) await catchUpOnSubagent(session, subagent);
     if (timeline.backgroundCommands.length > 0) {
       const running = await collect(context.codex.list("thread/backgroundTerminals/list", { threadId }));
       timeline.keepBackgroundCommands(running.map(({ itemId }) => itemId));
@@ -29,6 +26,20 @@ export function catchUpOnBackground(session: Session): void {
     conversation.report();
   };
   const all = [catchUp(session.conversation), ...subagents.all().map((one) => catchUp(one.conversation, one))];
-  const complain = (error: unknown) => context.log.write("warn", `Catching up failed: ${messageOf(error)}`);
-  inbox.holdUntil(Promise.all(all.map((one) => one.catch(complain))));
+  inbox.holdUntil(Promise.all(all.map((one) => one.catch((error) => complain(session, error)))));
+}
+
+/** Shows a subagent's latest turn as Codex has stored it. */
+export async function catchUpOnSubagent(session: Session, subagent: Subagent): Promise<void> {
+  const params = { threadId: subagent.info.id, limit: 1, itemsView: "full" } as const;
+  try {
+    const { data } = await session.context.codex.request("thread/turns/list", params);
+    for (const turn of data) session.subagents.catchUp(subagent, turn);
+  } catch (error) {
+    complain(session, error);
+  }
+}
+
+function complain({ context }: Session, error: unknown): void {
+  context.log.write("warn", `Catching up failed: ${messageOf(error)}`);
 }

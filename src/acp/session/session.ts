@@ -15,7 +15,7 @@ import { subagentsOf } from "../projection/items.js";
 import { titleFrom } from "../projection/messages.js";
 import { notice } from "../projection/notices.js";
 import type { Command, ToolCall } from "../update.js";
-import { catchUpOnBackground, catchUpOnTurns } from "./catching-up.js";
+import { catchUpOnBackground, catchUpOnSubagent, catchUpOnTurns } from "./catching-up.js";
 import { Conversation } from "./conversation.js";
 import { describeEditorTool } from "./editor-files.js";
 import { Foreground } from "./foreground.js";
@@ -200,6 +200,13 @@ export class Session {
         this.inbox.holdUntil(verified, () => this.#dispatch(event));
         return;
       }
+    } else if (event.method === "thread/closed" && this.context.isRemote) {
+      // Around a reconnect, this can be the only news of a turn that has ended well.
+      const subagent = this.subagents.get(event.params.threadId);
+      if (subagent?.turn) {
+        this.inbox.holdUntil(catchUpOnSubagent(this, subagent), () => this.#dispatch(event));
+        return;
+      }
     }
     this.#dispatch(event);
   }
@@ -242,6 +249,8 @@ export class Session {
         this.#refreshSkills().catch(() => {});
         break;
       case "thread/closed":
+        // The backfill is about to tell how the work ended during the outage.
+        if (this.conversation.state.state === "unknown") break;
         this.conversation.timeline.endAll("cancelled");
         this.conversation.report();
         break;
