@@ -257,6 +257,10 @@ export class Session {
       case "sdk/connectionLost":
         this.#connectionLost(params.message);
         break;
+      case "sdk/reconnectFailed":
+        // The attempt may have got far enough to show the work as running again.
+        if (this.context.isRemote) this.#loseSight();
+        break;
       case "sdk/sessionBackfilled":
         if (this.context.isRemote) catchUpOnTurns(this, params.turns);
         break;
@@ -289,7 +293,11 @@ export class Session {
 
   #connectionLost(message: string): void {
     this.keys.forget();
-    if (!this.context.isRemote) return this.#endAll({ stopReason: "error", error: internalError(message) });
+    if (this.context.isRemote) this.#loseSight();
+    else this.#endAll({ stopReason: "error", error: internalError(message) });
+  }
+
+  #loseSight(): void {
     this.conversation.loseSight();
     for (const { conversation } of this.subagents.all()) conversation.loseSight();
   }
