@@ -27,6 +27,23 @@ async function remoteCodex() {
   return { profile, proxy, args: ["--connect", proxy.url], env: { CODEX_CONNECT_TOKEN: TOKEN } };
 }
 
+/** Runs a turn that spawns a subagent after `firstSteps`, takes the connection down, and lets the subagent finish. */
+async function childEndsInOutage(version, ...firstSteps) {
+  const { proxy, ...options } = await remoteCodex();
+  const { agent, model } = await startAgent(version, { ...options, capabilities: { subagents: {} } });
+  const session = await agent.newSession();
+  const finish = deferred();
+  model.scriptFor(({ parentThreadId }) => parentThreadId !== undefined, waitFor(finish.promise), say("Child done"));
+  const spawn = call("spawn_agent", { message: "Work" }, { namespace: "multi_agent_v1" });
+  model.script(...firstSteps, spawn, say("Started"), say("Next"));
+  await session.prompt("Go");
+  const [id] = await session.until((view) => view.subagents.size > 0 && view.subagents.keys());
+  await session.until((view) => view.subagents.get(id).state?.state === "running");
+  proxy.cut({ down: true });
+  finish.resolve();
+  return { proxy, agent, session, id };
+}
+
 /** Ends the outage just as Codex unloads a thread whose turn has ended during it. */
 async function restoreAsThreadCloses(proxy, threadId) {
   const codex = await connect({ url: proxy.target, token: TOKEN });
@@ -102,23 +119,9 @@ inBothVersions("--connect", (version) => {
   });
 
   test("background work that ends during an outage is closed afterwards", async () => {
-    const { proxy, ...options } = await remoteCodex();
-    const { agent, model } = await startAgent(version, { ...options, capabilities: { subagents: {} } });
-    const session = await agent.newSession();
-    const finish = deferred();
-    model.scriptFor(({ parentThreadId }) => parentThreadId !== undefined, waitFor(finish.promise), say("Child done"));
-    model.script(
-      // Codex unloads an idle thread that has lost its client, which ends this command.
-      run("sleep 300", { yieldMs: 250 }),
-      call("spawn_agent", { message: "Work" }, { namespace: "multi_agent_v1" }),
-      say("Started"),
-      say("Next"),
-    );
-    await session.prompt("Go");
-    const [id] = await session.until((view) => view.subagents.size > 0 && view.subagents.keys());
-    await session.until((view) => view.subagents.get(id).state?.state === "running");
-    proxy.cut({ down: true });
-    finish.resolve();
+    // Codex unloads an idle thread that has lost its client, which ends this command.
+    const command = run("sleep 300", { yieldMs: 250 });
+    const { proxy, agent, session, id } = await childEndsInOutage(version, command);
     await expect.poll(() => agent.stderr.split("\n").length).toBeGreaterThan(3);
     proxy.restore();
 
@@ -130,17 +133,7 @@ inBothVersions("--connect", (version) => {
   });
 
   test("a subagent that unloads as the connection returns keeps its answer", async () => {
-    const { proxy, ...options } = await remoteCodex();
-    const { agent, model } = await startAgent(version, { ...options, capabilities: { subagents: {} } });
-    const session = await agent.newSession();
-    const finish = deferred();
-    model.scriptFor(({ parentThreadId }) => parentThreadId !== undefined, waitFor(finish.promise), say("Child done"));
-    model.script(call("spawn_agent", { message: "Work" }, { namespace: "multi_agent_v1" }), say("Started"));
-    await session.prompt("Go");
-    const [id] = await session.until((view) => view.subagents.size > 0 && view.subagents.keys());
-    await session.until((view) => view.subagents.get(id).state?.state === "running");
-    proxy.cut({ down: true });
-    finish.resolve();
+    const { proxy, agent, session, id } = await childEndsInOutage(version);
     await restoreAsThreadCloses(proxy, id);
 
     const { stopReason } = await session.until(
