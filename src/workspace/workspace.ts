@@ -77,10 +77,11 @@ export class Workspace {
       throw new Refusal("invalid", `${path} may stand for another name on Windows. Use the file's own name.`);
     }
     const changesProfile = access === "write" && isInProfile(this.#codexHome, join(this.root, path));
-    if (changesProfile || isProtected(folded(path), access)) {
+    const foldedPath = folded(path);
+    if (changesProfile || isProtected(foldedPath, access)) {
       throw new Refusal("protected", `${path} is in a protected folder.`);
     }
-    if (this.#hides(folded(path))) {
+    if (this.#hides(foldedPath)) {
       throw new Refusal("sensitive", `${path} looks like it holds secrets, and sensitive paths are not allowed.`);
     }
     const kind = kindOf(this.root, path);
