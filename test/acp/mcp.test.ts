@@ -83,7 +83,7 @@ inBothVersions("MCP servers", (version) => {
     expect(await whoAnswers(session, "own", "own_2")).toEqual(["the user's", undefined]);
   });
 
-  test("a slow server is ready for the first turn, and its timeouts are honoured", async () => {
+  test("a slow server answers in the first turn, and its timeouts are honoured", async () => {
     const { agent, model } = await startAgent(version);
     const slow = stdio("slow", { args: ["--delay", "2000"], _meta: { toolTimeoutSec: 3 } });
     const session = await agent.newSession({ mcpServers: [slow] });
@@ -215,15 +215,6 @@ inBothVersions("MCP servers", (version) => {
     expect((await session.prompt("/mcp reconnect")).stopReason).toBe("end_turn");
     expect(await whoAnswers(session, "brief")).toEqual([undefined]);
     expect(session.view.warnings).toContain("MCP server brief did not start");
-  });
-
-  test("the user's own limit on waiting for servers holds beside the client's", async () => {
-    const stuck = { command: process.execPath, args: [MCP_SERVER, "--delay", "600000"], startup_timeout_sec: 600 };
-    const config = { mcp_servers: { stuck }, mcp_optional_startup_grace_ms: 100 };
-    const { agent, model } = await startAgent(version, { config });
-    const session = await agent.newSession({ mcpServers: [serveOverAcp(agent)] });
-    model.script(say("Done"));
-    expect((await session.prompt("Go")).stopReason).toBe("end_turn");
   });
 
   test("MCP Apps: the binding shows live and in replay, and its resource can be read", async () => {

@@ -77,12 +77,8 @@ export class McpServers {
       const name = freeName(server.name, taken);
       table.set(name, { ...transportOf(server, bridge), ...timeoutsOf(server) });
     }
-    // By default a turn waits only a second for a server that is still starting, and then goes on without it.
-    const config = {
-      mcp_servers: Object.fromEntries(table),
-      ...(servers.length > 0 && { mcp_optional_startup_grace_ms: configured.mcp_optional_startup_grace_ms ?? 0 }),
-    };
-    return new McpServers(servers, [...taken].slice(usersNames.length), table.size > 0 ? config : {}, bridge);
+    const config: Table = table.size > 0 ? { mcp_servers: Object.fromEntries(table) } : {};
+    return new McpServers(servers, [...taken].slice(usersNames.length), config, bridge);
   }
 
   /** Configuration that fails a load unless each of them starts. */

@@ -6,6 +6,7 @@ import { addUsage } from "../../codex/transcript.js";
 import { CodexError } from "../../rpc/errors.js";
 import { deferred } from "../../rpc/waiting.js";
 import { internalError, invalidRequest } from "../errors.js";
+import type { ServerStartup } from "../mcp/startup.js";
 import { textBlock } from "../update.js";
 import type { Conversation } from "./conversation.js";
 import { type Outcome, outcomeOfError, outcomeOfTurn, toUsage } from "./outcome.js";
@@ -39,6 +40,7 @@ class Work {
 interface ForegroundParts {
   thread: Thread;
   conversation: Conversation;
+  servers: ServerStartup;
   /** Stops what the turn has set going beside itself, and resolves when its events have been handled. */
   stopCompanions(turnId: string | undefined, interrupted: Promise<void>): Promise<void>;
   latestItems(withinMs: number): Promise<ThreadItemEntry[]>;
@@ -174,8 +176,10 @@ export class Foreground {
       work.local = this.#runLocal(messageId, task, work).catch(outcomeOfError).then(finish);
       return;
     }
-    work.starting = this.parts.thread
-      .startTurn(task.input, { ...task.options, clientUserMessageId: messageId })
+    const startTurn = () =>
+      this.parts.thread.startTurn(task.input, { ...task.options, clientUserMessageId: messageId });
+    work.starting = this.parts.servers
+      .before(startTurn, work.cancellation.signal)
       .catch((error) => {
         if (!(error instanceof CodexError && error.code === "turnActive")) finish(outcomeOfError(error));
         // Another turn got there first. This work follows that one, and the prompt waits.

@@ -10,6 +10,7 @@ import { internalError, invalidParams, quote } from "../errors.js";
 import { turnMetadata } from "../extensions/metadata.js";
 import { Interactions } from "../interactions/interactions.js";
 import type { McpServers } from "../mcp/servers.js";
+import { ServerStartup } from "../mcp/startup.js";
 import type { SessionOptions } from "../options/session-options.js";
 import { subagentsOf } from "../projection/items.js";
 import { titleFrom } from "../projection/messages.js";
@@ -62,6 +63,7 @@ export class Session {
   readonly inbox: Inbox;
   readonly conversation: Conversation;
   readonly subagents: Subagents;
+  readonly servers: ServerStartup;
   readonly foreground: Foreground;
   readonly interactions: Interactions;
   readonly goal: Goal;
@@ -91,9 +93,16 @@ export class Session {
       subagents: this.subagents,
       log,
     });
+    this.servers = new ServerStartup({
+      codex,
+      threadId: this.id,
+      names: () => parts.mcp.names,
+      caughtUp: () => this.inbox.caughtUp(),
+    });
     this.foreground = new Foreground({
       thread,
       conversation: this.conversation,
+      servers: this.servers,
       stopCompanions: (turnId, interrupted) => this.#stopCompanions(turnId, interrupted),
       latestItems: (withinMs) => latestItemsOf(codex, this.id, withinMs),
     });
@@ -268,6 +277,7 @@ export class Session {
         if (this.context.isRemote) catchUpOnBackground(this);
         break;
     }
+    this.servers.observe(event);
     this.goal.observe(event);
     this.foreground.observe(event);
   }

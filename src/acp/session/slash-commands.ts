@@ -5,6 +5,7 @@ import type { Thread } from "../../codex/thread.js";
 import { abortable } from "../../rpc/waiting.js";
 import type { Context } from "../context.js";
 import { invalidParams } from "../errors.js";
+import type { ServerStartup } from "../mcp/startup.js";
 import type { SessionOptions } from "../options/session-options.js";
 import { type Command, textBlock } from "../update.js";
 import type { Goal } from "./goal.js";
@@ -18,6 +19,7 @@ interface CommandTarget {
   readonly thread: Thread;
   readonly options: SessionOptions;
   readonly goal: Goal;
+  readonly servers: ServerStartup;
   readonly skills: Skill[];
   setTitle(title: string): Promise<string>;
 }
@@ -38,7 +40,8 @@ const INIT_PROMPT =
 
 const review = (target: (argument: string) => ReviewTarget): Pick<SlashCommand, "runsTurns" | "run"> => ({
   runsTurns: true,
-  run: async ({ thread }, argument, signal) => void (await thread.review(target(argument), { signal })),
+  run: async ({ thread, servers }, argument, signal) =>
+    void (await servers.before(() => thread.review(target(argument), { signal }), signal)),
 });
 
 const COMMANDS = new Map<string, SlashCommand>(
@@ -163,9 +166,10 @@ async function runGoal(session: CommandTarget, argument: string, signal: AbortSi
   const { codex } = session.context;
   const threadId = session.thread.id;
   const verb = argument.toLowerCase();
+  const objective = verb === "resume" ? undefined : argument;
   if (verb === "clear") await codex.request("thread/goal/clear", { threadId }, { signal });
   else if (verb === "pause") await session.goal.pause();
-  else if (verb) await session.goal.pursue(verb === "resume" ? undefined : argument, signal);
+  else if (verb) await session.servers.before(() => session.goal.pursue(objective, signal), signal);
   const { goal } = await codex.request("thread/goal/get", { threadId }, { signal });
   return goal ? `Goal (${goal.status}): ${goal.objective}` : "This session has no goal.";
 }
