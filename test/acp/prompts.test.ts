@@ -4,7 +4,15 @@ import { crc32, deflateSync } from "node:zlib";
 import { fail, hang, run, say, waitFor } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
 import { deferred } from "../../src/rpc/waiting.js";
-import { descendantsOf, inBothVersions, sharedAgent, startAgent, WRITABLE } from "./harness/index.js";
+import {
+  codexPid,
+  descendantsOf,
+  filesHolding,
+  inBothVersions,
+  sharedAgent,
+  startAgent,
+  WRITABLE,
+} from "./harness/index.js";
 
 const text = (value) => ({ type: "text", text: value });
 const WAIT_FOR_GO = "until [ -e go ]; do sleep .05; done";
@@ -260,6 +268,46 @@ describe("idempotency keys and message ids", () => {
     await session.request("session/prompt", { prompt: [text("Once")], idempotencyKey: "waiting" });
     await session.prompt("Last");
     expect(model.requests.at(-1).userTexts.filter((said) => said === "Once")).toHaveLength(1);
+  });
+
+  test("a slash command is not repeated, after a crash of Codex or of the agent", async () => {
+    const { agent, profile } = await startAgent(2);
+    const session = await agent.newSession();
+    const keyed = { prompt: [text("/plan")], idempotencyKey: "very-own-key" };
+    const { messageId } = await session.prompt("/plan", keyed);
+    const expectNoRepeat = async (open) => {
+      expect(await open.request("session/prompt", keyed)).toEqual({ messageId });
+      await open.prompt("/status");
+      expect(open.view.texts("agent").join()).not.toContain("Plan mode is off");
+      expect(open.view.texts("agent").at(-1)).toMatch(/: plan$/m);
+    };
+    await (await agent.fork(session)).close();
+    const killed = codexPid(agent);
+    process.kill(killed, "SIGKILL");
+    await expect.poll(() => codexPid(agent)).not.toBe(killed);
+    await expectNoRepeat(session);
+    await agent.stop();
+
+    const { agent: next } = await startAgent(2, { profile });
+    await expectNoRepeat(await next.resume(session));
+    expect(filesHolding(profile.codexHome, "very-own-key")).toEqual([]);
+    const fork = await next.fork(session);
+    await fork.prompt("/plan", keyed);
+    expect(fork.view.texts("agent")).toEqual(["Plan mode is off."]);
+  });
+
+  test("a repeated /goal pause leaves alone a goal that has been resumed", async () => {
+    const { agent, model } = await startAgent(2);
+    const session = await agent.newSession();
+    const keyed = { prompt: [text("/goal pause")], idempotencyKey: "pause" };
+    await session.prompt("/goal pause", keyed);
+    const goOn = deferred();
+    model.script(say("Working", { commentary: true }), waitFor(goOn.promise), run("true"), hang("Still going"));
+    void session.prompt("/goal Tidy up");
+    await session.until((view) => view.answer.includes("Working"));
+    await session.request("session/prompt", keyed);
+    goOn.resolve();
+    await session.until((view) => view.answer.includes("Still going"));
   });
 
   test("a repeat inserts nothing, at once or after a restart, and the key never shows", async () => {

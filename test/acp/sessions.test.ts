@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync 
 import { join } from "node:path";
 import { hang, run, say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
-import { inBothVersions, profileFor, sharedAgent, startAgent, WRITABLE } from "./harness/index.js";
+import { inBothVersions, profileFor, read, sharedAgent, startAgent, WRITABLE } from "./harness/index.js";
 
 const UNKNOWN = "01900000-0000-7000-8000-000000000000";
 const prompt = (mode, text) => ({ systemPrompt: { mode, content: [{ type: "text", text }] } });
@@ -304,21 +304,34 @@ inBothVersions("sessions", (version) => {
   });
 });
 
-test("a session record of format 1 opens whole, and a damaged one hides no other session", async () => {
+test.each([1, 2])("a session record of format %i opens whole, and a damaged one hides no other", async (format) => {
   const { agent, profile, model } = await startAgent(2, { config: WRITABLE });
   model.fallback = say("Fine");
   const session = await agent.newSession();
+  // As the fixture says: on resume, the record follows Codex in these two.
+  await session.set("collaboration_mode", "plan");
+  await session.set("fast-mode", true);
   await session.prompt("Go");
   await session.close();
   const record = join(profile.codexHome, "codex-bridge", "sessions", `${session.id}.json`);
   mkdirSync(join(record, ".."), { recursive: true });
-  cpSync("test/acp/fixtures/session-record-v1.json", record);
+  cpSync(`test/acp/fixtures/session-record-v${format}.json`, record);
 
   expect((await agent.request("session/list")).sessions).toMatchObject([{ additionalDirectories: ["/srv/shared"] }]);
   const fork = await agent.fork(session);
   expect(fork.values).toMatchObject({ mode: "read-only", collaboration_mode: "plan", "fast-mode": true });
   await fork.prompt("Go");
   expect(model.requests.at(-1).body.input[0].content).toMatchObject([{ text: "Answer in French." }]);
+
+  await agent.resume(session, { additionalDirectories: [profile.root] });
+  await session.close();
+  const fixture = JSON.parse(read(`test/acp/fixtures/session-record-v${format}.json`));
+  expect(JSON.parse(read(record))).toMatchObject({
+    ...fixture,
+    version: 2,
+    additionalDirectories: [profile.root],
+    sandbox: { type: "readOnly" },
+  });
 
   writeFileSync(record, "{");
   expect((await session.refusal("session/resume", { cwd: session.cwd })).message).toContain(record);

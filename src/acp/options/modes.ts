@@ -54,7 +54,11 @@ export class SandboxModes implements Modes {
   constructor(
     private readonly profiles: PermissionProfileSummary[],
     private readonly additionalDirectories: () => string[],
-  ) {}
+    configured: Settings | undefined,
+  ) {
+    // A session that has come back narrower than the configuration can still take it up.
+    if (configured) this.current(configured);
+  }
 
   current(settings: Settings): string {
     const profile = settings.activePermissionProfile?.id;

@@ -2,7 +2,7 @@ import { mergeConfig } from "../../codex/config.js";
 import { switchedOff } from "../../codex/mcp-servers.js";
 import type { Thread } from "../../codex/thread.js";
 import type { Context } from "../context.js";
-import { applyInitialMode, carryOver, restoreSandbox, sessionOptions } from "../session/opening.js";
+import { applyInitialMode, carryOver, sessionOptions } from "../session/opening.js";
 import { readConfig, type Source, type ThreadParams } from "../session/thread-params.js";
 import type { Option } from "../update.js";
 import { loadCatalog } from "./catalog.js";
@@ -24,8 +24,7 @@ export async function previewOptions(
   await using thread: Thread = await (source ? codex.forkThread(source.info.id, probe) : codex.startThread(probe));
   if (source) await carryOver(thread, source);
   const record = { ...source?.record, additionalDirectories };
-  await restoreSandbox(thread, record);
-  const options = await sessionOptions(context, thread, catalog, record, async () => {});
+  const options = await sessionOptions(context, thread, catalog, { record, store: async () => {} });
   if (!source) await applyInitialMode(context, options);
   return options.list();
 }

@@ -6,19 +6,6 @@ export const SANDBOX_PROFILES = new Map([
   ["danger-full-access", ":danger-full-access"],
 ]);
 
-type Confinement = "read-only" | "workspace-write";
-
-/** The sandbox that Codex would forget when it unloads the thread. */
-export function unstoredSandbox(settings: Settings): Confinement | undefined {
-  return settings.activePermissionProfile ? undefined : confinementOf(settings);
-}
-
-/** The change that brings a thread back within the sandbox that it had. A narrower one stays. */
-export function confineTo(earlier: Confinement | undefined, settings: Settings): SettingsChange {
-  const now = confinementOf(settings);
-  return !earlier || now === earlier || now === "read-only" ? {} : { permissions: SANDBOX_PROFILES.get(earlier) };
-}
-
 /** Whether a turn that began with `before` may do something that `after` forbids. In doubt, it may. */
 export function narrows(before: Settings, after: Settings): boolean {
   if (after.approvalPolicy === "untrusted" && before.approvalPolicy !== "untrusted") return true;
@@ -33,11 +20,6 @@ export function narrows(before: Settings, after: Settings): boolean {
 export function rightsChange(settings: Settings): SettingsChange {
   const { activePermissionProfile: profile, sandboxPolicy, approvalPolicy, approvalsReviewer } = settings;
   return { ...(profile ? { permissions: profile.id } : { sandboxPolicy }), approvalPolicy, approvalsReviewer };
-}
-
-function confinementOf({ sandboxPolicy: { type } }: Settings): Confinement | undefined {
-  if (type === "readOnly") return "read-only";
-  return type === "workspaceWrite" ? "workspace-write" : undefined;
 }
 
 export function ownProfile({ activePermissionProfile: profile }: Settings): string | undefined {

@@ -95,19 +95,19 @@ export class SessionOptions {
       try {
         if (narrows(before, this.thread.settings)) await this.onNarrowed();
       } finally {
-        await this.#report();
+        this.#report();
+        // The list does not show all of a sandbox's details.
+        await this.store(this.thread.settings);
       }
       return this.list();
     });
   }
 
-  async #report(): Promise<void> {
+  #report(): void {
     const options = this.list();
     const json = JSON.stringify(options);
-    if (json === this.#reported) return;
+    if (json !== this.#reported) this.onChange(options);
     this.#reported = json;
-    this.onChange(options);
-    await this.store(this.thread.settings);
   }
 }
 

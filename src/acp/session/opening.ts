@@ -10,8 +10,8 @@ import { McpServers } from "../mcp/servers.js";
 import { type Catalog, loadCatalog } from "../options/catalog.js";
 import { SandboxModes } from "../options/modes.js";
 import { inMode } from "../options/option-list.js";
-import { confineTo, unstoredSandbox } from "../options/rights.js";
 import { checkInitialOptions, SessionOptions } from "../options/session-options.js";
+import { changeToRegain, isLoadedAsConfigured, sandboxToStore } from "../options/stored-sandbox.js";
 import { EditorModes, editorModeFor, editorTools, READ_ONLY_SANDBOX, refuseOwnProfile } from "./editor-files.js";
 import type { SessionRecord } from "./records.js";
 import { Session } from "./session.js";
@@ -42,6 +42,7 @@ export async function openSession(
   const source = origin.how === "new" ? undefined : origin.source;
   const { cwd } = setup;
   const record = recordFor(setup, source?.record);
+  if (origin.how === "fork") delete record.keyedCommands;
   const overrides = threadMetadata(context, origin.how, setup._meta);
   checkInitialOptions(setup.configOptions ?? []);
   checkEditorFiles(context, source);
@@ -55,7 +56,6 @@ export async function openSession(
     const base = mergeConfig<ThreadParams>(threadParams(context, cwd, record, configured), provider, overrides);
     const tools = flags.editorFiles && editorTools(context, flags.editorFiles, cwd, () => session);
     thread = await openThread(context, origin, { ...base, config: mergeConfig(base.config, mcp.config), tools });
-    if (!overrides?.sandbox && !overrides?.permissions) await restoreSandbox(thread, record);
     if (source) await announceSystemPrompt(context, thread, source.record, record);
 
     const [catalog, skills] = await lookUps;
@@ -64,8 +64,9 @@ export async function openSession(
       Object.assign(record, change);
       if (!info.ephemeral) await records.update(id, change);
     };
-    const options = await sessionOptions(context, thread, catalog, record, store);
-    await store({ ...record, sandbox: unstoredSandbox(thread.settings) });
+    const hasGivenRights = Boolean(overrides?.sandbox ?? overrides?.permissions);
+    const options = await sessionOptions(context, thread, catalog, { record, store, hasGivenRights });
+    await store(record);
     if (origin.how === "new") await applyInitialMode(context, options);
     await options.applyInitial(setup.configOptions ?? []);
     session = new Session({ context, thread, options, skills, mcp, record, store, base: loadOptionsOf(base) });
@@ -86,27 +87,38 @@ export function recordFor(setup: Setup, stored: SessionRecord = {}): SessionReco
   };
 }
 
+interface OptionsState {
+  record: SessionRecord;
+  store(change: SessionRecord): Promise<void>;
+  /** The request has named a sandbox or a profile, which replaces the stored one. */
+  hasGivenRights?: boolean;
+}
+
+/** Gives a thread that has just been loaded its session's rights, and notes them in the record. */
 export async function sessionOptions(
   { flags }: Context,
   thread: Thread,
   { models, profiles }: Catalog,
-  record: SessionRecord,
-  store: (change: SessionRecord) => Promise<void>,
+  { record, store, hasGivenRights }: OptionsState,
 ): Promise<SessionOptions> {
+  const loaded = thread.settings;
+  const configured = !hasGivenRights && isLoadedAsConfigured(record.sandbox, loaded) ? loaded : undefined;
+  if (!hasGivenRights) await thread.updateSettings(changeToRegain(record.sandbox, loaded));
   if (flags.editorFiles) {
     refuseOwnProfile(thread.settings);
     record.editorMode ??= editorModeFor(thread.settings);
     await thread.updateSettings(READ_ONLY_SANDBOX);
   }
+  record.sandbox = sandboxToStore(thread.settings, configured);
   const modes =
     flags.editorFiles && record.editorMode
       ? new EditorModes(record.editorMode, (editorMode) => store({ editorMode }))
-      : new SandboxModes(profiles, () => record.additionalDirectories ?? []);
+      : new SandboxModes(profiles, () => record.additionalDirectories ?? [], configured);
   return new SessionOptions(thread, models, modes, (settings) =>
     store({
       planMode: settings.collaborationMode?.mode === "plan" || undefined,
       serviceTier: settings.serviceTier ?? undefined,
-      sandbox: unstoredSandbox(settings),
+      sandbox: sandboxToStore(settings, configured),
     }),
   );
 }
@@ -116,10 +128,6 @@ export async function applyInitialMode({ environment }: Context, options: Sessio
   await options.set("mode", environment.initialMode).catch((error) => {
     throw invalidParams(`The environment variable INITIAL_AGENT_MODE cannot be applied: ${messageOf(error)}`);
   });
-}
-
-export async function restoreSandbox(thread: Thread, record: SessionRecord): Promise<void> {
-  await thread.updateSettings(confineTo(record.sandbox, thread.settings));
 }
 
 /** Gives a fork what Codex does not copy from a closed source. */

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { Serial } from "../../rpc/waiting.js";
 import { type Format, readVersioned, writeVersioned } from "../../storage/versioned-file.js";
 import { sessionNotFound } from "../errors.js";
+import { zStoredSandbox } from "../options/stored-sandbox.js";
 
 const THREAD_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
@@ -14,16 +15,29 @@ const zRecord = z.object({
   /** Codex keeps these two on resume, but does not tell them for a closed thread, nor copy them to a fork. */
   planMode: z.boolean().optional(),
   serviceTier: z.string().optional(),
-  /** Codex keeps a permission profile, but takes any other sandbox from the configuration on each load. */
-  sandbox: z.enum(["read-only", "workspace-write"]).optional(),
+  /** Codex keeps a permission profile, but takes a workspace sandbox from the configuration on each load. */
+  sandbox: zStoredSandbox.optional(),
   /** Set for a session whose files belong to the editor. Codex's own sandbox stays read-only there. */
   editorMode: z.enum(["read-only", "workspace-write"]).optional(),
+  /** The message ids of the latest slash commands that had an idempotency key. They are not in Codex's history. */
+  keyedCommands: z.array(z.string()).optional(),
 });
 
 /** What Codex has no place for. A session with none of it has no record. */
 export type SessionRecord = z.infer<typeof zRecord>;
 
-const FORMAT: Format<SessionRecord> = { name: "session record", version: 1, parse: (stored) => zRecord.parse(stored) };
+const zFormat1 = zRecord.extend({
+  sandbox: z
+    .enum(["read-only", "workspace-write"])
+    .transform((level) => ({ type: level === "read-only" ? "readOnly" : "workspaceWrite" }) as const)
+    .optional(),
+});
+
+const FORMAT: Format<SessionRecord> = {
+  name: "session record",
+  version: 2,
+  parse: (stored, version) => (version === 1 ? zFormat1 : zRecord).parse(stored),
+};
 
 export class SessionRecords {
   readonly #writes = new Serial();

@@ -115,7 +115,7 @@ export class Session {
     this.goal = new Goal(codex, thread, () =>
       this.conversation.notify(notice("warning", "This session's goal is paused", "Send /goal resume to go on.")),
     );
-    this.keys = new IdempotencyKeys(codex, this.id, thread.info.ephemeral);
+    this.keys = new IdempotencyKeys(codex, this.id, thread.info.ephemeral, parts);
     options.onChange = (list) => this.conversation.send({ type: "options", options: list });
     options.onNarrowed = () => withdrawRights(this);
   }
@@ -146,11 +146,13 @@ export class Session {
       skill: (name) => skillInput(this.skills, name),
     });
     if (options && task.type === "local") throw invalidParams("A slash command takes no _meta.codex.turn.");
-    // Otherwise the command would wait for the very goal that it is to end.
-    if (task.type === "local" && task.endsGoal) this.goal.pause().catch((error) => tellNotStopped(this, error));
+    if (task.type === "turn") task.options = options;
     const messageId = idempotencyKey ? this.keys.messageIdFor(idempotencyKey) : randomUUID();
-    const prompt = new Prompt(messageId, task.type === "turn" ? { ...task, options } : task);
-    if (idempotencyKey) return this.keys.submit(prompt, this.foreground);
+    // Otherwise the command would wait for the very goal that it is to end.
+    if (task.type === "local" && task.endsGoal && !this.keys.knowsCommand(messageId))
+      this.goal.pause().catch((error) => tellNotStopped(this, error));
+    if (idempotencyKey) return this.keys.submit(messageId, task, this.foreground);
+    const prompt = new Prompt(messageId, task);
     this.foreground.submit(prompt);
     return prompt;
   }
