@@ -46,6 +46,25 @@ inBothVersions("MCP servers that start slowly", (version) => {
     expect(offers(model.requests[0], "given")).toBe(true);
   });
 
+  test("a review waits too", async () => {
+    const { agent, model } = await start();
+    const session = await agent.newSession({ mcpServers: [slow("given")] });
+    await session.prompt("/review the parser");
+    expect(offers(model.requests[0], "given")).toBe(true);
+  });
+
+  test("they are still offered after a rollback", async () => {
+    const { agent, model } = await start({ capabilities: { _meta: { codex: { version: 1, sessionReset: true } } } });
+    const session = await agent.newSession({ mcpServers: [slow("given")] });
+    await session.prompt("One");
+    await session.prompt("Two");
+    const params = { threadId: session.id, numTurns: 1 };
+    await session.request("_codex/request", { version: 1, method: "thread/rollback", params });
+    await session.prompt("Three");
+    expect(model.requests.at(-1).userTexts.slice(-2)).toEqual(["One", "Three"]);
+    expect(offers(model.requests.at(-1), "given")).toBe(true);
+  });
+
   test("the wait may outlast a request's time limit, and prompts keep their order", async () => {
     const { agent, model } = await start({ args: ["--request-timeout-seconds", "5"] });
     await untilCodexIsUp(agent);
