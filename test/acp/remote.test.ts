@@ -4,7 +4,7 @@ import { connect } from "codex-bridge";
 import { call, hang, run, say, waitFor } from "codex-bridge/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { deferred } from "../../src/rpc/waiting.js";
-import { cuttingProxy, listeningCodex } from "../codex/remote.js";
+import { cuttingProxy, listeningCodex, withholdingRelay } from "../codex/remote.js";
 import { descendantsOf, inBothVersions, profileFor, startAgent } from "./harness/index.js";
 
 const TOKEN = "a-capability-token";
@@ -156,6 +156,29 @@ inBothVersions("--connect", (version) => {
     expect([(await ended).stopReason, session.view.answer]).toEqual(["end_turn", "Done"]);
     expect(session.view.toolList).toMatchObject([{ status: "completed" }]);
   });
+});
+
+test("work is unknown again when a recovery fails half way", async () => {
+  const { proxy, ...options } = await remoteCodex();
+  const relay = await withholdingRelay(proxy.target);
+  onTestFinished(relay.close);
+  proxy.target = relay.url;
+  const { agent, model } = await startAgent(2, options);
+  const [session, other] = [await agent.newSession(), await agent.newSession()];
+  const untilState = (wanted) => session.until((view) => view.state.state === wanted);
+  model.script(hang("Half"));
+  const ended = session.prompt("Go");
+  await session.until((view) => view.answer === "Half");
+  proxy.cut({ down: true });
+  await untilState("unknown");
+
+  relay.withheld = other.id;
+  proxy.restore();
+  await untilState("running");
+  proxy.cut({ down: true });
+  await untilState("unknown");
+  await session.close();
+  expect((await ended).stopReason).toBe("cancelled");
 });
 
 test("a wrong token is answered with the cause, and a Unix socket needs none", async () => {

@@ -4,6 +4,7 @@ import { connect, createServer } from "node:net";
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
 import { vi } from "vitest";
+import { WebSocket, WebSocketServer } from "ws";
 import { bundledCodexPath } from "../../src/codex/binary.js";
 
 /** Runs `codex app-server --listen` in the profile, and resolves once it takes connections. */
@@ -87,4 +88,20 @@ export async function cuttingProxy(target) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   proxy.url = `ws://127.0.0.1:${server.address().port}`;
   return proxy;
+}
+
+/** A WebSocket relay on loopback. It loses the requests that hold the text `withheld`, so they are never answered. */
+export async function withholdingRelay(target) {
+  const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
+  await once(server, "listening");
+  const relay = { url: `ws://127.0.0.1:${server.address().port}`, withheld: undefined, close: () => server.close() };
+  server.on("connection", (client, { headers: { authorization } }) => {
+    const upstream = new WebSocket(target, { headers: { authorization } });
+    client.pause();
+    client.on("message", (data) => (relay.withheld && data.includes(relay.withheld)) || upstream.send(String(data)));
+    upstream.on("open", () => client.resume()).on("message", (data) => client.send(String(data)));
+    client.on("close", () => upstream.terminate()).on("error", () => {});
+    upstream.on("close", () => client.terminate()).on("error", () => {});
+  });
+  return relay;
 }
