@@ -89,7 +89,9 @@ test.each(["before", "after"])("an approval and a tool call answered %s the reco
   const acrossACut = (answer) =>
     vi.fn(async () => {
       proxy.cut();
-      await nextEvent(thread, when === "before" ? "sdk/connectionLost" : "sdk/reconnectSucceeded");
+      // The second cut may meet the first one's recovery, and then fails that attempt.
+      const news = when === "before" ? ["sdk/connectionLost", "sdk/reconnectFailed"] : ["sdk/reconnectSucceeded"];
+      await Promise.race(news.map((method) => nextEvent(thread, method)));
       return answer;
     });
   const [approve, handler] = [acrossACut({ decision: "accept" }), acrossACut("pong")];
