@@ -21,7 +21,9 @@ inBothVersions("rare but real", (version) => {
     await session.prompt("Go");
     const shown = session.view.outputOf(session.view.toolList[0]).split("\u001bc").at(-1);
     const numbers = Array.from({ length: 300_000 }, (_, index) => index + 1).join("\n");
-    const [text, skippedBytes = 0] = shown.split(/\n\[Codex did not pass on (\d+) bytes of this output.\]\n/);
+    // If the stream has brought less than Codex keeps, Codex's own account is shown, with its count in the middle.
+    const count = /\n(?:\[Codex did not pass on|\.\.\.) (\d+) bytes (?:of this output\.\]|omitted \.\.\.)\n/;
+    const [text, skippedBytes] = [shown.replace(count, ""), count.exec(shown)?.[1] ?? 0];
     expect([text.slice(0, 7), text.slice(-12)]).toEqual(["HEAD\n1\n", "300000\nTAIL\n"]);
     expect(text.length + Number(skippedBytes)).toBe(`HEAD\n${numbers}\nTAIL\n`.length);
   });
