@@ -1,7 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { call, hang, run, say } from "codex-bridge/testing";
+import { call, hang, run, say, waitFor } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
+import { deferred } from "../../src/rpc/waiting.js";
 import { codexPid, inBothVersions, sharedAgent, startAgent, untilCodexIsUp, WRITABLE } from "./harness/index.js";
 
 const capabilities = { subagents: {}, _meta: { codex: { version: 1 } } };
@@ -141,6 +142,19 @@ inBothVersions("changing a session's rights", (version) => {
     await pursued;
     expect(session.view.texts("agent").at(-1)).toMatch(verb === "pause" ? "Goal (paused)" : "has no goal");
     expect(shared.model.requests).toHaveLength(1);
+  });
+
+  test("/goal clear ends a goal that is still waiting, but not one that follows", async () => {
+    const session = await shared.session();
+    const finish = deferred();
+    shared.model.script(waitFor(finish.promise), say("First"), hang("Half"));
+    const prompts = ["Start", "/goal Tidy up", "/goal clear", "/goal Sweep"].map((text) => session.prompt(text));
+    await session.request("session/status");
+    finish.resolve();
+    await session.until((view) => view.answer.endsWith("Half"));
+    expect(session.view.answer).toBe("First|Goal (paused): Tidy up|This session has no goal.|Half");
+    session.cancel();
+    await Promise.all(prompts);
   });
 
   test("a goal does not start again by itself: in a fork, after a crash or in a new process", async () => {

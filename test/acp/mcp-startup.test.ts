@@ -12,6 +12,7 @@ const offers = (request, name) => JSON.stringify(request.body).includes(`mcp__${
 
 inBothVersions("MCP servers that start slowly", (version) => {
   const slow = (name) => stdioServer(version, name, { args: ["--delay", "2500"] });
+  const never = () => stdioServer(version, "never", { args: FOR_GOOD, _meta: { startup_timeout_sec: 600 } });
 
   async function start(options = {}) {
     const started = await startAgent(version, { config, ...options });
@@ -44,6 +45,16 @@ inBothVersions("MCP servers that start slowly", (version) => {
     await session.prompt("/goal clear");
     await pursued;
     expect(offers(model.requests[0], "given")).toBe(true);
+  });
+
+  test("/goal pause ends a goal's wait, and keeps its objective", async () => {
+    const { agent, model } = await start();
+    const session = await agent.newSession({ mcpServers: [never()] });
+    const pursued = session.prompt("/goal Tidy up");
+    await session.request("session/status");
+    await Promise.all([pursued, session.prompt("/goal pause")]);
+    await expect.poll(() => session.view.texts("agent")).toEqual(Array(2).fill("Goal (paused): Tidy up"));
+    expect(model.requests).toEqual([]);
   });
 
   test("a review waits too", async () => {
@@ -79,8 +90,7 @@ inBothVersions("MCP servers that start slowly", (version) => {
 
   test("the wait holds up no command, and ends on a cancel, a crash or a close", async () => {
     const { agent, model } = await start();
-    const never = stdioServer(version, "never", { args: FOR_GOOD, _meta: { startup_timeout_sec: 600 } });
-    const session = await agent.newSession({ mcpServers: [never] });
+    const session = await agent.newSession({ mcpServers: [never()] });
     const interrupted = async (interrupt) => {
       const ended = session.prompt("Go");
       await session.request("session/status");

@@ -10,6 +10,7 @@ const NEXT_TURN_GRACE_MS = 5_000;
 /** A thread's goal, for which Codex starts turn after turn by itself. */
 export class Goal {
   #status: ThreadGoal["status"] | undefined;
+  #withdrawal = new AbortController();
 
   constructor(
     private readonly codex: CodexClient,
@@ -17,6 +18,11 @@ export class Goal {
     /** Told when the goal turns out to be paused without this session having asked, as it is after every load. */
     private readonly onFoundPaused: () => void,
   ) {}
+
+  /** Aborts when a goal that is asked for now is withdrawn, which may be before it has begun. */
+  get withdrawn(): AbortSignal {
+    return this.#withdrawal.signal;
+  }
 
   observe({ method, params }: CodexEvent): void {
     if (method === "thread/goal/cleared") this.#status = undefined;
@@ -55,6 +61,19 @@ export class Goal {
       unsubscribe();
       if (signal.aborted) await this.pause();
     }
+  }
+
+  /** Sets the goal without starting work on it. */
+  async setPaused(objective: string | undefined, signal: AbortSignal): Promise<void> {
+    this.#status = "paused";
+    await this.codex.request("thread/goal/set", { threadId: this.thread.id, objective, status: "paused" }, { signal });
+  }
+
+  /** Pauses the goal, and keeps any that has been asked for so far from beginning. */
+  withdraw(): Promise<void> {
+    this.#withdrawal.abort();
+    this.#withdrawal = new AbortController();
+    return this.pause();
   }
 
   /** An interrupt alone leaves the goal active, and the next reload would start it again. */

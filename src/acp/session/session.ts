@@ -150,7 +150,7 @@ export class Session {
     const messageId = idempotencyKey ? this.keys.messageIdFor(idempotencyKey) : randomUUID();
     // Otherwise the command would wait for the very goal that it is to end.
     if (task.type === "local" && task.endsGoal && !this.keys.knowsCommand(messageId))
-      this.goal.pause().catch((error) => tellNotStopped(this, error));
+      this.goal.withdraw().catch((error) => tellNotStopped(this, error));
     if (idempotencyKey) return this.keys.submit(messageId, task, this.foreground);
     const prompt = new Prompt(messageId, task);
     this.foreground.submit(prompt);

@@ -31,7 +31,13 @@ interface SlashCommand {
   needsArgument?: boolean;
   /** It runs turns, and stops them on the signal. A cancel does not wait for any other command. */
   runsTurns?: boolean;
-  run(session: CommandTarget, argument: string, signal: AbortSignal): Promise<string | undefined>;
+  /** `withdrawn` aborts when a later prompt pauses or clears the goal. */
+  run(
+    session: CommandTarget,
+    argument: string,
+    signal: AbortSignal,
+    withdrawn: AbortSignal,
+  ): Promise<string | undefined>;
 }
 
 const INIT_PROMPT =
@@ -127,8 +133,9 @@ export function taskOf(blocks: acp.ContentBlock[], session: CommandTarget, rules
   if (!command.hint && whole) refuse(`/${name} takes no argument. Send it alone, then the rest as a prompt.`);
   const content = [textBlock(`/${name} ${whole}`.trim())];
   const endsGoal = /^goal (pause|clear)$/i.test(`${name} ${whole}`);
+  const { withdrawn } = session.goal;
   const run = (signal: AbortSignal) =>
-    abortable(command.run(session, whole, signal), command.runsTurns ? undefined : signal);
+    abortable(command.run(session, whole, signal, withdrawn), command.runsTurns ? undefined : signal);
   return { type: "local", content, endsGoal, run };
 }
 
@@ -162,14 +169,26 @@ async function describeSession({ context, thread, options }: CommandTarget): Pro
   return bullets(lines, "");
 }
 
-async function runGoal(session: CommandTarget, argument: string, signal: AbortSignal): Promise<string> {
+async function runGoal(
+  session: CommandTarget,
+  argument: string,
+  signal: AbortSignal,
+  withdrawn: AbortSignal,
+): Promise<string> {
   const { codex } = session.context;
   const threadId = session.thread.id;
   const verb = argument.toLowerCase();
   const objective = verb === "resume" ? undefined : argument;
   if (verb === "clear") await codex.request("thread/goal/clear", { threadId }, { signal });
   else if (verb === "pause") await session.goal.pause();
-  else if (verb) await session.servers.before(() => session.goal.pursue(objective, signal), signal);
+  else if (verb) {
+    await session.servers
+      .before(() => session.goal.pursue(objective, signal), AbortSignal.any([signal, withdrawn]))
+      .catch((error) => {
+        if (error !== withdrawn.reason) throw error;
+        return session.goal.setPaused(objective, signal);
+      });
+  }
   const { goal } = await codex.request("thread/goal/get", { threadId }, { signal });
   return goal ? `Goal (${goal.status}): ${goal.objective}` : "This session has no goal.";
 }
