@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { connect } from "codex-bridge";
 import { run, say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
 import { inBothVersions, startAgent, WRITABLE } from "./harness/index.js";
@@ -101,6 +102,59 @@ inBothVersions("a closed session's sandbox", (version) => {
     await resumed.set("mode", "configured");
     expect(await rightsOf(resumed)).toBe("workspace tmp network");
     await expectBack(resumed, WRITABLE, "workspace tmp");
+  });
+
+  test("that equals no mode is the mode `restored`, beside the configured one", async () => {
+    const neverAsking = (details) => ({ ...writable(details), approval_policy: "never" });
+    const session = await (await start(neverAsking({}))).agent.newSession();
+    await rightsOf(session);
+    const later = await expectBack(session, neverAsking({ network_access: true }), "workspace tmp");
+    const resumed = await later.resume(session);
+    expect(resumed.values.mode).toBe("restored");
+    for (const [mode, rights] of [
+      ["configured", "workspace tmp network"],
+      ["restored", "workspace tmp"],
+    ]) {
+      await resumed.set("mode", mode);
+      expect([resumed.values.mode, await rightsOf(resumed)]).toEqual([mode, rights]);
+    }
+  });
+
+  test("is read-only where it would otherwise lift a profile's protection", async () => {
+    const session = await (await start(WRITABLE)).agent.newSession();
+    await rightsOf(session);
+    const filesystem = { [join(session.cwd, "keep")]: "read" };
+    const guarded = { extends: ":workspace", filesystem, network: { enabled: true } };
+    await expectBack(session, { default_permissions: "guarded", permissions: { guarded } }, "");
+  });
+
+  test("that was chosen yields to the request's configuration", async () => {
+    const { agent } = await start(writable({ network_access: true }));
+    const session = await agent.newSession(withSandbox("workspace-write"));
+    await rightsOf(session);
+    for (const [config, rights] of [
+      [{ "sandbox_workspace_write.network_access": false }, "workspace tmp"],
+      [READ_ONLY, ""],
+    ]) {
+      await session.close();
+      expect(await rightsOf(await agent.resume(session, { _meta: { codex: { thread: { config } } } }))).toBe(rights);
+    }
+  });
+
+  test.each([
+    [{ permissions: ":read-only" }, ""],
+    [{ sandboxPolicy: { type: "readOnly" } }, ""],
+    [{ permissions: ":workspace" }, "workspace tmp"],
+  ])("that was chosen yields to another client's %j", async (change, rights) => {
+    const config = writable({ network_access: true });
+    const { agent, profile } = await start(config);
+    const session = await agent.newSession(withSandbox("workspace-write"));
+    await rightsOf(session);
+    await session.close();
+    const codex = await connect({ env: profile.env });
+    await (await codex.resumeThread(session.id)).updateSettings(change);
+    await codex.close();
+    await expectBack(session, config, rights);
   });
 
   test("from a record of format 1 takes its details from the configuration", async () => {

@@ -44,7 +44,7 @@ export const TURN_FIELDS = [
   "cyberAccessProgram",
 ] satisfies Array<keyof TurnOptions>;
 
-type ThreadFields = LoadOptions & Pick<ThreadStartParams, "sandbox" | "permissions">;
+export type ThreadFields = LoadOptions & Pick<ThreadStartParams, "sandbox" | "permissions">;
 type Meta = Record<string, unknown> | null | undefined;
 
 export function threadMetadata(

@@ -2,6 +2,7 @@ import type { PermissionProfileSummary } from "../../codex/generated/protocol.js
 import type { Settings, SettingsChange } from "../../codex/settings.js";
 import type { Choice } from "../update.js";
 import { rightsChange } from "./rights.js";
+import { hasSameSandbox } from "./stored-sandbox.js";
 
 /** A session's modes: what each is called, and what it sets in Codex. */
 export interface Modes {
@@ -13,6 +14,7 @@ export interface Modes {
 
 const PROFILE_PREFIX = "permission-profile:";
 const CONFIGURED = "configured";
+const RESTORED = "restored";
 
 export const MODE_ALIASES = new Map([
   ["auto", "workspace-write"],
@@ -49,15 +51,19 @@ const PRESETS = [
 /** The modes of a session in which Codex's sandbox decides what may be written. */
 export class SandboxModes implements Modes {
   /** The latest settings that no mode equalled, kept so that the user can go back to them. */
-  #configured: Settings | undefined;
+  readonly #unnamed = new Map<string, Settings>();
+  /** What the session came back with, if that is less than the configuration gives. */
+  readonly #restored: Settings | undefined;
 
   constructor(
     private readonly profiles: PermissionProfileSummary[],
     private readonly additionalDirectories: () => string[],
     configured: Settings | undefined,
+    opened: Settings,
   ) {
-    // A session that has come back narrower than the configuration can still take it up.
-    if (configured) this.current(configured);
+    if (!configured) return;
+    this.current(configured);
+    if (!hasSameSandbox(configured, opened)) this.#restored = opened;
   }
 
   current(settings: Settings): string {
@@ -70,19 +76,20 @@ export class SandboxModes implements Modes {
         change.approvalPolicy === settings.approvalPolicy &&
         change.approvalsReviewer === settings.approvalsReviewer,
     );
-    if (!preset) this.#configured = settings;
-    return preset?.value ?? CONFIGURED;
+    if (preset) return preset.value;
+    const value = this.#restored && hasSameSandbox(this.#restored, settings) ? RESTORED : CONFIGURED;
+    this.#unnamed.set(value, settings);
+    return value;
   }
 
   choices(settings: Settings): Choice[] {
     this.current(settings);
-    const configured = this.#configured && {
-      value: CONFIGURED,
-      name: "Configured",
-      description: describe(this.#configured),
-    };
     return [
-      ...(configured ? [configured] : []),
+      ...[...this.#unnamed].map(([value, unnamed]) => ({
+        value,
+        name: value === RESTORED ? "Restored" : "Configured",
+        description: describe(unnamed),
+      })),
       ...this.#presets().map(({ value, name, description }) => ({ value, name, description })),
       ...this.#ownProfiles().map(({ id, description }) => ({
         value: PROFILE_PREFIX + id,
@@ -93,13 +100,9 @@ export class SandboxModes implements Modes {
   }
 
   async choose(id: string, apply: (change: SettingsChange) => Promise<unknown>): Promise<void> {
-    if (id !== CONFIGURED || !this.#configured) {
-      await apply(
-        PRESETS.find(({ value }) => value === id)?.change ?? { permissions: id.slice(PROFILE_PREFIX.length) },
-      );
-      return;
-    }
-    await apply(rightsChange(this.#configured));
+    const unnamed = this.#unnamed.get(id);
+    const change = unnamed ? rightsChange(unnamed) : PRESETS.find(({ value }) => value === id)?.change;
+    await apply(change ?? { permissions: id.slice(PROFILE_PREFIX.length) });
   }
 
   /** An administrator's requirements can rule some out. */

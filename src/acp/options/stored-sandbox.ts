@@ -6,6 +6,8 @@ import { ownProfile } from "./rights.js";
 
 const NARROWEST_FIRST = ["readOnly", "workspaceWrite", "externalSandbox", "dangerFullAccess"] as const;
 
+const RIGHTS_KEY = /^(sandbox_mode|sandbox_workspace_write|default_permissions|permissions)(\.|$)/;
+
 const zSandbox = z.object({
   type: z.enum(NARROWEST_FIRST),
   network: z.boolean(),
@@ -18,7 +20,7 @@ const zSandbox = z.object({
 /** Without details, as migrated from format 1, those of the configuration apply. */
 export const zStoredSandbox = zSandbox.partial().extend({
   type: zSandbox.shape.type,
-  /** It owes nothing to the configuration, and so does not shrink with it. */
+  /** The client has named or set it, so it does not shrink with the configuration. */
   chosen: z.boolean().optional(),
 });
 
@@ -40,17 +42,44 @@ export function sandboxToStore(settings: Settings, configured: Settings | undefi
   return { ...sandbox, chosen: sandbox.type !== "workspaceWrite" || !isWithin };
 }
 
-/** The change that gives a loaded thread its sandbox back, less any right that the configuration has taken back. */
-export function changeToRegain(stored: StoredSandbox | undefined, loaded: Settings): SettingsChange {
+/**
+ * The change that gives a loaded thread its sandbox back. Only a chosen one gets more than it was loaded with, and only
+ * if nobody has asked for less since: not this request's `config`, nor another client whose choice Codex has kept.
+ */
+export async function changeToRegain(
+  stored: StoredSandbox | undefined,
+  loaded: Settings,
+  request: { config: object | null | undefined; configuredSettings(): Promise<Settings> },
+): Promise<SettingsChange> {
   if (!stored) return {};
   const { chosen, ...known } = stored;
   const now = sandboxOf(loaded);
   const usual = { network: false, slashTmp: true, tmpdir: true, roots: [] };
   const earlier = { ...(now.type === known.type ? now : usual), ...known } as Sandbox;
-  const wanted = chosen ? earlier : commonPart(earlier, now);
-  // A profile of the user's can protect more than a policy. A built-in one is Codex's default, and may not last.
-  const staysAsItIs = !loaded.activePermissionProfile || ownProfile(loaded);
-  return staysAsItIs && isDeepStrictEqual(wanted, now) ? {} : { sandboxPolicy: policyOf(wanted) };
+  const limited = changeTo(limitedTo(earlier, loaded), loaded);
+  if (!chosen || Object.keys(request.config ?? {}).some((key) => RIGHTS_KEY.test(key))) return limited;
+  const whole = changeTo(earlier, loaded);
+  if (isDeepStrictEqual(whole, limited)) return whole;
+  return hasSameSandbox(loaded, await request.configuredSettings()) ? whole : limited;
+}
+
+export function hasSameSandbox(first: Settings, second: Settings): boolean {
+  const isSameProfile = first.activePermissionProfile?.id === second.activePermissionProfile?.id;
+  return isSameProfile && isDeepStrictEqual(sandboxOf(first), sandboxOf(second));
+}
+
+function limitedTo(earlier: Sandbox, loaded: Settings): Sandbox {
+  const now = sandboxOf(loaded);
+  const common = commonPart(earlier, now);
+  // A policy in place of a profile of the user's would open the paths that the profile protects from writes.
+  if (!ownProfile(loaded) || isDeepStrictEqual(common, now)) return common;
+  return { type: "readOnly", network: common.network, slashTmp: false, tmpdir: false, roots: [] };
+}
+
+function changeTo(wanted: Sandbox, loaded: Settings): SettingsChange {
+  // A built-in profile is Codex's default, and may not last.
+  const lasts = !loaded.activePermissionProfile || ownProfile(loaded);
+  return lasts && isDeepStrictEqual(wanted, sandboxOf(loaded)) ? {} : { sandboxPolicy: policyOf(wanted) };
 }
 
 function commonPart(first: Sandbox, second: Sandbox): Sandbox {

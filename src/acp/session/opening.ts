@@ -5,7 +5,7 @@ import type { Thread } from "../../codex/thread.js";
 import { messageOf, RpcError } from "../../rpc/errors.js";
 import type { Context } from "../context.js";
 import { invalidParams, invalidRequest, quote } from "../errors.js";
-import { threadMetadata } from "../extensions/metadata.js";
+import { type ThreadFields, threadMetadata } from "../extensions/metadata.js";
 import { McpServers } from "../mcp/servers.js";
 import { type Catalog, loadCatalog } from "../options/catalog.js";
 import { SandboxModes } from "../options/modes.js";
@@ -18,6 +18,7 @@ import { Session } from "./session.js";
 import { listSkills } from "./skills.js";
 import {
   normalized,
+  probeParams,
   type Setup,
   type Source,
   systemPromptOf,
@@ -64,8 +65,8 @@ export async function openSession(
       Object.assign(record, change);
       if (!info.ephemeral) await records.update(id, change);
     };
-    const hasGivenRights = Boolean(overrides?.sandbox ?? overrides?.permissions);
-    const options = await sessionOptions(context, thread, catalog, { record, store, hasGivenRights });
+    const probe = probeParams(loadOptionsOf(base), configured);
+    const options = await sessionOptions(context, thread, catalog, { record, store, probe, given: overrides });
     await store(record);
     if (origin.how === "new") await applyInitialMode(context, options);
     await options.applyInitial(setup.configOptions ?? []);
@@ -90,20 +91,29 @@ export function recordFor(setup: Setup, stored: SessionRecord = {}): SessionReco
 interface OptionsState {
   record: SessionRecord;
   store(change: SessionRecord): Promise<void>;
-  /** The request has named a sandbox or a profile, which replaces the stored one. */
-  hasGivenRights?: boolean;
+  probe: ThreadParams;
+  /** The request's own fields. A sandbox or a profile there replaces the stored one. */
+  given?: ThreadFields;
 }
 
 /** Gives a thread that has just been loaded its session's rights, and notes them in the record. */
 export async function sessionOptions(
-  { flags }: Context,
+  { codex, flags }: Context,
   thread: Thread,
   { models, profiles }: Catalog,
-  { record, store, hasGivenRights }: OptionsState,
+  { record, store, probe, given }: OptionsState,
 ): Promise<SessionOptions> {
   const loaded = thread.settings;
+  const hasGivenRights = Boolean(given?.sandbox ?? given?.permissions);
   const configured = !hasGivenRights && isLoadedAsConfigured(record.sandbox, loaded) ? loaded : undefined;
-  if (!hasGivenRights) await thread.updateSettings(changeToRegain(record.sandbox, loaded));
+  const configuredSettings = async () => {
+    await using blank = await codex.startThread(probe);
+    return blank.settings;
+  };
+  if (!hasGivenRights) {
+    const request = { config: given?.config, configuredSettings };
+    await thread.updateSettings(await changeToRegain(record.sandbox, loaded, request));
+  }
   if (flags.editorFiles) {
     refuseOwnProfile(thread.settings);
     record.editorMode ??= editorModeFor(thread.settings);
@@ -113,7 +123,7 @@ export async function sessionOptions(
   const modes =
     flags.editorFiles && record.editorMode
       ? new EditorModes(record.editorMode, (editorMode) => store({ editorMode }))
-      : new SandboxModes(profiles, () => record.additionalDirectories ?? [], configured);
+      : new SandboxModes(profiles, () => record.additionalDirectories ?? [], configured, thread.settings);
   return new SessionOptions(thread, models, modes, (settings) =>
     store({
       planMode: settings.collaborationMode?.mode === "plan" || undefined,

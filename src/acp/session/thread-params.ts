@@ -5,6 +5,7 @@ import * as z from "zod";
 import { mergeConfig } from "../../codex/config.js";
 import type { Config, Thread as ThreadInfo } from "../../codex/generated/protocol.js";
 import type { LoadOptions } from "../../codex/loading.js";
+import { switchedOff } from "../../codex/mcp-servers.js";
 import { RpcError } from "../../rpc/errors.js";
 import { isRecord } from "../../rpc/json.js";
 import type { Context } from "../context.js";
@@ -119,6 +120,11 @@ export function threadParams(context: Context, cwd: string, record: SessionRecor
       added.length > 0 ? [configured.developer_instructions ?? [], added].flat().join("\n\n") : undefined,
     baseInstructions: systemPrompt?.mode === "override" ? systemPrompt.text : undefined,
   };
+}
+
+/** For a thread that only shows what Codex makes of the params: it is never stored, and starts no MCP server. */
+export function probeParams(params: ThreadParams, configured: Config): ThreadParams & { ephemeral: true } {
+  return { ...params, config: mergeConfig(params.config, { mcp_servers: switchedOff(configured) }), ephemeral: true };
 }
 
 function configuredRoots(configured: Config): string[] {
