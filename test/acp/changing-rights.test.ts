@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { call, hang, run, say, waitFor } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
 import { deferred } from "../../src/rpc/waiting.js";
@@ -155,6 +156,22 @@ inBothVersions("changing a session's rights", (version) => {
     expect(session.view.answer).toBe("First|Goal (paused): Tidy up|This session has no goal.|Half");
     session.cancel();
     await Promise.all(prompts);
+  });
+
+  test.each(["pause", "clear"])("/goal %s also stops a turn that is only starting", async (verb) => {
+    const { agent, model } = await startAgent(version);
+    model.fallback = hang("Working");
+    for (let delayMs = 0; delayMs < 20; delayMs++) {
+      const session = await agent.newSession();
+      const pursued = session.prompt("/goal Tidy up");
+      await sleep(delayMs);
+      await Promise.all([pursued, session.prompt(`/goal ${verb}`)]);
+      expect(session.view.texts("agent")).toContain(
+        verb === "pause" ? "Goal (paused): Tidy up" : "This session has no goal.",
+      );
+      expect(JSON.stringify(session.view.updates)).not.toContain("goal is paused");
+      await session.close();
+    }
   });
 
   test("a goal does not start again by itself: in a fork, after a crash or in a new process", async () => {

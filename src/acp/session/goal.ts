@@ -1,5 +1,6 @@
 import type { CodexEvent } from "../../codex/events.js";
 import type { ThreadGoal } from "../../codex/generated/protocol.js";
+import { interruptTurn } from "../../codex/stopping.js";
 import type { Thread } from "../../codex/thread.js";
 import { abortable, deferred } from "../../rpc/waiting.js";
 import type { CodexClient } from "../backend.js";
@@ -9,7 +10,11 @@ const NEXT_TURN_GRACE_MS = 5_000;
 
 /** A thread's goal, for which Codex starts turn after turn by itself. */
 export class Goal {
+  /** As the session's events tell it, which may be some way behind Codex. */
   #status: ThreadGoal["status"] | undefined;
+  #pursuit: { isActive: boolean } | undefined;
+  #pausing: Promise<void> | undefined;
+  #expectsPause = false;
   #withdrawal = new AbortController();
 
   constructor(
@@ -27,28 +32,33 @@ export class Goal {
   observe({ method, params }: CodexEvent): void {
     if (method === "thread/goal/cleared") this.#status = undefined;
     if (method !== "thread/goal/updated") return;
-    if (params.goal.status === "paused" && this.#status !== "paused") this.onFoundPaused();
+    if (params.goal.status === "paused") {
+      if (this.#status !== "paused" && !this.#expectsPause) this.onFoundPaused();
+      this.#expectsPause = false;
+    }
     this.#status = params.goal.status;
   }
 
   /** Sets the goal, or takes up a paused one, and resolves when Codex has stopped working on it. */
   async pursue(objective: string | undefined, signal: AbortSignal): Promise<void> {
     const stopped = deferred();
+    const pursuit = { isActive: true };
     let timer: NodeJS.Timeout | undefined;
     const expectNextTurn = () => {
       clearTimeout(timer);
       timer = setTimeout(() => this.thread.activeTurn || stopped.resolve(), NEXT_TURN_GRACE_MS);
     };
     const unsubscribe = this.thread.on((event) => {
-      this.observe(event);
+      if (event.method === "thread/goal/cleared") pursuit.isActive = false;
+      if (event.method === "thread/goal/updated") pursuit.isActive = event.params.goal.status === "active";
       const turn =
         event.method === "turn/completed" || event.method === "sdk/turnSettled" ? event.params.turn : undefined;
-      const hasEnded = this.#status !== "active" && (turn || event.method === "thread/goal/updated");
+      const hasEnded = !pursuit.isActive && (turn || event.method === "thread/goal/updated");
       if ((turn && turn.status !== "completed") || (hasEnded && !this.thread.activeTurn)) stopped.resolve();
       else if (turn) expectNextTurn();
     });
     try {
-      this.#status = "active";
+      this.#pursuit = pursuit;
       await this.codex.request(
         "thread/goal/set",
         { threadId: this.thread.id, objective, status: "active" },
@@ -59,13 +69,16 @@ export class Goal {
     } finally {
       clearTimeout(timer);
       unsubscribe();
-      if (signal.aborted) await this.pause();
+      // The pause's interrupt must not meet the next prompt's turn.
+      await (signal.aborted ? this.pause() : Promise.allSettled([this.#pausing])).finally(() => {
+        this.#pursuit = undefined;
+      });
     }
   }
 
   /** Sets the goal without starting work on it. */
   async setPaused(objective: string | undefined, signal: AbortSignal): Promise<void> {
-    this.#status = "paused";
+    this.#expectsPause = true;
     await this.codex.request("thread/goal/set", { threadId: this.thread.id, objective, status: "paused" }, { signal });
   }
 
@@ -78,10 +91,20 @@ export class Goal {
 
   /** An interrupt alone leaves the goal active, and the next reload would start it again. */
   async pause(): Promise<void> {
-    if (this.#status !== "active") return;
-    this.#status = "paused";
-    const params = { threadId: this.thread.id, status: "paused" } as const;
-    await this.codex.unlessFrozen(this.codex.request("thread/goal/set", params));
-    await this.thread.interrupt();
+    if (this.#pursuit?.isActive ?? this.#status === "active") {
+      this.#pausing ??= this.#pause().finally(() => {
+        this.#pausing = undefined;
+      });
+    }
+    await this.#pausing;
+  }
+
+  async #pause(): Promise<void> {
+    const { codex, thread } = this;
+    this.#expectsPause = true;
+    await codex.unlessFrozen(codex.request("thread/goal/set", { threadId: thread.id, status: "paused" }));
+    // Codex may have started the goal's next turn without having announced it yet.
+    if (!thread.activeTurn) await codex.unlessFrozen(interruptTurn(codex.request.bind(codex), thread.id));
+    await thread.interrupt();
   }
 }
