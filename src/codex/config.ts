@@ -11,3 +11,13 @@ export function mergeConfig<Config extends Record<string, unknown>>(
   }
   return Object.fromEntries(merged) as Config;
 }
+
+/** Codex reads the key `a.b` of a thread's configuration as the key `b` of the table `a`. */
+export function expandDottedKeys(config: Record<string, unknown> | null | undefined): Record<string, unknown> {
+  const nest = (key: string, value: unknown) => key.split(".").reduceRight((inner, part) => ({ [part]: inner }), value);
+  return mergeConfig(
+    ...Object.entries(config ?? {})
+      .map(([key, value]) => nest(key, value))
+      .filter(isRecord),
+  );
+}

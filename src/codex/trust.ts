@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { RpcError } from "../rpc/errors.js";
-import { isRecord } from "../rpc/json.js";
-import { mergeConfig } from "./config.js";
+import { expandDottedKeys, mergeConfig } from "./config.js";
 import type {
   ConfigReadResponse,
   SandboxPolicy,
@@ -43,7 +42,7 @@ export async function planStart(request: Request, params: ThreadStartParams): Pr
 
 function planFrom(read: ConfigReadResponse, params: ThreadStartParams, cwd: string): StartPlan {
   const layers = read.layers ?? [];
-  const overrides = expandDottedKeys(params.config ?? {});
+  const overrides = expandDottedKeys(params.config);
   const inForce = layers.filter(({ disabledReason }) => !disabledReason).map(({ config }) => config as Table);
   const rights = params.permissions || params.sandbox ? params : configuredRights([overrides, ...inForce]);
   // With nothing chosen, a thread is writable only where the user trusts the project already.
@@ -96,14 +95,4 @@ function workspacePolicy(config: Partial<SandboxWorkspaceWrite>, opened: OpenedT
     excludeTmpdirEnvVar: config.exclude_tmpdir_env_var ?? false,
     excludeSlashTmp: config.exclude_slash_tmp ?? false,
   };
-}
-
-/** Codex reads the key `a.b` of a thread's configuration as the key `b` of the table `a`. */
-function expandDottedKeys(config: Table): Table {
-  const nest = (key: string, value: unknown) => key.split(".").reduceRight((inner, part) => ({ [part]: inner }), value);
-  return mergeConfig(
-    ...Object.entries(config)
-      .map(([key, value]) => nest(key, value))
-      .filter(isRecord),
-  );
 }

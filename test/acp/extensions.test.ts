@@ -83,7 +83,7 @@ inBothVersions("the Codex extensions", (version) => {
 
     expect(await pass(session, "thread/settings/update", { approvalPolicy: "never" })).toEqual({});
     session.options = session.view.of("config_option_update").at(-1).configOptions;
-    expect(session.values).toMatchObject({ reasoning_effort: "low", approval_policy: "never", mode: "configured" });
+    expect(session.values).toMatchObject({ reasoning_effort: "low", approval_policy: "never", mode: "custom" });
   });
 
   test("unknown, lifecycle and host methods and other threads are refused", async () => {

@@ -153,7 +153,7 @@ inBothVersions("options", (version) => {
   test.each([
     ["mode", "agent", "agent"],
     ["mode", "permission-profile:notes", "permission-profile:notes"],
-    ["approval_policy", "untrusted", "configured"],
+    ["approval_policy", "untrusted", "custom"],
   ])("%s %s survives a fork and a resume in a new process", async (id, value, mode) => {
     const config = { default_permissions: ":read-only", permissions: { notes: { extends: ":workspace" } } };
     const { agent, profile, model } = await startAgent(version, { config });

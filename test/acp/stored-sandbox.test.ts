@@ -1,42 +1,24 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "codex-bridge";
-import { run, say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
 import { inBothVersions, startAgent, WRITABLE } from "./harness/index.js";
+import {
+  capabilities,
+  FULL_ACCESS,
+  READ_ONLY,
+  rightsOf,
+  setPolicy,
+  startWithFolders,
+  WITH_NETWORK,
+  withThread,
+  writable,
+} from "./harness/rights.js";
 
-const capabilities = { _meta: { codex: { version: 1 } } };
-const FULL_ACCESS = { sandbox_mode: "danger-full-access" };
-const READ_ONLY = { sandbox_mode: "read-only" };
-const writable = (details) => ({ ...WRITABLE, sandbox_workspace_write: details });
-const withSandbox = (sandbox) => ({ _meta: { codex: { thread: { sandbox } } } });
-
-function setPolicy(session, sandboxPolicy) {
-  const params = { threadId: session.id, sandboxPolicy };
-  return session.request("_codex/request", { version: 1, method: "thread/settings/update", params });
-}
-
-/** What a command can really do: reach the test's model server, and write in each of the folders. */
-async function rightsOf(session) {
-  const { model, root } = session.agent.profile;
-  const folders = { workspace: session.cwd, tmp: "/tmp", own: join(root, "own"), added: join(root, "added") };
-  const writes = Object.entries(folders).map(
-    ([name, path]) => `f=$(mktemp -p '${path}' 2>/dev/null) && rm "$f" && echo may:${name}`,
-  );
-  const connects = `(exec 3<>/dev/tcp/127.0.0.1/${new URL(model.url).port}) 2>/dev/null && echo may:network`;
-  model.script(run([...writes, connects, "true"].join("; ")), say("Tried"));
-  expect((await session.prompt("Try")).stopReason).toBe("end_turn");
-  const output = model.requests.at(-1).toolOutputs.at(-1);
-  return [...output.matchAll(/may:(\w+)/g)].map(([, right]) => right).join(" ");
-}
+const withSandbox = (sandbox) => withThread({ sandbox });
 
 inBothVersions("a closed session's sandbox", (version) => {
-  async function start(config) {
-    const started = await startAgent(version, { config, capabilities });
-    const [own, added] = ["own", "added"].map((name) => join(started.profile.root, name));
-    for (const folder of [own, added]) mkdirSync(folder);
-    return { ...started, own, added };
-  }
+  const start = (config) => startWithFolders(version, config);
 
   /** Forks and resumes the session in a new process, each twice over, and expects these rights of all. */
   async function expectBack(session, laterConfig, rights) {
@@ -54,11 +36,11 @@ inBothVersions("a closed session's sandbox", (version) => {
   }
 
   test.each([
-    ["network access", writable({ network_access: true }), writable({ network_access: true }), "workspace tmp network"],
-    ["no network access", WRITABLE, writable({ network_access: true }), "workspace tmp"],
+    ["network access", WITH_NETWORK, WITH_NETWORK, "workspace tmp network"],
+    ["no network access", WRITABLE, WITH_NETWORK, "workspace tmp"],
     ["a closed /tmp", writable({ exclude_slash_tmp: true, exclude_tmpdir_env_var: true }), WRITABLE, "workspace"],
-    ["its details under full access", writable({ network_access: true }), FULL_ACCESS, "workspace tmp network"],
-    ["no right that was taken back", writable({ network_access: true }), WRITABLE, "workspace tmp"],
+    ["its details under full access", WITH_NETWORK, FULL_ACCESS, "workspace tmp network"],
+    ["no right that was taken back", WITH_NETWORK, WRITABLE, "workspace tmp"],
   ])("keeps %s", async (_, config, laterConfig, rights) => {
     const session = await (await start(config)).agent.newSession();
     await rightsOf(session);
@@ -77,7 +59,7 @@ inBothVersions("a closed session's sandbox", (version) => {
   });
 
   test.each([
-    [{ type: "readOnly", networkAccess: true }, writable({ network_access: true }), "network"],
+    [{ type: "readOnly", networkAccess: true }, WITH_NETWORK, "network"],
     [{ type: "externalSandbox", networkAccess: "enabled" }, WRITABLE, "workspace tmp own added network"],
     [{ type: "dangerFullAccess" }, WRITABLE, "workspace tmp own added network"],
     [{ type: "workspaceWrite" }, FULL_ACCESS, "workspace tmp"],
@@ -97,26 +79,28 @@ inBothVersions("a closed session's sandbox", (version) => {
   test("gains a right from the configuration only when the configured mode is chosen", async () => {
     const session = await (await start(WRITABLE)).agent.newSession();
     await rightsOf(session);
-    const later = await expectBack(session, writable({ network_access: true }), "workspace tmp");
+    const later = await expectBack(session, WITH_NETWORK, "workspace tmp");
     const resumed = await later.resume(session);
     await resumed.set("mode", "configured");
     expect(await rightsOf(resumed)).toBe("workspace tmp network");
     await expectBack(resumed, WRITABLE, "workspace tmp");
   });
 
-  test("that equals no mode is the mode `restored`, beside the configured one", async () => {
+  test("that equals no mode is the mode `custom`, beside the configured one", async () => {
     const neverAsking = (details) => ({ ...writable(details), approval_policy: "never" });
     const session = await (await start(neverAsking({}))).agent.newSession();
     await rightsOf(session);
     const later = await expectBack(session, neverAsking({ network_access: true }), "workspace tmp");
     const resumed = await later.resume(session);
-    expect(resumed.values.mode).toBe("restored");
-    for (const [mode, rights] of [
-      ["configured", "workspace tmp network"],
-      ["restored", "workspace tmp"],
-    ]) {
-      await resumed.set("mode", mode);
-      expect([resumed.values.mode, await rightsOf(resumed)]).toEqual([mode, rights]);
+    for (const reopened of [await later.fork(resumed), resumed]) {
+      expect(reopened.values.mode).toBe("custom");
+      for (const [mode, rights] of [
+        ["configured", "workspace tmp network"],
+        ["custom", "workspace tmp"],
+      ]) {
+        await reopened.set("mode", mode);
+        expect([reopened.values.mode, await rightsOf(reopened)]).toEqual([mode, rights]);
+      }
     }
   });
 
@@ -128,8 +112,27 @@ inBothVersions("a closed session's sandbox", (version) => {
     await expectBack(session, { default_permissions: "guarded", permissions: { guarded } }, "");
   });
 
+  test("that has fallen back to read-only goes on shrinking with the configuration", async () => {
+    const { agent, own } = await start(WITH_NETWORK);
+    const session = await agent.newSession();
+    await rightsOf(session);
+    const wider = { extends: ":workspace", filesystem: { [own]: "write" }, network: { enabled: true } };
+    const later = await expectBack(session, { default_permissions: "wider", permissions: { wider } }, "network");
+    await expectBack(await later.resume(session), READ_ONLY, "");
+  });
+
+  test("that was named stays when the request repeats its configuration", async () => {
+    const { agent } = await start({});
+    const config = { "sandbox_workspace_write.network_access": true };
+    const session = await agent.newSession(withThread({ sandbox: "workspace-write", config }));
+    await rightsOf(session);
+    expect(await rightsOf(await agent.resume(session, withThread({ config })))).toBe("workspace tmp network");
+    await session.close();
+    expect(await rightsOf(await agent.resume(session, withThread({ config })))).toBe("workspace tmp network");
+  });
+
   test("that was chosen yields to the request's configuration", async () => {
-    const { agent } = await start(writable({ network_access: true }));
+    const { agent } = await start(WITH_NETWORK);
     const session = await agent.newSession(withSandbox("workspace-write"));
     await rightsOf(session);
     for (const [config, rights] of [
@@ -137,7 +140,7 @@ inBothVersions("a closed session's sandbox", (version) => {
       [READ_ONLY, ""],
     ]) {
       await session.close();
-      expect(await rightsOf(await agent.resume(session, { _meta: { codex: { thread: { config } } } }))).toBe(rights);
+      expect(await rightsOf(await agent.resume(session, withThread({ config })))).toBe(rights);
     }
   });
 
@@ -146,7 +149,7 @@ inBothVersions("a closed session's sandbox", (version) => {
     [{ sandboxPolicy: { type: "readOnly" } }, ""],
     [{ permissions: ":workspace" }, "workspace tmp"],
   ])("that was chosen yields to another client's %j", async (change, rights) => {
-    const config = writable({ network_access: true });
+    const config = WITH_NETWORK;
     const { agent, profile } = await start(config);
     const session = await agent.newSession(withSandbox("workspace-write"));
     await rightsOf(session);
@@ -158,7 +161,7 @@ inBothVersions("a closed session's sandbox", (version) => {
   });
 
   test("from a record of format 1 takes its details from the configuration", async () => {
-    const config = writable({ network_access: true });
+    const config = WITH_NETWORK;
     const { agent, profile } = await start(config);
     const session = await agent.newSession();
     await rightsOf(session);

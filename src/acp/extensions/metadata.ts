@@ -44,7 +44,8 @@ export const TURN_FIELDS = [
   "cyberAccessProgram",
 ] satisfies Array<keyof TurnOptions>;
 
-export type ThreadFields = LoadOptions & Pick<ThreadStartParams, "sandbox" | "permissions">;
+export type ThreadFields = LoadOptions &
+  Pick<ThreadStartParams, "sandbox" | "permissions" | "approvalPolicy" | "approvalsReviewer">;
 type Meta = Record<string, unknown> | null | undefined;
 
 export function threadMetadata(

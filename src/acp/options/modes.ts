@@ -1,8 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import type { PermissionProfileSummary } from "../../codex/generated/protocol.js";
 import type { Settings, SettingsChange } from "../../codex/settings.js";
 import type { Choice } from "../update.js";
-import { rightsChange } from "./rights.js";
-import { hasSameSandbox } from "./stored-sandbox.js";
+import { hasSameSandbox, ownProfile, policyOf, sandboxOf } from "./sandbox.js";
 
 /** A session's modes: what each is called, and what it sets in Codex. */
 export interface Modes {
@@ -14,7 +14,7 @@ export interface Modes {
 
 const PROFILE_PREFIX = "permission-profile:";
 const CONFIGURED = "configured";
-const RESTORED = "restored";
+const CUSTOM = "custom";
 
 export const MODE_ALIASES = new Map([
   ["auto", "workspace-write"],
@@ -50,34 +50,24 @@ const PRESETS = [
 
 /** The modes of a session in which Codex's sandbox decides what may be written. */
 export class SandboxModes implements Modes {
-  /** The latest settings that no mode equalled, kept so that the user can go back to them. */
+  /** The configured settings and the latest others, where no mode equals them, so that the user can go back. */
   readonly #unnamed = new Map<string, Settings>();
-  /** What the session came back with, if that is less than the configuration gives. */
-  readonly #restored: Settings | undefined;
 
   constructor(
     private readonly profiles: PermissionProfileSummary[],
-    private readonly additionalDirectories: () => string[],
-    configured: Settings | undefined,
-    opened: Settings,
+    private readonly configured: Settings,
   ) {
-    if (!configured) return;
     this.current(configured);
-    if (!hasSameSandbox(configured, opened)) this.#restored = opened;
   }
 
   current(settings: Settings): string {
     const profile = settings.activePermissionProfile?.id;
     if (profile && this.#ownProfiles().some(({ id }) => id === profile)) return PROFILE_PREFIX + profile;
-    const builtIn = this.#equivalentProfile(settings);
-    const preset = this.#presets().find(
-      ({ change }) =>
-        change.permissions === builtIn &&
-        change.approvalPolicy === settings.approvalPolicy &&
-        change.approvalsReviewer === settings.approvalsReviewer,
-    );
+    const builtIn = equivalentProfile(settings);
+    const preset = this.#presets().find(({ change }) => change.permissions === builtIn && asksAlike(change, settings));
     if (preset) return preset.value;
-    const value = this.#restored && hasSameSandbox(this.#restored, settings) ? RESTORED : CONFIGURED;
+    const value =
+      hasSameSandbox(this.configured, settings) && asksAlike(this.configured, settings) ? CONFIGURED : CUSTOM;
     this.#unnamed.set(value, settings);
     return value;
   }
@@ -87,7 +77,7 @@ export class SandboxModes implements Modes {
     return [
       ...[...this.#unnamed].map(([value, unnamed]) => ({
         value,
-        name: value === RESTORED ? "Restored" : "Configured",
+        name: value === CUSTOM ? "Custom" : "Configured",
         description: describe(unnamed),
       })),
       ...this.#presets().map(({ value, name, description }) => ({ value, name, description })),
@@ -113,27 +103,43 @@ export class SandboxModes implements Modes {
   #ownProfiles(): PermissionProfileSummary[] {
     return this.profiles.filter(({ id, allowed }) => allowed && !id.startsWith(":"));
   }
-
-  /** The built-in profile that allows exactly what the settings do. */
-  #equivalentProfile({ activePermissionProfile, sandboxPolicy: policy }: Settings): string | undefined {
-    if (activePermissionProfile && !activePermissionProfile.id.startsWith(":")) return undefined;
-    if (policy.type === "dangerFullAccess") return ":danger-full-access";
-    if (policy.type === "externalSandbox" || policy.networkAccess) return undefined;
-    if (policy.type === "readOnly") return ":read-only";
-    const hasOwnRoots = policy.writableRoots.some((root) => !this.additionalDirectories().includes(root));
-    return hasOwnRoots || policy.excludeSlashTmp || policy.excludeTmpdirEnvVar ? undefined : ":workspace";
-  }
 }
 
-function describe({ sandboxPolicy: policy, approvalPolicy }: Settings): string {
+type Asking = Pick<Settings, "approvalPolicy" | "approvalsReviewer">;
+
+function asksAlike(first: Asking, second: Asking): boolean {
+  return (
+    first.approvalsReviewer === second.approvalsReviewer &&
+    isDeepStrictEqual(first.approvalPolicy, second.approvalPolicy)
+  );
+}
+
+/** The built-in profile that allows exactly what the settings do. */
+function equivalentProfile(settings: Settings): string | undefined {
+  if (ownProfile(settings)) return undefined;
+  const { type, network, slashTmp, tmpdir, roots } = sandboxOf(settings);
+  if (type === "dangerFullAccess") return ":danger-full-access";
+  if (type === "externalSandbox" || network) return undefined;
+  if (type === "readOnly") return ":read-only";
+  return slashTmp && tmpdir && roots.length === 0 ? ":workspace" : undefined;
+}
+
+/** The settings' own policy would bring back a directory that the session has dropped since. */
+function rightsChange(settings: Settings): SettingsChange {
+  const { activePermissionProfile: profile, approvalPolicy, approvalsReviewer } = settings;
+  const sandbox = profile ? { permissions: profile.id } : { sandboxPolicy: policyOf(sandboxOf(settings)) };
+  return { ...sandbox, approvalPolicy, approvalsReviewer };
+}
+
+function describe(settings: Settings): string {
+  const { type, network, roots } = sandboxOf(settings);
   const sandbox = {
     readOnly: "Read-only",
     workspaceWrite: "Edits the workspace",
     dangerFullAccess: "No sandbox",
     externalSandbox: "External sandbox",
   };
-  const network = "networkAccess" in policy && policy.networkAccess === true ? ", with network" : "";
-  const roots = "writableRoots" in policy ? policy.writableRoots.map((root) => ` and ${root}`).join("") : "";
-  const approval = typeof approvalPolicy === "string" ? approvalPolicy : "granular";
-  return `${sandbox[policy.type]}${roots}${network}. Approval policy: ${approval}`;
+  const withNetwork = network && type !== "dangerFullAccess" ? ", with network" : "";
+  const approval = typeof settings.approvalPolicy === "string" ? settings.approvalPolicy : "granular";
+  return `${[sandbox[type], ...roots].join(" and ")}${withNetwork}. Approval policy: ${approval}`;
 }

@@ -1,7 +1,13 @@
 import type { Thread } from "../../codex/thread.js";
 import type { Context } from "../context.js";
 import { applyInitialMode, carryOver, sessionOptions } from "../session/opening.js";
-import { probeParams, readConfig, type Source, type ThreadParams } from "../session/thread-params.js";
+import {
+  configuredSettings,
+  probeParams,
+  readConfig,
+  type Source,
+  type ThreadParams,
+} from "../session/thread-params.js";
 import type { Option } from "../update.js";
 import { loadCatalog } from "./catalog.js";
 
@@ -10,15 +16,17 @@ export async function previewOptions(
   context: Context,
   params: ThreadParams & { cwd: string },
   source: Source | undefined,
-  additionalDirectories: string[],
 ): Promise<Option[]> {
   const { codex } = context;
   const [catalog, configured] = await Promise.all([loadCatalog(codex, params.cwd), readConfig(context, params.cwd)]);
   const probe = probeParams(params, configured);
   await using thread: Thread = await (source ? codex.forkThread(source.info.id, probe) : codex.startThread(probe));
   if (source) await carryOver(thread, source);
-  const record = { ...source?.record, additionalDirectories };
-  const options = await sessionOptions(context, thread, catalog, { record, store: async () => {}, probe });
+  const options = await sessionOptions(context, thread, catalog, {
+    record: { ...source?.record },
+    store: async () => {},
+    configured: source ? await configuredSettings(context, params, configured) : thread.settings,
+  });
   if (!source) await applyInitialMode(context, options);
   return options.list();
 }

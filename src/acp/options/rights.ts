@@ -1,4 +1,5 @@
-import type { Settings, SettingsChange } from "../../codex/settings.js";
+import type { Settings } from "../../codex/settings.js";
+import { ownProfile } from "./sandbox.js";
 
 export const SANDBOX_PROFILES = new Map([
   ["read-only", ":read-only"],
@@ -14,16 +15,6 @@ export function narrows(before: Settings, after: Settings): boolean {
   if (ownProfile(before) !== ownProfile(after)) return true;
   const kept = rightsOf(after);
   return rightsOf(before).some((right) => !kept.includes(right));
-}
-
-/** The part of the settings that says what may be done. */
-export function rightsChange(settings: Settings): SettingsChange {
-  const { activePermissionProfile: profile, sandboxPolicy, approvalPolicy, approvalsReviewer } = settings;
-  return { ...(profile ? { permissions: profile.id } : { sandboxPolicy }), approvalPolicy, approvalsReviewer };
-}
-
-export function ownProfile({ activePermissionProfile: profile }: Settings): string | undefined {
-  return profile?.id.startsWith(":") ? undefined : profile?.id;
 }
 
 function rightsOf({ sandboxPolicy: policy, approvalPolicy, approvalsReviewer }: Settings): string[] {

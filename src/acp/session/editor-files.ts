@@ -4,7 +4,7 @@ import type { Tool, ToolContext } from "../../codex/tools.js";
 import type { Context } from "../context.js";
 import { invalidRequest, quote } from "../errors.js";
 import type { Modes } from "../options/modes.js";
-import { ownProfile } from "../options/rights.js";
+import { ownProfile } from "../options/sandbox.js";
 import { describeChanges } from "../projection/file-changes.js";
 import type { ItemOf } from "../projection/items.js";
 import type { Choice, ToolCall } from "../update.js";

@@ -4,10 +4,11 @@ import { deferred } from "../../rpc/waiting.js";
 import type { SignIn } from "../auth/sign-in.js";
 import type { Context } from "../context.js";
 import { internalError, invalidRequest, isUnknownThread } from "../errors.js";
+import { threadMetadata } from "../extensions/metadata.js";
 import { previewOptions } from "../options/preview.js";
 import type { State } from "../update.js";
 import { type Origin, openSession, recordFor } from "./opening.js";
-import { resumeOpenSession } from "./reconfiguring.js";
+import { checkSandboxKeys, resumeOpenSession } from "./reconfiguring.js";
 import type { Router } from "./router.js";
 import type { Session } from "./session.js";
 import { listSkills } from "./skills.js";
@@ -80,7 +81,9 @@ export class Lifecycle {
   fork(request: Setup & Named & { cursorId?: string | null }, call: Call): Promise<Session> {
     const responded = call.responded();
     return this.#inTurn(request, async (context) => {
-      const open = this.router.find(request.sessionId)?.thread;
+      const session = this.router.find(request.sessionId);
+      if (session) checkSandboxKeys(session, threadMetadata(context, "fork", request._meta));
+      const open = session?.thread;
       if (open?.info.ephemeral) throw invalidRequest("An ephemeral session cannot be forked.");
       const source = await readSource(context, request.sessionId);
       const origin = { how: "fork", source, open, cursorId: request.cursorId ?? undefined } as const;
@@ -167,7 +170,7 @@ export class Lifecycle {
       threadParams(context, cwd, record, configured),
       this.signIn.providers.threadParams(),
     );
-    const options = await previewOptions(context, { ...params, cwd }, source, record.additionalDirectories ?? []);
+    const options = await previewOptions(context, { ...params, cwd }, source);
     return { options, commands: availableCommands(skills) };
   }
 

@@ -1,6 +1,7 @@
 import { mergeConfig } from "../../codex/config.js";
 import type { Config } from "../../codex/generated/protocol.js";
 import { loadOptionsOf } from "../../codex/loading.js";
+import type { Settings } from "../../codex/settings.js";
 import type { Thread } from "../../codex/thread.js";
 import { messageOf, RpcError } from "../../rpc/errors.js";
 import type { Context } from "../context.js";
@@ -10,15 +11,16 @@ import { McpServers } from "../mcp/servers.js";
 import { type Catalog, loadCatalog } from "../options/catalog.js";
 import { SandboxModes } from "../options/modes.js";
 import { inMode } from "../options/option-list.js";
+import { hasSameSandbox } from "../options/sandbox.js";
 import { checkInitialOptions, SessionOptions } from "../options/session-options.js";
-import { changeToRegain, isLoadedAsConfigured, sandboxToStore } from "../options/stored-sandbox.js";
+import { changeToRegain, sandboxToStore } from "../options/stored-sandbox.js";
 import { EditorModes, editorModeFor, editorTools, READ_ONLY_SANDBOX, refuseOwnProfile } from "./editor-files.js";
 import type { SessionRecord } from "./records.js";
 import { Session } from "./session.js";
 import { listSkills } from "./skills.js";
 import {
+  configuredSettings,
   normalized,
-  probeParams,
   type Setup,
   type Source,
   systemPromptOf,
@@ -54,7 +56,15 @@ export async function openSession(
   let thread: Thread | undefined;
   let session: Session;
   try {
-    const base = mergeConfig<ThreadParams>(threadParams(context, cwd, record, configured), provider, overrides);
+    const base = mergeConfig<ThreadParams>(
+      threadParams(context, cwd, record, configured, overrides?.config),
+      provider,
+      overrides,
+    );
+    const { sandbox, permissions, approvalPolicy, approvalsReviewer } = overrides ?? {};
+    const isAsConfigured = !(source ?? sandbox ?? permissions ?? approvalPolicy ?? approvalsReviewer);
+    const probed = isAsConfigured ? undefined : configuredSettings(context, loadOptionsOf(base), configured);
+    probed?.catch(() => {});
     const tools = flags.editorFiles && editorTools(context, flags.editorFiles, cwd, () => session);
     thread = await openThread(context, origin, { ...base, config: mergeConfig(base.config, mcp.config), tools });
     if (source) await announceSystemPrompt(context, thread, source.record, record);
@@ -65,8 +75,13 @@ export async function openSession(
       Object.assign(record, change);
       if (!info.ephemeral) await records.update(id, change);
     };
-    const probe = probeParams(loadOptionsOf(base), configured);
-    const options = await sessionOptions(context, thread, catalog, { record, store, probe, given: overrides });
+    const options = await sessionOptions(context, thread, catalog, {
+      record,
+      store,
+      configured: (await probed) ?? thread.settings,
+      given: overrides,
+      isCopy: origin.how === "fork" && origin.open !== undefined,
+    });
     await store(record);
     if (origin.how === "new") await applyInitialMode(context, options);
     await options.applyInitial(setup.configOptions ?? []);
@@ -91,44 +106,45 @@ export function recordFor(setup: Setup, stored: SessionRecord = {}): SessionReco
 interface OptionsState {
   record: SessionRecord;
   store(change: SessionRecord): Promise<void>;
-  probe: ThreadParams;
+  /** What the configuration gives a new session. */
+  configured: Settings;
   /** The request's own fields. A sandbox or a profile there replaces the stored one. */
   given?: ThreadFields;
+  /** A fork of an open session has its source's settings already. */
+  isCopy?: boolean;
 }
 
 /** Gives a thread that has just been loaded its session's rights, and notes them in the record. */
 export async function sessionOptions(
-  { codex, flags }: Context,
+  { flags }: Context,
   thread: Thread,
   { models, profiles }: Catalog,
-  { record, store, probe, given }: OptionsState,
+  { record, store, configured, given, isCopy }: OptionsState,
 ): Promise<SessionOptions> {
-  const loaded = thread.settings;
-  const hasGivenRights = Boolean(given?.sandbox ?? given?.permissions);
-  const configured = !hasGivenRights && isLoadedAsConfigured(record.sandbox, loaded) ? loaded : undefined;
-  const configuredSettings = async () => {
-    await using blank = await codex.startThread(probe);
-    return blank.settings;
-  };
-  if (!hasGivenRights) {
-    const request = { config: given?.config, configuredSettings };
-    await thread.updateSettings(await changeToRegain(record.sandbox, loaded, request));
-  }
+  const stored = record.sandbox;
+  const isGiven = Boolean(given?.sandbox ?? given?.permissions);
+  if (stored && !isGiven && !isCopy)
+    await thread.updateSettings(changeToRegain(stored, thread.settings, configured, given?.config));
   if (flags.editorFiles) {
     refuseOwnProfile(thread.settings);
     record.editorMode ??= editorModeFor(thread.settings);
     await thread.updateSettings(READ_ONLY_SANDBOX);
   }
-  record.sandbox = sandboxToStore(thread.settings, configured);
+  const opened = thread.settings;
+  const isChosen = (settings: Settings) =>
+    !opened.activePermissionProfile && hasSameSandbox(settings, opened)
+      ? isGiven || stored?.chosen === true
+      : !hasSameSandbox(settings, configured);
+  record.sandbox = sandboxToStore(opened, isChosen(opened));
   const modes =
     flags.editorFiles && record.editorMode
       ? new EditorModes(record.editorMode, (editorMode) => store({ editorMode }))
-      : new SandboxModes(profiles, () => record.additionalDirectories ?? [], configured, thread.settings);
+      : new SandboxModes(profiles, configured);
   return new SessionOptions(thread, models, modes, (settings) =>
     store({
       planMode: settings.collaborationMode?.mode === "plan" || undefined,
       serviceTier: settings.serviceTier ?? undefined,
-      sandbox: sandboxToStore(settings, configured),
+      sandbox: sandboxToStore(settings, isChosen(settings)),
     }),
   );
 }

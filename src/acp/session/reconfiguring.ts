@@ -1,14 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
-import { mergeConfig } from "../../codex/config.js";
+import { expandDottedKeys, mergeConfig } from "../../codex/config.js";
 import type { ThreadResumeParams } from "../../codex/generated/protocol.js";
 import { loadOptionsOf } from "../../codex/loading.js";
 import type { SettingsChange } from "../../codex/settings.js";
 import { messageOf } from "../../rpc/errors.js";
 import { invalidParams, invalidRequest, quote } from "../errors.js";
-import { threadMetadata } from "../extensions/metadata.js";
+import { type ThreadFields, threadMetadata } from "../extensions/metadata.js";
 import { declaredServers, McpServers } from "../mcp/servers.js";
 import { SANDBOX_PROFILES } from "../options/rights.js";
 import { checkInitialOptions } from "../options/session-options.js";
+import { sandboxKeysOf } from "../options/stored-sandbox.js";
 import { notice } from "../projection/notices.js";
 import { announceSystemPrompt, recordFor } from "./opening.js";
 import type { Session } from "./session.js";
@@ -33,6 +34,7 @@ export async function resumeOpenSession(session: Session, setup: Setup): Promise
   const { foreground, context, parts, thread, options } = session;
   const record = recordFor(setup, parts.record);
   const metadata = threadMetadata(context, "resume", setup._meta) ?? {};
+  checkSandboxKeys(session, metadata);
   const overrides = givenOf(loadOptionsOf(metadata));
   const servers = declaredServers(context, setup.mcpServers ?? []);
   checkInitialOptions(setup.configOptions ?? []);
@@ -43,7 +45,8 @@ export async function resumeOpenSession(session: Session, setup: Setup): Promise
     await foreground.workDone;
     const { cwd } = thread.settings;
     const configured = await readConfig(context, cwd);
-    const base = mergeConfig<ThreadParams>(parts.base, threadParams(context, cwd, record, configured), overrides);
+    const params = threadParams(context, cwd, record, configured, mergeConfig(parts.base.config, overrides?.config));
+    const base = mergeConfig<ThreadParams>(parts.base, params, overrides);
     await reload(session, base, await McpServers.open(context, setup.mcpServers ?? [], configured));
     await announceSystemPrompt(context, thread, parts.record, record);
     await parts.store({ additionalDirectories: record.additionalDirectories, systemPrompt: record.systemPrompt });
@@ -66,6 +69,17 @@ export async function resumeOpenSession(session: Session, setup: Setup): Promise
     );
   }
   await options.applyInitial(setup.configOptions ?? []);
+}
+
+/** An open session hands its sandbox on as it is, so a `config` that asks for another would have no effect. */
+export function checkSandboxKeys({ parts }: Session, given: ThreadFields | undefined): void {
+  if (given?.sandbox ?? given?.permissions) return;
+  const loaded = expandDottedKeys(parts.base.config);
+  const asked = mergeConfig(loaded, expandDottedKeys(given?.config));
+  if (isDeepStrictEqual(sandboxKeysOf(loaded), sandboxKeysOf(asked))) return;
+  throw invalidParams(
+    "config cannot change the sandbox of an open session. Close it first, or send sandbox or permissions.",
+  );
 }
 
 function givenOf<Fields extends object>(fields: Fields): Fields | undefined {

@@ -2,10 +2,11 @@ import { realpath } from "node:fs/promises";
 import { isAbsolute, posix, resolve } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import * as z from "zod";
-import { mergeConfig } from "../../codex/config.js";
+import { expandDottedKeys, mergeConfig } from "../../codex/config.js";
 import type { Config, Thread as ThreadInfo } from "../../codex/generated/protocol.js";
 import type { LoadOptions } from "../../codex/loading.js";
 import { switchedOff } from "../../codex/mcp-servers.js";
+import type { Settings } from "../../codex/settings.js";
 import { RpcError } from "../../rpc/errors.js";
 import { isRecord } from "../../rpc/json.js";
 import type { Context } from "../context.js";
@@ -106,8 +107,18 @@ export function systemPromptOf({ systemPrompt, _meta }: Setup): SessionRecord["s
   return { mode, text: content.map((block) => (block as acp.TextContent).text).join("\n\n") };
 }
 
-/** What Codex needs to load a session's thread, apart from MCP servers and the provider. */
-export function threadParams(context: Context, cwd: string, record: SessionRecord, configured: Config): ThreadParams {
+/** What Codex needs to load a session's thread, apart from MCP servers, the provider and the request's own fields. */
+export function threadParams(
+  context: Context,
+  cwd: string,
+  record: SessionRecord,
+  userConfig: Config,
+  requestConfig?: ThreadParams["config"],
+): ThreadParams {
+  const configured = mergeConfig(
+    userConfig,
+    ...[context.environment.config, requestConfig].map((layer) => expandDottedKeys(layer) as Config),
+  );
   const { systemPrompt, additionalDirectories = [] } = record;
   const { editorFiles } = context.flags;
   const added = [editorFiles?.instructions, systemPrompt?.mode === "append" && systemPrompt.text].filter(Boolean);
@@ -125,6 +136,16 @@ export function threadParams(context: Context, cwd: string, record: SessionRecor
 /** For a thread that only shows what Codex makes of the params: it is never stored, and starts no MCP server. */
 export function probeParams(params: ThreadParams, configured: Config): ThreadParams & { ephemeral: true } {
   return { ...params, config: mergeConfig(params.config, { mcp_servers: switchedOff(configured) }), ephemeral: true };
+}
+
+/** What a new session would get. Only Codex can resolve the user's configuration exactly. */
+export async function configuredSettings(
+  { codex }: Context,
+  params: ThreadParams,
+  configured: Config,
+): Promise<Settings> {
+  await using blank = await codex.startThread(probeParams(params, configured));
+  return blank.settings;
 }
 
 function configuredRoots(configured: Config): string[] {
