@@ -122,9 +122,9 @@ withNeovim.each(MODEL_FAMILIES)("Neovim with %s", (_, model) => {
     await killed.sees("Inline half");
     await killed.type("<Esc>:Codex prompt Cut short<CR>");
     await killed.sees("Chat half");
-    const server = await killed.lua("return vim.api.nvim_get_proc_children(vim.fn.getpid())[1]");
-    process.kill(server, "SIGKILL");
-    process.kill(await killed.lua("return vim.fn.getpid()"), "SIGKILL");
+    const editor = await killed.lua("return vim.fn.getpid()");
+    const server = await killed.lua(`return vim.api.nvim_get_proc_children(${editor})[1]`);
+    for (const pid of [server, editor]) process.kill(pid, "SIGKILL");
 
     const nvim = await session.start();
     await nvim.sees(/Stopped: cancelled.*Ready: review wider edit.*Kept note/s);
