@@ -133,9 +133,10 @@ export function threadParams(
   };
 }
 
-/** For a thread that only shows what Codex makes of the params: it is never stored, and starts no MCP server. */
+/** For a thread that only shows what Codex makes of the params: it is never stored, and starts no MCP server or shell. */
 export function probeParams(params: ThreadParams, configured: Config): ThreadParams & { ephemeral: true } {
-  return { ...params, config: mergeConfig(params.config, { mcp_servers: switchedOff(configured) }), ephemeral: true };
+  const idle = { mcp_servers: switchedOff(configured), "features.shell_snapshot": false };
+  return { ...params, config: mergeConfig(params.config, idle), ephemeral: true };
 }
 
 /** What a new session would get. Only Codex can resolve the user's configuration exactly. */
@@ -144,7 +145,8 @@ export async function configuredSettings(
   params: ThreadParams,
   configured: Config,
 ): Promise<Settings> {
-  await using blank = await codex.startThread(probeParams(params, configured));
+  const blank = await codex.startThread(probeParams(params, configured));
+  blank.close().catch(() => {});
   return blank.settings;
 }
 
