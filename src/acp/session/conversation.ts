@@ -36,6 +36,8 @@ export class Conversation {
   #reported = JSON.stringify({ state: "idle", background: [] });
   #isClosed = false;
   #stoppedTurnId: string | undefined;
+  /** Codex repeats these to all whenever any thread starts. */
+  readonly #deprecations = new Set<string>();
   /** The open requests to the client. Those that block the work are marked `true`. */
   readonly #questions = new Map<AbortController, boolean>();
 
@@ -84,6 +86,10 @@ export class Conversation {
   observe(event: CodexEvent): void {
     this.timeline.observe(event);
     if (event.method === "item/agentMessage/delta") return;
+    if (event.method === "deprecationNotice") {
+      if (this.#deprecations.has(event.params.summary)) return;
+      this.#deprecations.add(event.params.summary);
+    }
     const notice = noticeOf(event);
     if (notice) this.notify(notice);
     else if (event.method === "item/completed") this.report();
