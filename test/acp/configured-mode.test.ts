@@ -105,6 +105,7 @@ inBothVersions("a request's config", (version) => {
     const session = await agent.newSession();
     for (const reopen of ["resume", "fork"])
       await expect(agent[reopen](session, withThread({ config: READ_ONLY }))).rejects.toThrow("Close it first");
+    expect(await rightsOf(await agent.resume(session, withThread({ config: WRITABLE })))).toBe("workspace tmp");
     expect(await rightsOf(await agent.fork(session, withThread({ config: READ_ONLY, sandbox: "read-only" })))).toBe("");
   });
 });

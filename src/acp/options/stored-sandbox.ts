@@ -22,6 +22,16 @@ export function sandboxKeysOf(config: Record<string, unknown> | null | undefined
   return { mode: sandbox_mode, profile: default_permissions, details };
 }
 
+/** Whether a thread's `config` may forbid something that the settings allow. */
+export function asksForLess(config: Record<string, unknown>, settings: Settings): boolean {
+  const { mode, profile, details } = sandboxKeysOf(config);
+  const now = sandboxOf(settings);
+  const allowsType =
+    now.type === "readOnly" || (mode !== "read-only" && (mode !== "workspace-write" || now.type === "workspaceWrite"));
+  const isOtherProfile = profile !== undefined && profile !== settings.activePermissionProfile?.id;
+  return !allowsType || isOtherProfile || !isDeepStrictEqual(withinDetails(now, details), now);
+}
+
 /** The sandbox that Codex may forget when it unloads the thread. */
 export function sandboxToStore(settings: Settings, chosen: boolean): StoredSandbox | undefined {
   const sandbox = sandboxOf(settings);

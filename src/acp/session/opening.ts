@@ -14,12 +14,12 @@ import { inMode } from "../options/option-list.js";
 import { hasSameSandbox } from "../options/sandbox.js";
 import { checkInitialOptions, SessionOptions } from "../options/session-options.js";
 import { changeToRegain, sandboxToStore } from "../options/stored-sandbox.js";
+import { configuredSettings } from "./blank-thread.js";
 import { EditorModes, editorModeFor, editorTools, READ_ONLY_SANDBOX, refuseOwnProfile } from "./editor-files.js";
 import type { SessionRecord } from "./records.js";
 import { Session } from "./session.js";
 import { listSkills } from "./skills.js";
 import {
-  configuredSettings,
   normalized,
   type Setup,
   type Source,
@@ -63,8 +63,6 @@ export async function openSession(
     );
     const { sandbox, permissions, approvalPolicy, approvalsReviewer } = overrides ?? {};
     const isAsConfigured = !(source ?? sandbox ?? permissions ?? approvalPolicy ?? approvalsReviewer);
-    const probed = isAsConfigured ? undefined : configuredSettings(context, loadOptionsOf(base), configured);
-    probed?.catch(() => {});
     const tools = flags.editorFiles && editorTools(context, flags.editorFiles, cwd, () => session);
     thread = await openThread(context, origin, { ...base, config: mergeConfig(base.config, mcp.config), tools });
     if (source) await announceSystemPrompt(context, thread, source.record, record);
@@ -78,7 +76,7 @@ export async function openSession(
     const options = await sessionOptions(context, thread, catalog, {
       record,
       store,
-      configured: (await probed) ?? thread.settings,
+      configured: isAsConfigured ? thread.settings : await configuredSettings(context, thread, base, configured),
       given: overrides,
       isCopy: origin.how === "fork" && origin.open !== undefined,
     });

@@ -9,7 +9,7 @@ import { type ThreadFields, threadMetadata } from "../extensions/metadata.js";
 import { declaredServers, McpServers } from "../mcp/servers.js";
 import { SANDBOX_PROFILES } from "../options/rights.js";
 import { checkInitialOptions } from "../options/session-options.js";
-import { sandboxKeysOf } from "../options/stored-sandbox.js";
+import { asksForLess, sandboxKeysOf } from "../options/stored-sandbox.js";
 import { notice } from "../projection/notices.js";
 import { announceSystemPrompt, recordFor } from "./opening.js";
 import type { Session } from "./session.js";
@@ -71,12 +71,12 @@ export async function resumeOpenSession(session: Session, setup: Setup): Promise
   await options.applyInitial(setup.configOptions ?? []);
 }
 
-/** An open session hands its sandbox on as it is, so a `config` that asks for another would have no effect. */
-export function checkSandboxKeys({ parts }: Session, given: ThreadFields | undefined): void {
+/** An open session hands its sandbox on as it is, so a `config` that newly asks for less would have no effect. */
+export function checkSandboxKeys({ parts, thread }: Session, given: ThreadFields | undefined): void {
   if (given?.sandbox ?? given?.permissions) return;
   const loaded = expandDottedKeys(parts.base.config);
   const asked = mergeConfig(loaded, expandDottedKeys(given?.config));
-  if (isDeepStrictEqual(sandboxKeysOf(loaded), sandboxKeysOf(asked))) return;
+  if (isDeepStrictEqual(sandboxKeysOf(loaded), sandboxKeysOf(asked)) || !asksForLess(asked, thread.settings)) return;
   throw invalidParams(
     "config cannot change the sandbox of an open session. Close it first, or send sandbox or permissions.",
   );

@@ -5,8 +5,6 @@ import * as z from "zod";
 import { expandDottedKeys, mergeConfig } from "../../codex/config.js";
 import type { Config, Thread as ThreadInfo } from "../../codex/generated/protocol.js";
 import type { LoadOptions } from "../../codex/loading.js";
-import { switchedOff } from "../../codex/mcp-servers.js";
-import type { Settings } from "../../codex/settings.js";
 import { RpcError } from "../../rpc/errors.js";
 import { isRecord } from "../../rpc/json.js";
 import type { Context } from "../context.js";
@@ -131,23 +129,6 @@ export function threadParams(
       added.length > 0 ? [configured.developer_instructions ?? [], added].flat().join("\n\n") : undefined,
     baseInstructions: systemPrompt?.mode === "override" ? systemPrompt.text : undefined,
   };
-}
-
-/** For a thread that only shows what Codex makes of the params: it is never stored, and starts no MCP server or shell. */
-export function probeParams(params: ThreadParams, configured: Config): ThreadParams & { ephemeral: true } {
-  const idle = { mcp_servers: switchedOff(configured), "features.shell_snapshot": false };
-  return { ...params, config: mergeConfig(params.config, idle), ephemeral: true };
-}
-
-/** What a new session would get. Only Codex can resolve the user's configuration exactly. */
-export async function configuredSettings(
-  { codex }: Context,
-  params: ThreadParams,
-  configured: Config,
-): Promise<Settings> {
-  const blank = await codex.startThread(probeParams(params, configured));
-  blank.close().catch(() => {});
-  return blank.settings;
 }
 
 function configuredRoots(configured: Config): string[] {
