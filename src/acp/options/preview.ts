@@ -21,7 +21,9 @@ export async function previewOptions(
   const options = await sessionOptions(context, thread, catalog, {
     record: { ...source?.record },
     store: async () => {},
-    configured: source ? await configuredSettings(context, thread, params, configured) : thread.settings,
+    configured: source
+      ? await configuredSettings(context, params, configured, thread.settings.modelProvider)
+      : thread.settings,
   });
   if (!source) await applyInitialMode(context, options);
   return options.list();

@@ -2,9 +2,8 @@ import { expandDottedKeys, mergeConfig } from "../../codex/config.js";
 import type { Config } from "../../codex/generated/protocol.js";
 import { switchedOff } from "../../codex/mcp-servers.js";
 import type { Settings } from "../../codex/settings.js";
-import type { Thread } from "../../codex/thread.js";
 import type { Context } from "../context.js";
-import type { ThreadParams } from "./thread-params.js";
+import type { Source, ThreadParams } from "./thread-params.js";
 
 const NO_PROGRAMS = { hooks: false, plugins: false, apps: false, shell_snapshot: false };
 
@@ -20,16 +19,21 @@ export function blankParams(params: ThreadParams, configured: Config): ThreadPar
   return { cwd, modelProvider, runtimeWorkspaceRoots, config, ephemeral: true };
 }
 
-/** What a new session would get in place of `opened`. Only Codex can resolve the user's configuration exactly. */
+/** What a new session would get. Only Codex can resolve the user's configuration exactly. */
 export async function configuredSettings(
   { codex }: Context,
-  opened: Thread,
   params: ThreadParams,
   configured: Config,
+  /** The session's own. The default provider may be one that it must not reach. */
+  modelProvider: string,
 ): Promise<Settings> {
-  // The default provider may be one that this session must not reach.
-  const { modelProvider } = opened.settings;
   const blank = await codex.startThread(blankParams({ ...params, modelProvider }, configured));
   blank.close().catch(() => {});
   return blank.settings;
+}
+
+/** Whether a stored session stays with its provider, whichever of its sources Codex follows. */
+export function keepsProvider({ info }: Source, params: ThreadParams, configured: Config): boolean {
+  const { model_provider } = mergeConfig(configured, expandDottedKeys(params.config) as Config);
+  return info.modelProvider === (params.modelProvider ?? model_provider ?? "openai");
 }

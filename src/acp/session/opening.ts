@@ -14,7 +14,7 @@ import { inMode } from "../options/option-list.js";
 import { hasSameSandbox } from "../options/sandbox.js";
 import { checkInitialOptions, SessionOptions } from "../options/session-options.js";
 import { changeToRegain, sandboxToStore } from "../options/stored-sandbox.js";
-import { configuredSettings } from "./blank-thread.js";
+import { configuredSettings, keepsProvider } from "./blank-thread.js";
 import { EditorModes, editorModeFor, editorTools, READ_ONLY_SANDBOX, refuseOwnProfile } from "./editor-files.js";
 import type { SessionRecord } from "./records.js";
 import { Session } from "./session.js";
@@ -63,6 +63,9 @@ export async function openSession(
     );
     const { sandbox, permissions, approvalPolicy, approvalsReviewer } = overrides ?? {};
     const isAsConfigured = !(source ?? sandbox ?? permissions ?? approvalPolicy ?? approvalsReviewer);
+    const lookUp = (modelProvider: string) => configuredSettings(context, base, configured, modelProvider);
+    const early = source && keepsProvider(source, base, configured) ? lookUp(source.info.modelProvider) : undefined;
+    early?.catch(() => {});
     const tools = flags.editorFiles && editorTools(context, flags.editorFiles, cwd, () => session);
     thread = await openThread(context, origin, { ...base, config: mergeConfig(base.config, mcp.config), tools });
     if (source) await announceSystemPrompt(context, thread, source.record, record);
@@ -76,7 +79,7 @@ export async function openSession(
     const options = await sessionOptions(context, thread, catalog, {
       record,
       store,
-      configured: isAsConfigured ? thread.settings : await configuredSettings(context, thread, base, configured),
+      configured: isAsConfigured ? thread.settings : await (early ?? lookUp(thread.settings.modelProvider)),
       given: overrides,
       isCopy: origin.how === "fork" && origin.open !== undefined,
     });
