@@ -14,6 +14,7 @@ export const TARGETS = [
 ];
 
 export const figure = (value, unit) => `${value.toFixed(Math.abs(value) < 10 ? 2 : 0)} ${unit}`;
+const measured = (rounds) => TARGETS.filter(([key]) => key in rounds[0].floor);
 const ratioOf = (rounds, key, runner, base) => median(rounds.map((round) => round[runner][key] / round[base][key]));
 
 export function table(header, rows) {
@@ -23,7 +24,7 @@ export function table(header, rows) {
 /** `rounds` holds, for each round, the figures by runner. */
 export function comparison(rounds, version) {
   const names = { floor: "floor", official: `official v${version}`, ours: `ours v${version}` };
-  const rows = TARGETS.filter(([key]) => key in rounds[0].floor).map(([key, label, unit, base, target]) => {
+  const rows = measured(rounds).map(([key, label, unit, base, target]) => {
     const typical = (name) => figure(median(rounds.map((round) => round[name][key])), unit);
     const ratio = ratioOf(rounds, key, names.ours, names[base]);
     const floor = /adapter/.test(label) ? "" : typical("floor");
@@ -42,9 +43,9 @@ export function comparison(rounds, version) {
 /** Our cost as a share of the official adapter's, for both versions. */
 export function chart(rounds) {
   const [left, scale, rowHeight] = [270, 380, 40];
-  const height = 50 + TARGETS.length * rowHeight;
+  const height = 50 + measured(rounds).length * rowHeight;
   const colours = { 1: "#0969da", 2: "#1a7f37" };
-  const bars = TARGETS.flatMap(([key, label], row) => {
+  const bars = measured(rounds).flatMap(([key, label], row) => {
     const y = 40 + row * rowHeight;
     const pair = [1, 2].map((version) => {
       const ratio = ratioOf(rounds, key, `ours v${version}`, `official v${version}`);
