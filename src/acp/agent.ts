@@ -1,7 +1,7 @@
+import { messageOf } from "../base/errors.js";
+import type { HandlerContext } from "../codex/connection/server-requests.js";
 import type { CodexEvent } from "../codex/events.js";
 import type { ServerMethod } from "../codex/protocol.js";
-import type { HandlerContext } from "../codex/server-requests.js";
-import { messageOf } from "../rpc/errors.js";
 import { type AuthMethod, authMethods } from "./auth/methods.js";
 import { Providers } from "./auth/providers.js";
 import { SignIn } from "./auth/sign-in.js";

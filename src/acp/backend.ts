@@ -1,8 +1,8 @@
 import { type Codex, connect } from "../codex/client.js";
+import type { ConnectOptions } from "../codex/connection/options.js";
+import type { Handlers } from "../codex/connection/server-requests.js";
 import type { Listener } from "../codex/events.js";
-import type { ConnectOptions } from "../codex/options.js";
 import type { Method } from "../codex/protocol.js";
-import type { Handlers } from "../codex/server-requests.js";
 
 export type CodexClient = Codex<Method>;
 

@@ -1,7 +1,8 @@
 import { RequestError } from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import type { z } from "zod";
-import { cleanDiagnostic } from "../codex/diagnostics.js";
-import { CodexError, messageOf, RpcError } from "../rpc/errors.js";
+import { messageOf } from "../base/errors.js";
+import { cleanDiagnostic } from "../base/redaction.js";
+import { CodexError, RpcError } from "../rpc/errors.js";
 import { GATEWAY_ADVICE, GATEWAY_ID } from "./auth/advice.js";
 
 export const invalidRequest = (message: string, data?: unknown) => new RequestError(-32600, message, data);

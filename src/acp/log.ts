@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { MIN_SECRET_CHARS } from "../codex/diagnostics.js";
+import { MIN_SECRET_CHARS } from "../base/redaction.js";
 
 export const LOG_LEVELS = ["silent", "error", "warn", "info", "debug"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];

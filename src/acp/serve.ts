@@ -1,7 +1,7 @@
 import type { Readable, Writable } from "node:stream";
 import { agentProtocolRouter } from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import * as z from "zod";
-import { deferred, settlesWithin } from "../rpc/waiting.js";
+import { deferred, settlesWithin } from "../base/waiting.js";
 import { Agent } from "./agent.js";
 import type { Backend } from "./backend.js";
 import type { Log } from "./log.js";

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { LaunchOptions } from "../codex/child.js";
+import type { LaunchOptions } from "../codex/connection/app-server-process.js";
 
 /** The flags that say which Codex to run. */
 export interface CodexFlags {

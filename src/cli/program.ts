@@ -1,12 +1,12 @@
 import { Command, type ParseOptionsResult } from "commander";
+import { messageOf } from "../base/errors.js";
 import { BRIDGE_VERSION } from "../codex/version.js";
-import { messageOf } from "../rpc/errors.js";
-import { addAgentCommand } from "./agent-command.js";
-import { addDelegateCommands } from "./delegate-commands.js";
-import { addEditorCommands } from "./editor-commands.js";
+import { addAgentCommand } from "./agent/command.js";
+import { addDelegateCommands } from "./delegate/commands.js";
+import { addEditorCommands } from "./editor/commands.js";
 import { printable } from "./printable.js";
-import { addSetupCommands } from "./setup-commands.js";
-import { addTerminalCommands } from "./terminal-commands.js";
+import { addSetupCommands } from "./setup/commands.js";
+import { addTerminalCommands } from "./terminal/commands.js";
 
 const ENVIRONMENT = `
 Environment:

@@ -1,25 +1,25 @@
+import { Listeners } from "../base/listeners.js";
+import { cleanDiagnostic } from "../base/redaction.js";
+import { abortable, settlesWithin } from "../base/waiting.js";
 import { CodexError } from "../rpc/errors.js";
-import { Listeners } from "../rpc/listeners.js";
-import { abortable, settlesWithin } from "../rpc/waiting.js";
-import type { LaunchOptions } from "./child.js";
-import { cleanDiagnostic } from "./diagnostics.js";
+import type { LaunchOptions } from "./connection/app-server-process.js";
+import { Connection, type ServerInfo } from "./connection/connection.js";
+import { type ConnectOptions, connectionOptions, recoveryOptions } from "./connection/options.js";
+import { ServerRequests } from "./connection/server-requests.js";
 import { type CodexEvent, type Listener, threadIdOf } from "./events.js";
 import { EXPERIMENTAL_METHODS } from "./generated/methods.js";
 import type { ThreadResumeParams, ThreadStartParams } from "./generated/protocol.js";
-import { HandlerLookup } from "./handler-lookup.js";
-import { Link, type ServerInfo } from "./link.js";
-import { isPersistNotice, resume, withPromptUnload } from "./loading.js";
-import { OpenThreads } from "./open-threads.js";
-import { type Opening, type OpeningClient, openThread } from "./opening.js";
-import { type ConnectOptions, linkOptions, recoveryOptions } from "./options.js";
 import { type EntryOf, type PagedMethod, paginate } from "./paging.js";
 import type { Method, Params, Request, RequestOptions, Result, StableMethod } from "./protocol.js";
-import { ServerRequests } from "./server-requests.js";
+import { planStart } from "./rights/project-trust.js";
 import type { OpenedThread } from "./settings.js";
 import { type SubscribeOptions, type Subscription, subscribe } from "./subscription.js";
-import type { ForkOptions, Thread, ThreadOptions } from "./thread.js";
-import { toolSpec } from "./tools.js";
-import { planStart } from "./trust.js";
+import { HandlerLookup } from "./thread/handler-lookup.js";
+import { isPersistNotice, resume, withImmediateUnload } from "./thread/load-requests.js";
+import { type Opening, type OpeningClient, openThread } from "./thread/register.js";
+import { ThreadRegistry } from "./thread/registry.js";
+import type { ForkOptions, Thread, ThreadOptions } from "./thread/thread.js";
+import { toolSpec } from "./thread/tools.js";
 
 const STORING_GRACE_MS = 1_000;
 const OPENING_METHODS = new Set(["thread/start", "thread/resume", "thread/fork"]);
@@ -40,9 +40,9 @@ export async function connect(options: ConnectOptions = {}): Promise<Codex<Metho
 
 /** A connection to one Codex app-server. `Allowed` is the methods that `request` takes. */
 export class Codex<Allowed extends Method = StableMethod> implements AsyncDisposable {
-  readonly #link: Link;
+  readonly #connection: Connection;
   readonly #listeners = new Listeners<CodexEvent>();
-  readonly #threads: OpenThreads;
+  readonly #threads: ThreadRegistry;
   readonly #serverRequests: ServerRequests;
   readonly #refusedMethods: ReadonlySet<string>;
   readonly #handlers: HandlerLookup;
@@ -56,14 +56,14 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     const { handlers, handlerTimeoutMs, onEvent } = options;
     if (onEvent) this.#listeners.add(onEvent);
     this.#refusedMethods = new Set(options.experimental ? [] : EXPERIMENTAL_METHODS);
-    this.#threads = new OpenThreads(emit, recoveryOptions(options).backfillTurns);
+    this.#threads = new ThreadRegistry(emit, recoveryOptions(options).backfillTurns);
     this.#serverRequests = new ServerRequests({
       handlersFor: (threadId) => this.#handlers.find(threadId),
       timeoutMs: handlerTimeoutMs,
       emit,
     });
     this.#options = { ...options };
-    this.#link = new Link(linkOptions(this.#options), {
+    this.#connection = new Connection(connectionOptions(this.#options), {
       event: emit,
       serverRequest: (id, method, params, peer) => this.#serverRequests.receive(id, method, params, peer),
       lost: (reason, workSurvives) => {
@@ -72,20 +72,20 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
       },
       restore: (request, workSurvived) => this.#threads.restore(request, workSurvived),
     });
-    this.#handlers = new HandlerLookup(this.#link, this.#threads, handlers);
-    this.#link.lifetime.addEventListener("abort", () => {
-      for (const { attachment } of this.#threads.byId.values()) attachment.end(this.#link.lifetime.reason);
+    this.#handlers = new HandlerLookup(this.#connection, this.#threads, handlers);
+    this.#connection.lifetime.addEventListener("abort", () => {
+      for (const { loaded } of this.#threads.byId.values()) loaded.end(this.#connection.lifetime.reason);
     });
   }
 
   /** Codex's version, home folder and platform. */
   get server(): ServerInfo {
-    return this.#link.server;
+    return this.#connection.server;
   }
 
   /** @internal */
   start(signal: AbortSignal | undefined): Promise<void> {
-    return this.#link.start(signal);
+    return this.#connection.start(signal);
   }
 
   request<M extends Allowed>(
@@ -113,7 +113,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   }
 
   events(options?: SubscribeOptions): Subscription {
-    return subscribe({ on: (listener) => this.on(listener), lifetime: this.#link.lifetime }, options);
+    return subscribe({ on: (listener) => this.on(listener), lifetime: this.#connection.lifetime }, options);
   }
 
   /**
@@ -121,7 +121,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
    * @internal
    */
   pauseUntil(ready: Promise<unknown>): void {
-    this.#link.pauseUntil(ready);
+    this.#connection.pauseUntil(ready);
   }
 
   /**
@@ -129,7 +129,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
    * @internal
    */
   unlessFrozen<T>(work: Promise<T>): Promise<T> {
-    void this.#link.dropIfFrozen(work);
+    void this.#connection.dropIfFrozen(work);
     return work;
   }
 
@@ -137,8 +137,9 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     const { signal, handlers, tools, ...params } = options;
     if (tools?.length) params.dynamicTools = [...(params.dynamicTools ?? []), ...tools.map(toolSpec)];
     signal?.throwIfAborted();
-    const plan = await abortable(planStart(this.#link.request, params), signal);
-    const send = () => this.#link.request("thread/start", withPromptUnload(plan.params, this.#link.ownsServer));
+    const plan = await abortable(planStart(this.#connection.request, params), signal);
+    const send = () =>
+      this.#connection.request("thread/start", withImmediateUnload(plan.params, this.#connection.ownsServer));
     return abortable(this.#open({ options, isStored: false, send, grant: plan.grant }), signal);
   }
 
@@ -146,7 +147,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   async resumeThread(threadId: string, options: ResumeOptions = {}): Promise<Thread> {
     const { signal, handlers, tools, ...params } = options;
     signal?.throwIfAborted();
-    this.#link.lifetime.throwIfAborted();
+    this.#connection.lifetime.throwIfAborted();
     const open = this.#threads.byId.get(threadId)?.thread;
     const underWay = this.#resuming.get(threadId) ?? open?.closing;
     if (underWay) {
@@ -154,7 +155,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
       return this.resumeThread(threadId, options);
     }
     if (open) return open;
-    const send = () => resume(this.#link.request, { ...params, threadId }, this.#link.ownsServer);
+    const send = () => resume(this.#connection.request, { ...params, threadId }, this.#connection.ownsServer);
     const resuming = this.#open({ options, isStored: true, send }).finally(() => this.#resuming.delete(threadId));
     this.#resuming.set(threadId, resuming);
     return abortable(resuming, signal);
@@ -163,16 +164,16 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   /** Opens a copy of a stored thread. `thread.fork()` also carries over an open thread's settings. */
   async forkThread(threadId: string, options: ForkOptions = {}): Promise<Thread> {
     const { signal, handlers, tools, ...params } = options;
-    const forkParams = { ...withPromptUnload(params, this.#link.ownsServer), threadId, excludeTurns: true };
-    const send = () => this.#link.request("thread/fork", forkParams);
+    const forkParams = { ...withImmediateUnload(params, this.#connection.ownsServer), threadId, excludeTurns: true };
+    const send = () => this.#connection.request("thread/fork", forkParams);
     return abortable(this.#open({ options, isStored: true, send }), signal);
   }
 
   /** Ends the connection, and the Codex process if this client started it. */
   async close(): Promise<void> {
-    const storing = [...this.#threads.byId.values()].flatMap(({ attachment }) => attachment.storing ?? []);
+    const storing = [...this.#threads.byId.values()].flatMap(({ loaded }) => loaded.storing ?? []);
     if (storing.length > 0) await settlesWithin(Promise.allSettled(storing), STORING_GRACE_MS);
-    await this.#link.close();
+    await this.#connection.close();
   }
 
   /**
@@ -180,14 +181,14 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
    * @internal
    */
   async restart(changes: Pick<LaunchOptions, "args" | "env"> = {}): Promise<void> {
-    if (!this.#link.recovers || !this.#link.ownsServer) {
+    if (!this.#connection.recovers || !this.#connection.ownsServer) {
       throw new CodexError("invalidOption", "Only a Codex that this client started, with `recover`, can be restarted.");
     }
-    await Promise.allSettled([...this.#threads.byId.values()].map(({ attachment }) => attachment.storing));
+    await Promise.allSettled([...this.#threads.byId.values()].map(({ loaded }) => loaded.storing));
     const { args, env } = this.#options;
     Object.assign(this.#options, changes);
     try {
-      await this.#link.restart();
+      await this.#connection.restart();
     } catch (error) {
       Object.assign(this.#options, { args, env });
       throw error;
@@ -202,7 +203,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     if (this.#refusedMethods.has(method)) {
       throw new CodexError("invalidOption", `${method} is experimental. Connect with { experimental: true }.`);
     }
-    const result = await this.#link.request(method, params, options);
+    const result = await this.#connection.request(method, params, options);
     if (OPENING_METHODS.has(method)) this.#handlers.bareThreads.add((result as OpenedThread).thread.id);
     return result;
   };
@@ -210,7 +211,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   #open(opening: Opening): Promise<Thread> {
     this.#handlers.threadsHaveHandlers ||= Boolean(opening.options.handlers ?? opening.options.tools);
     const client: OpeningClient = {
-      link: this.#link,
+      connection: this.#connection,
       threads: this.#threads,
       serverRequests: this.#serverRequests,
       fork: (threadId, options) => this.forkThread(threadId, options),
@@ -224,15 +225,15 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     // A warning about config.toml quotes the offending value.
     if (received.method === "configWarning") received.params.details &&= cleanDiagnostic(received.params.details);
     const threadId = threadIdOf(received);
-    const attachment = this.#threads.byId.get(threadId ?? "")?.attachment;
-    const event = attachment?.observe(received) ?? received;
+    const loaded = this.#threads.byId.get(threadId ?? "")?.loaded;
+    const event = loaded?.observe(received) ?? received;
     this.#serverRequests.observe(event);
     if (event.method === "thread/closed") this.#handlers.bareThreads.delete(event.params.threadId);
-    if (attachment) attachment.listeners.emit(event);
+    if (loaded) loaded.listeners.emit(event);
     else if (threadId && EARLY_METHODS.has(event.method)) {
       for (const early of this.#threads.opening.keys()) early.push(event);
     } else if (!threadId && event.method.startsWith("sdk/")) {
-      for (const open of this.#threads.byId.values()) open.attachment.listeners.emit(event);
+      for (const open of this.#threads.byId.values()) open.loaded.listeners.emit(event);
     }
     this.#listeners.emit(event);
   }

@@ -1,4 +1,4 @@
-import { isRecord } from "../rpc/json.js";
+import { isRecord } from "../base/json.js";
 
 /** Merges Codex configuration as Codex layers it: tables merge, and any other value replaces. */
 export function mergeConfig<Config extends Record<string, unknown>>(

@@ -1,5 +1,6 @@
-import { CodexError, messageOf } from "../rpc/errors.js";
-import { isRecord } from "../rpc/json.js";
+import { messageOf } from "../base/errors.js";
+import { isRecord } from "../base/json.js";
+import { CodexError } from "../rpc/errors.js";
 import type { JsonValue } from "./generated/protocol.js";
 
 /** The part of Standard Schema that this client needs. Zod 4.2 and later implement it. */

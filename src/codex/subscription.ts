@@ -1,5 +1,5 @@
+import { type Deferred, deferred, onAbort } from "../base/waiting.js";
 import { CodexError } from "../rpc/errors.js";
-import { type Deferred, deferred, onAbort } from "../rpc/waiting.js";
 import type { CodexEvent, Listener } from "./events.js";
 
 /** Several times the deltas of the longest answer. */

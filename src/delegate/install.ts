@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { promisify } from "node:util";
-import { cleanDiagnostic } from "../codex/diagnostics.js";
+import { cleanDiagnostic } from "../base/redaction.js";
 import { loadAgents, neededEnvVars } from "./agents/catalog.js";
 import {
   type CommandLine,

@@ -1,7 +1,7 @@
 import { McpServer, SdkError, type ServerContext } from "@modelcontextprotocol/server";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { onAbort } from "../base/waiting.js";
 import { BRIDGE_VERSION } from "../codex/version.js";
-import { onAbort } from "../rpc/waiting.js";
 import { identifyCaller } from "./caller.js";
 import type { Job } from "./jobs/record.js";
 import { JobStore } from "./jobs/store.js";

@@ -1,4 +1,4 @@
-import type { ConnectOptions } from "../codex/options.js";
+import type { ConnectOptions } from "../codex/connection/options.js";
 import type { EditorHost } from "./host.js";
 import type { Range } from "./text/edits.js";
 

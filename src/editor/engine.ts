@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
+import { Listeners } from "../base/listeners.js";
 import { bundledRipgrepPath } from "../codex/binary.js";
 import { codexHome } from "../codex/home.js";
-import { Listeners } from "../rpc/listeners.js";
 import { Workspace } from "../workspace/workspace.js";
 import { annotationsOf, cardsIn } from "./annotations/cards.js";
 import { Tracker } from "./annotations/tracker.js";

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import { abortable, settlesWithin } from "../base/waiting.js";
 import { bundledRipgrepPath } from "../codex/binary.js";
 import { codexHome } from "../codex/home.js";
-import type { Tool, ToolContext } from "../codex/tools.js";
-import { abortable, settlesWithin } from "../rpc/waiting.js";
+import type { Tool, ToolContext } from "../codex/thread/tools.js";
 import { Refusal } from "../workspace/refusal.js";
 import { checkText, MAX_FILE_BYTES, plainText, styledLike } from "../workspace/text.js";
 import { Workspace } from "../workspace/workspace.js";

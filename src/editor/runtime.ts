@@ -1,9 +1,10 @@
+import { messageOf } from "../base/errors.js";
 import { type Codex, connect } from "../codex/client.js";
 import { switchedOff } from "../codex/mcp-servers.js";
 import type { Method } from "../codex/protocol.js";
-import type { Thread } from "../codex/thread.js";
-import type { Tool } from "../codex/tools.js";
-import { CodexError, messageOf } from "../rpc/errors.js";
+import type { Thread } from "../codex/thread/thread.js";
+import type { Tool } from "../codex/thread/tools.js";
+import { CodexError } from "../rpc/errors.js";
 import type { EditorOptions } from "./api.js";
 import { TOOL_OUTPUT_CONFIG } from "./tools/serial.js";
 

@@ -50,7 +50,3 @@ export function isDisconnection(error: unknown): boolean {
 export function isTimeout(error: unknown): boolean {
   return error instanceof CodexError && error.code === "timeout";
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

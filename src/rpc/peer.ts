@@ -1,7 +1,7 @@
+import { encodeJson, isRecord, nestsDeeperThan } from "../base/json.js";
+import { type Deferred, deferred, MAX_TIMER_MS, onAbort } from "../base/waiting.js";
 import { CodexError, RpcError, type RpcErrorBody } from "./errors.js";
-import { encodeJson, isRecord, nestsDeeperThan } from "./json.js";
 import type { Transport } from "./transport.js";
-import { type Deferred, deferred, MAX_TIMER_MS, onAbort } from "./waiting.js";
 
 /** On stdio, Codex loses replies for good once a few hundred requests are in flight. */
 const MAX_REQUESTS_IN_FLIGHT = 64;

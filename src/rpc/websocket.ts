@@ -1,9 +1,10 @@
 import { connect, isIPv4, type Socket } from "node:net";
 import { WebSocket } from "ws";
-import { CodexError, messageOf } from "./errors.js";
+import { messageOf } from "../base/errors.js";
+import { deferred, onAbort, settlesWithin } from "../base/waiting.js";
+import { CodexError } from "./errors.js";
 import { DEFAULT_MAX_FRAME_BYTES } from "./lines.js";
 import { frameTooLong, type Transport } from "./transport.js";
-import { deferred, onAbort, settlesWithin } from "./waiting.js";
 
 const HANDSHAKE_TIMEOUT_MS = 10_000;
 const CLOSE_GRACE_MS = 1_000;

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdir, readdir, rename, rm, rmdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../rpc/errors.js";
+import { messageOf } from "../base/errors.js";
 import { identify, isRunning } from "./process-identity.js";
 import { StorageError } from "./versioned-file.js";
 

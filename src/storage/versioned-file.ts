@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { messageOf } from "../rpc/errors.js";
+import { messageOf } from "../base/errors.js";
 
 /** One stored JSON format. Each file holds `version` beside the fields of `Value`. */
 export interface Format<Value extends object> {

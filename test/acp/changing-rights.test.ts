@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { call, hang, run, say, waitFor } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
-import { deferred } from "../../src/rpc/waiting.js";
+import { deferred } from "../../src/base/waiting.js";
 import { codexPid, inBothVersions, sharedAgent, startAgent, untilCodexIsUp, WRITABLE } from "./harness/index.js";
 
 const capabilities = { subagents: {}, _meta: { codex: { version: 1 } } };

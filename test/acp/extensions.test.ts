@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { call, hang, patch, say, waitFor } from "codex-bridge/testing";
 import { expect, test } from "vitest";
 import { METHOD_CLASSES } from "../../src/acp/extensions/methods.js";
+import { deferred } from "../../src/base/waiting.js";
 import { EXPERIMENTAL_METHODS, STABLE_METHODS } from "../../src/codex/generated/methods.js";
-import { deferred } from "../../src/rpc/waiting.js";
 import {
   filesHolding,
   inBothVersions,

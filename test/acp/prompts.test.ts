@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { crc32, deflateSync } from "node:zlib";
 import { fail, hang, run, say, waitFor } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
-import { deferred } from "../../src/rpc/waiting.js";
+import { deferred } from "../../src/base/waiting.js";
 import {
   codexPid,
   descendantsOf,

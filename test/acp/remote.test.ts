@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { connect } from "codex-bridge";
 import { call, hang, run, say, waitFor } from "codex-bridge/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { deferred } from "../../src/rpc/waiting.js";
+import { deferred } from "../../src/base/waiting.js";
 import { cuttingProxy, listeningCodex, withholdingRelay } from "../codex/remote.js";
 import { descendantsOf, inBothVersions, profileFor, startAgent } from "./harness/index.js";
 

@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { call, hang, run, say, waitFor } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
-import { deferred } from "../../src/rpc/waiting.js";
+import { deferred } from "../../src/base/waiting.js";
 import { codexPid, descendantsOf, inBothVersions, sharedAgent, WRITABLE, ZED } from "./harness/index.js";
 
 const SPAWN = {

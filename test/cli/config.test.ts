@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from
 import { join, resolve } from "node:path";
 import { createTestProfile, say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
-import { EDITORS, editorSnippet } from "../../src/cli/editor-snippets.js";
+import { EDITORS, editorSnippet } from "../../src/cli/setup/snippets.js";
 import { CLI, cli, execute } from "./program.js";
 
 const AWKWARD = { command: 'C:\\Program Files\\né "x"\\node.exe', args: ["/it's/a\nb]]/\\u0041/cli.js"] };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cleanDiagnostic } from "../../src/codex/diagnostics.js";
+import { cleanDiagnostic } from "../../src/base/redaction.js";
 
 test.each([
   ["\u001b[31mERROR\u001b[0m  bad\r\nthing", "ERROR bad thing"],

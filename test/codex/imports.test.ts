@@ -19,6 +19,6 @@ async function sourcesLoadedBy(entry) {
 test("importing the client loads no ACP, editor or CLI code, no dependency, and no socket code", async () => {
   const sources = await sourcesLoadedBy("src/codex/index.ts");
   expect(sources).toContain("src/codex/client.ts");
-  expect(sources.filter((source) => !/^src\/(codex|rpc)\//.test(source))).toEqual([]);
+  expect(sources.filter((source) => !/^src\/(codex|rpc|base)\//.test(source))).toEqual([]);
   expect(sources).not.toContain("src/rpc/websocket.ts");
 });

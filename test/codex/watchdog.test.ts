@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { closeIfFrozen } from "../../src/codex/watchdog.js";
+import { closeIfFrozen } from "../../src/codex/connection/watchdog.js";
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());

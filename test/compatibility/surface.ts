@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { METHOD_CLASSES, ROLLBACK } from "../../src/acp/extensions/methods.js";
-import { EDITORS } from "../../src/cli/editor-snippets.js";
 import { createProgram } from "../../src/cli/program.js";
+import { EDITORS } from "../../src/cli/setup/snippets.js";
 import { emitDeclarations, exportedNames, membersOf } from "./declarations.js";
 
 /** One line for each thing that users may rely on. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { call, fail, hang, patch, run, say, think, waitFor } from "codex-bridge/testing";
 import { stringify } from "smol-toml";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { deferred } from "../../src/rpc/waiting.js";
+import { deferred } from "../../src/base/waiting.js";
 import { configureFakeAgents } from "./support/direct.js";
 import { createSite, delegate } from "./support/installed.js";
 import { describeIsolated } from "./support/namespace.js";

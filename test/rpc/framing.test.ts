@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { encodeJson, nestsDeeperThan } from "../../src/rpc/json.js";
+import { encodeJson, nestsDeeperThan } from "../../src/base/json.js";
 import { LineSplitter } from "../../src/rpc/lines.js";
 
 const seeded = { seed: 1, numRuns: 200 };

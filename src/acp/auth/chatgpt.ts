@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { messageOf } from "../../base/errors.js";
+import { abortable, deferred } from "../../base/waiting.js";
 import type { LoginAccountResponse } from "../../codex/generated/protocol.js";
-import { messageOf } from "../../rpc/errors.js";
-import { abortable, deferred } from "../../rpc/waiting.js";
 import type { Context } from "../context.js";
 import { requestCancelled, signInNeeded } from "../errors.js";
 

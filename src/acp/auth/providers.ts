@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isRecord } from "../../rpc/json.js";
+import { isRecord } from "../../base/json.js";
 import type { CodexClient } from "../backend.js";
 import { invalidParams, parseParams, quote, signInNeeded } from "../errors.js";
 import type { Log } from "../log.js";

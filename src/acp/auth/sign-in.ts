@@ -1,10 +1,10 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import * as z from "zod";
+import { messageOf } from "../../base/errors.js";
+import { isRecord } from "../../base/json.js";
+import { Serial } from "../../base/waiting.js";
 import { connect } from "../../codex/client.js";
 import type { Account } from "../../codex/generated/protocol.js";
-import { messageOf } from "../../rpc/errors.js";
-import { isRecord } from "../../rpc/json.js";
-import { Serial } from "../../rpc/waiting.js";
 import type { Backend } from "../backend.js";
 import type { Context } from "../context.js";
 import { invalidChoice, parseParams, signInNeeded } from "../errors.js";

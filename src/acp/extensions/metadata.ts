@@ -1,7 +1,7 @@
+import { isRecord } from "../../base/json.js";
 import type { ThreadForkParams, ThreadResumeParams, ThreadStartParams } from "../../codex/generated/protocol.js";
-import type { LoadOptions } from "../../codex/loading.js";
-import type { TurnOptions } from "../../codex/thread.js";
-import { isRecord } from "../../rpc/json.js";
+import type { LoadOptions } from "../../codex/thread/load-requests.js";
+import type { TurnOptions } from "../../codex/thread/thread.js";
 import type { Context } from "../context.js";
 import { invalidParams, quote } from "../errors.js";
 

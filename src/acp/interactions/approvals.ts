@@ -1,11 +1,11 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import { isRecord } from "../../base/json.js";
 import type {
   CommandExecutionApprovalDecision,
   FileChangeApprovalDecision,
   RequestPermissionProfile,
 } from "../../codex/generated/protocol.js";
 import type { ServerParams, ServerResult } from "../../codex/protocol.js";
-import { isRecord } from "../../rpc/json.js";
 import { unwrapCommand } from "../projection/command.js";
 import type { ToolCall } from "../update.js";
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { messageOf } from "../../base/errors.js";
+import { onAbort } from "../../base/waiting.js";
 import { validate } from "../../codex/schema.js";
-import { messageOf } from "../../rpc/errors.js";
-import { onAbort } from "../../rpc/waiting.js";
 import type { Context } from "../context.js";
 import { notice } from "../projection/notices.js";
 import type { Conversation } from "../session/conversation.js";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
+import type { HandlerContext } from "../../codex/connection/server-requests.js";
 import type { AsyncUserInputQuestion } from "../../codex/generated/protocol.js";
 import type { ServerMethod, ServerParams, ServerResult } from "../../codex/protocol.js";
-import type { HandlerContext } from "../../codex/server-requests.js";
 import { RpcError } from "../../rpc/errors.js";
 import type { Context } from "../context.js";
 import { callBack, passedOn, prefersRaw } from "../extensions/callbacks.js";

@@ -4,8 +4,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import * as z from "zod";
+import { encodeJson } from "../../base/json.js";
 import type { JsonValue } from "../../codex/generated/protocol.js";
-import { encodeJson } from "../../rpc/json.js";
 import type { Context } from "../context.js";
 import { relay } from "./relay.js";
 

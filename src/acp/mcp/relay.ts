@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { parseMcpOutcome, withMcpRequestMeta } from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import { messageOf } from "../../base/errors.js";
+import { isRecord } from "../../base/json.js";
 import { BRIDGE_VERSION } from "../../codex/version.js";
-import { messageOf } from "../../rpc/errors.js";
-import { isRecord } from "../../rpc/json.js";
 import type { Context } from "../context.js";
 
 const SERVER_INFO_KEY = "io.modelcontextprotocol/serverInfo";

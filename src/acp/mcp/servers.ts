@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { isRecord } from "../../base/json.js";
 import type { Config, JsonValue } from "../../codex/generated/protocol.js";
 import { switchedOff, usersServers } from "../../codex/mcp-servers.js";
-import { isRecord } from "../../rpc/json.js";
 import type { Context } from "../context.js";
 import { invalidParams, parseParams, quote } from "../errors.js";
 import type { McpBridge } from "./bridge.js";

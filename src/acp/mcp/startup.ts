@@ -1,6 +1,6 @@
+import { abortable } from "../../base/waiting.js";
 import type { CodexEvent } from "../../codex/events.js";
 import { RpcError } from "../../rpc/errors.js";
-import { abortable } from "../../rpc/waiting.js";
 import type { CodexClient } from "../backend.js";
 
 /** No server can have this name. Codex answers for it once it has said which servers a load is starting. */

@@ -1,4 +1,4 @@
-import type { Thread } from "../../codex/thread.js";
+import type { Thread } from "../../codex/thread/thread.js";
 import type { Context } from "../context.js";
 import { blankParams, configuredSettings } from "../session/blank-thread.js";
 import { applyInitialMode, carryOver, sessionOptions } from "../session/opening.js";

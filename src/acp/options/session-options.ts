@@ -1,7 +1,7 @@
+import { Serial } from "../../base/waiting.js";
 import type { Model } from "../../codex/generated/protocol.js";
 import type { Settings, SettingsChange } from "../../codex/settings.js";
-import type { Thread } from "../../codex/thread.js";
-import { Serial } from "../../rpc/waiting.js";
+import type { Thread } from "../../codex/thread/thread.js";
 import { invalidChoice, invalidParams, quote } from "../errors.js";
 import type { Option } from "../update.js";
 import { MODE_ALIASES, type Modes } from "./modes.js";

@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { expandDottedKeys } from "../../codex/config.js";
 import type { SandboxWorkspaceWrite } from "../../codex/generated/protocol.js";
-import type { LoadOptions } from "../../codex/loading.js";
 import type { Settings, SettingsChange } from "../../codex/settings.js";
+import type { LoadOptions } from "../../codex/thread/load-requests.js";
 import { commonPart, hasSameSandbox, ownProfile, policyOf, type Sandbox, sandboxOf, zSandbox } from "./sandbox.js";
 
 /** Without details, as migrated from format 1, those of the configuration apply. */

@@ -1,4 +1,4 @@
-import { cleanDiagnostic } from "../../codex/diagnostics.js";
+import { cleanDiagnostic } from "../../base/redaction.js";
 import type { CodexEvent } from "../../codex/events.js";
 import type { Notice } from "../update.js";
 

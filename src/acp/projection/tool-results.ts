@@ -1,5 +1,5 @@
+import { isRecord } from "../../base/json.js";
 import type { DynamicToolCallOutputContentItem, JsonValue, McpToolCallResult } from "../../codex/generated/protocol.js";
-import { isRecord } from "../../rpc/json.js";
 import { type Content, textBlock } from "../update.js";
 import { fenced, mediaContent } from "./messages.js";
 

@@ -1,6 +1,6 @@
+import { messageOf } from "../../base/errors.js";
 import type { Turn } from "../../codex/generated/protocol.js";
 import { collect } from "../../codex/paging.js";
-import { messageOf } from "../../rpc/errors.js";
 import type { Conversation } from "./conversation.js";
 import type { Session } from "./session.js";
 import type { Subagent } from "./subagents.js";

@@ -1,6 +1,6 @@
 import type { FileUpdateChange, JsonValue } from "../../codex/generated/protocol.js";
 import type { Settings, SettingsChange } from "../../codex/settings.js";
-import type { Tool, ToolContext } from "../../codex/tools.js";
+import type { Tool, ToolContext } from "../../codex/thread/tools.js";
 import type { Context } from "../context.js";
 import { invalidRequest, quote } from "../errors.js";
 import type { Modes } from "../options/modes.js";

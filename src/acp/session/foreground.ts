@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { deferred } from "../../base/waiting.js";
 import type { CodexEvent } from "../../codex/events.js";
 import type { ThreadItemEntry, TokenUsageBreakdown, Turn, UserInput } from "../../codex/generated/protocol.js";
-import type { Thread } from "../../codex/thread.js";
-import { addUsage } from "../../codex/transcript.js";
+import type { Thread } from "../../codex/thread/thread.js";
+import { addUsage } from "../../codex/thread/turn-result.js";
 import { CodexError } from "../../rpc/errors.js";
-import { deferred } from "../../rpc/waiting.js";
 import { internalError, invalidRequest } from "../errors.js";
 import type { ServerStartup } from "../mcp/startup.js";
 import { textBlock } from "../update.js";

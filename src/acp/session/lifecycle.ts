@@ -1,6 +1,6 @@
+import { deferred } from "../../base/waiting.js";
 import { mergeConfig } from "../../codex/config.js";
 import { RpcError } from "../../rpc/errors.js";
-import { deferred } from "../../rpc/waiting.js";
 import type { SignIn } from "../auth/sign-in.js";
 import type { Context } from "../context.js";
 import { internalError, invalidRequest, isUnknownThread } from "../errors.js";

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { isAbsolute } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import { messageOf } from "../../base/errors.js";
 import type { Thread as ThreadInfo } from "../../codex/generated/protocol.js";
-import { messageOf } from "../../rpc/errors.js";
 import type { Context } from "../context.js";
 import { invalidChoice, invalidParams, quote } from "../errors.js";
 import type { SessionRecord } from "./records.js";

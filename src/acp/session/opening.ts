@@ -1,9 +1,10 @@
+import { messageOf } from "../../base/errors.js";
 import { mergeConfig } from "../../codex/config.js";
 import type { Config } from "../../codex/generated/protocol.js";
-import { loadOptionsOf } from "../../codex/loading.js";
 import type { Settings } from "../../codex/settings.js";
-import type { Thread } from "../../codex/thread.js";
-import { messageOf, RpcError } from "../../rpc/errors.js";
+import { loadOptionsOf } from "../../codex/thread/load-requests.js";
+import type { Thread } from "../../codex/thread/thread.js";
+import { RpcError } from "../../rpc/errors.js";
 import type { Context } from "../context.js";
 import { invalidParams, invalidRequest, quote } from "../errors.js";
 import { type ThreadFields, threadMetadata } from "../extensions/metadata.js";

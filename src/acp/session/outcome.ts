@@ -1,6 +1,6 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import type { CodexErrorInfo, TokenUsageBreakdown, Turn } from "../../codex/generated/protocol.js";
-import { describeTurnError, TurnFailedError } from "../../codex/transcript.js";
+import { describeTurnError, TurnFailedError } from "../../codex/thread/turn-result.js";
 import { SIGN_IN_ADVICE } from "../auth/advice.js";
 import { internalError, signInNeeded, toRequestError } from "../errors.js";
 

@@ -1,6 +1,6 @@
+import { deferred } from "../../base/waiting.js";
 import type { UserInput } from "../../codex/generated/protocol.js";
-import type { TurnOptions } from "../../codex/thread.js";
-import { deferred } from "../../rpc/waiting.js";
+import type { TurnOptions } from "../../codex/thread/thread.js";
 import { requestCancelled } from "../errors.js";
 import type { Content } from "../update.js";
 import type { Outcome } from "./outcome.js";

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { messageOf } from "../../base/errors.js";
 import { expandDottedKeys, mergeConfig } from "../../codex/config.js";
 import type { ThreadResumeParams } from "../../codex/generated/protocol.js";
-import { loadOptionsOf } from "../../codex/loading.js";
 import type { SettingsChange } from "../../codex/settings.js";
-import { messageOf } from "../../rpc/errors.js";
+import { loadOptionsOf } from "../../codex/thread/load-requests.js";
 import { invalidParams, invalidRequest, quote } from "../errors.js";
 import { type ThreadFields, threadMetadata } from "../extensions/metadata.js";
 import { declaredServers, McpServers } from "../mcp/servers.js";

@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { Serial } from "../../rpc/waiting.js";
+import { Serial } from "../../base/waiting.js";
 import { type Format, readVersioned, writeVersioned } from "../../storage/versioned-file.js";
 import { sessionNotFound } from "../errors.js";
 import { zStoredSandbox } from "../options/stored-sandbox.js";

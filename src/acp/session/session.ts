@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import { messageOf } from "../../base/errors.js";
 import { type CodexEvent, threadIdOf } from "../../codex/events.js";
 import type { ThreadItem } from "../../codex/generated/protocol.js";
-import { terminateCommands } from "../../codex/stopping.js";
-import type { Thread } from "../../codex/thread.js";
-import { messageOf } from "../../rpc/errors.js";
+import type { Thread } from "../../codex/thread/thread.js";
+import { terminateCommands } from "../../codex/thread/tree.js";
 import type { Context } from "../context.js";
 import { internalError, invalidParams, quote } from "../errors.js";
 import { turnMetadata } from "../extensions/metadata.js";

@@ -1,8 +1,8 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import { abortable } from "../../base/waiting.js";
 import type { ReviewTarget, UserInput } from "../../codex/generated/protocol.js";
 import { collect } from "../../codex/paging.js";
-import type { Thread } from "../../codex/thread.js";
-import { abortable } from "../../rpc/waiting.js";
+import type { Thread } from "../../codex/thread/thread.js";
 import type { Context } from "../context.js";
 import { invalidParams } from "../errors.js";
 import type { ServerStartup } from "../mcp/startup.js";

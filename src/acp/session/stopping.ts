@@ -1,6 +1,6 @@
-import { unloadThreads } from "../../codex/stopping.js";
-import { messageOf } from "../../rpc/errors.js";
-import { settlesWithin } from "../../rpc/waiting.js";
+import { messageOf } from "../../base/errors.js";
+import { settlesWithin } from "../../base/waiting.js";
+import { unloadThreads } from "../../codex/thread/tree.js";
 import { notice } from "../projection/notices.js";
 import type { Session } from "./session.js";
 

@@ -1,8 +1,8 @@
 import type { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { AnyMessage } from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import { isRecord, nestsDeeperThan } from "../../base/json.js";
 import type { RpcErrorBody } from "../../rpc/errors.js";
-import { isRecord, nestsDeeperThan } from "../../rpc/json.js";
 import { LineSplitter } from "../../rpc/lines.js";
 
 /** Deeper than any real message, and shallow enough for Codex to parse once we have wrapped it. */

@@ -1,6 +1,6 @@
 import type { Writable } from "node:stream";
-import { encodeJson } from "../../rpc/json.js";
-import { type Deferred, deferred } from "../../rpc/waiting.js";
+import { encodeJson } from "../../base/json.js";
+import { type Deferred, deferred } from "../../base/waiting.js";
 
 /** Merged text is cut here, far below any client's frame limit. */
 const MAX_MERGED_CHARS = 256 * 1024;

@@ -1,5 +1,5 @@
+import { isRecord } from "../../base/json.js";
 import type { RpcErrorBody } from "../../rpc/errors.js";
-import { isRecord } from "../../rpc/json.js";
 
 const MAX_NAMED_PROBLEMS = 3;
 

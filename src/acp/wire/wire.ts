@@ -1,6 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import type { AnyMessage, Stream } from "@agentclientprotocol/sdk/experimental/v2/unstable";
-import { type Deferred, deferred } from "../../rpc/waiting.js";
+import { type Deferred, deferred } from "../../base/waiting.js";
 import { readMessages } from "./input.js";
 import { Output } from "./output.js";
 import { explained } from "./schema-errors.js";

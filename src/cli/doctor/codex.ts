@@ -1,13 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { readEnvironment } from "../../acp/settings.js";
+import { messageOf } from "../../base/errors.js";
 import { bundledCodexPath } from "../../codex/binary.js";
-import type { LaunchOptions } from "../../codex/child.js";
 import { type Codex, connect } from "../../codex/client.js";
+import type { LaunchOptions } from "../../codex/connection/app-server-process.js";
 import { PINNED_CODEX_VERSION } from "../../codex/generated/methods.js";
 import type { ConfigWarningNotification } from "../../codex/generated/protocol.js";
 import type { Method } from "../../codex/protocol.js";
-import { messageOf } from "../../rpc/errors.js";
 import { type CodexFlags, connectOptions } from "../codex-options.js";
 import { error, type Finding, named, type Outcome, ok, skipped, warning } from "./finding.js";
 import { checkPlugin } from "./plugin.js";

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
+import { messageOf } from "../../base/errors.js";
 import { isOlder } from "../../codex/version.js";
-import { messageOf } from "../../rpc/errors.js";
 import { findExecutable } from "../../workspace/executable.js";
 import { packageFile } from "../invocation.js";
 import { type Outcome, ok, skipped, warning } from "./finding.js";

@@ -1,5 +1,5 @@
-import { messageOf } from "../../rpc/errors.js";
-import { pluginState } from "../delegate-install.js";
+import { messageOf } from "../../base/errors.js";
+import { pluginState } from "../delegate/install.js";
 import { type Outcome, ok, skipped, warning } from "./finding.js";
 
 const INSTALL = "codex-bridge plugin install";

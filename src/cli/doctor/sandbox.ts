@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { messageOf } from "../../base/errors.js";
+import { cleanDiagnostic } from "../../base/redaction.js";
 import type { Codex } from "../../codex/client.js";
-import { cleanDiagnostic } from "../../codex/diagnostics.js";
 import type { Method } from "../../codex/protocol.js";
-import { messageOf } from "../../rpc/errors.js";
 import { error, type Outcome, ok, warning } from "./finding.js";
 
 const FIX =

@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../../rpc/errors.js";
+import { messageOf } from "../../base/errors.js";
 import { CODEX_FOLDER, type PayloadFile } from "./payload.js";
 
 const STAMPS_FILE = "stamps.json";

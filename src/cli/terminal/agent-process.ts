@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import { abortable, deferred, onAbort } from "../../base/waiting.js";
 import { BRIDGE_VERSION } from "../../codex/version.js";
-import { abortable, deferred, onAbort } from "../../rpc/waiting.js";
 import { ownInvocation } from "../invocation.js";
 import type { Screen } from "./screen.js";
 

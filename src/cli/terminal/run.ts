@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
-import { Serial } from "../../rpc/waiting.js";
+import { Serial } from "../../base/waiting.js";
 import { AgentProcess } from "./agent-process.js";
 import { Screen } from "./screen.js";
 

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { basename, isAbsolute } from "node:path";
 import { parse, TomlError } from "smol-toml";
 import * as z from "zod";
-import { messageOf } from "../../rpc/errors.js";
+import { messageOf } from "../../base/errors.js";
 import { findExecutable, isScript } from "../../workspace/executable.js";
 import { agentsFile, type CommandLine } from "../places.js";
 import { type AgentDefinition, presets, SHARED_ENV_VARS } from "./presets.js";

@@ -1,7 +1,7 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { deferred, settlesWithin } from "../../base/waiting.js";
 import { LineSplitter } from "../../rpc/lines.js";
-import { deferred, settlesWithin } from "../../rpc/waiting.js";
 import { identify, isRunning, type ProcessIdentity } from "../../storage/process-identity.js";
 import type { CommandLine } from "../places.js";
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
+import { isRecord } from "../../base/json.js";
 import { connect } from "../../codex/index.js";
 import { switchedOff } from "../../codex/mcp-servers.js";
-import { isRecord } from "../../rpc/json.js";
 import {
   byStrength,
   cwdOf,

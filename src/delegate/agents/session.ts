@@ -1,8 +1,8 @@
 import { text } from "node:stream/consumers";
-import { cleanDiagnostic, MIN_SECRET_CHARS } from "../../codex/diagnostics.js";
+import { messageOf } from "../../base/errors.js";
+import { cleanDiagnostic, MIN_SECRET_CHARS } from "../../base/redaction.js";
+import { abortable, settlesWithin } from "../../base/waiting.js";
 import { isOlder } from "../../codex/version.js";
-import { messageOf } from "../../rpc/errors.js";
-import { abortable, settlesWithin } from "../../rpc/waiting.js";
 import { AcpDriver } from "../drivers/acp.js";
 import { type Driver, type Observer, type Policy, SignedOutError, selectAll } from "../drivers/driver.js";
 import { ZCodeDriver } from "../drivers/zcode.js";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { deferred } from "../../rpc/waiting.js";
+import { deferred } from "../../base/waiting.js";
 import type { Observer } from "./driver.js";
 
 const MAX_MESSAGE_CHARACTERS = 4_000_000;

@@ -2,9 +2,9 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { Readable, Writable } from "node:stream";
 import { type AnyMessage, type ClientConnection, client, ndJsonStream, RequestError } from "@agentclientprotocol/sdk";
 import * as z from "zod";
+import { onAbort } from "../../base/waiting.js";
 import { BRIDGE_VERSION } from "../../codex/version.js";
 import { DEFAULT_MAX_FRAME_BYTES } from "../../rpc/lines.js";
-import { onAbort } from "../../rpc/waiting.js";
 import { AcpTurn, type Ending, Update } from "./acp-turn.js";
 import { type Choice, type Driver, type Observer, type Policy, SignedOutError } from "./driver.js";
 

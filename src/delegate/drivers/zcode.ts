@@ -2,11 +2,11 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import * as z from "zod";
+import { isRecord } from "../../base/json.js";
+import { deferred, settlesWithin } from "../../base/waiting.js";
 import { CodexError, RpcError } from "../../rpc/errors.js";
-import { isRecord } from "../../rpc/json.js";
 import { Peer, type RpcId } from "../../rpc/peer.js";
 import { streamTransport } from "../../rpc/transport.js";
-import { deferred, settlesWithin } from "../../rpc/waiting.js";
 import { type Choice, type Driver, type Message, type Observer, type Policy, SignedOutError } from "./driver.js";
 import { answerIn, modelName, Snapshot } from "./zcode-snapshot.js";
 

@@ -1,6 +1,6 @@
 import { appendFile } from "node:fs/promises";
 import { sep } from "node:path";
-import { Serial } from "../../rpc/waiting.js";
+import { Serial } from "../../base/waiting.js";
 import { writeVersioned } from "../../storage/versioned-file.js";
 import { ANSWER_FORMAT, JOB_FORMAT, type Job } from "./record.js";
 import type { JobStore } from "./store.js";

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
-import { onAbort } from "../../rpc/waiting.js";
+import { onAbort } from "../../base/waiting.js";
 import { loadAgents, locateAgent, selectAgent } from "../agents/catalog.js";
 import { type Caller, STALE_PERMISSIONS } from "../caller.js";
 import { commandFor, DELEGATED_MARK, type Installation, requireInstalled } from "../places.js";

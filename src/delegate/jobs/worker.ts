@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { json } from "node:stream/consumers";
-import { messageOf } from "../../rpc/errors.js";
+import { messageOf } from "../../base/errors.js";
 import type { Lease } from "../../storage/lease.js";
 import type { Assignment } from "../agents/launch.js";
 import { AgentSession, type Opening } from "../agents/session.js";

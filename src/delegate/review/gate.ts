@@ -1,4 +1,4 @@
-import { messageOf } from "../../rpc/errors.js";
+import { messageOf } from "../../base/errors.js";
 import { inspect } from "../inspector.js";
 import { shortened } from "../jobs/describe.js";
 import { attend, type Call, chooseDelegate, startJob } from "../jobs/start.js";

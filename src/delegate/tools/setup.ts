@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { messageOf } from "../../rpc/errors.js";
+import { messageOf } from "../../base/errors.js";
 import { isInstalled, loadAgents, selectAgent } from "../agents/catalog.js";
 import { AgentSession } from "../agents/session.js";
 import { listed } from "../drivers/driver.js";

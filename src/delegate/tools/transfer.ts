@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
+import { messageOf } from "../../base/errors.js";
 import { connect, type Protocol } from "../../codex/index.js";
-import { messageOf } from "../../rpc/errors.js";
 import type { Message } from "../drivers/driver.js";
 import { heading } from "../jobs/describe.js";
 import { attend, chooseDelegate, startJob } from "../jobs/start.js";

@@ -1,4 +1,4 @@
-import { Serial } from "../../rpc/waiting.js";
+import { Serial } from "../../base/waiting.js";
 import { Refusal } from "../../workspace/refusal.js";
 import type { Buffers, BufferText } from "../buffers.js";
 import { anchorsOf } from "../history/records.js";

@@ -1,5 +1,5 @@
+import { isRecord } from "../../base/json.js";
 import type { ThreadItem } from "../../codex/generated/protocol.js";
-import { isRecord } from "../../rpc/json.js";
 import type { Exchange } from "../api.js";
 import { abridge } from "../text/document.js";
 import { describeFileToolCall } from "../tools/description.js";

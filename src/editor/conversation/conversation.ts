@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Thread } from "../../codex/thread.js";
-import { messageOf, RpcError } from "../../rpc/errors.js";
-import { abortable } from "../../rpc/waiting.js";
+import { messageOf } from "../../base/errors.js";
+import { abortable } from "../../base/waiting.js";
+import type { Thread } from "../../codex/thread/thread.js";
+import { RpcError } from "../../rpc/errors.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { MAX_KEPT_ANSWER_BYTES, TRUNCATION_MARK } from "../answer.js";
 import type { Conversation, ConversationStatus, ModelChoice } from "../api.js";

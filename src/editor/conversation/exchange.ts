@@ -1,5 +1,5 @@
-import type { Thread } from "../../codex/thread.js";
-import { onAbort, settlesWithin } from "../../rpc/waiting.js";
+import { onAbort, settlesWithin } from "../../base/waiting.js";
+import type { Thread } from "../../codex/thread/thread.js";
 import { Answer } from "../answer.js";
 import type { ModelChoice } from "../api.js";
 import type { Core } from "../core.js";

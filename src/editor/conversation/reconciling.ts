@@ -1,7 +1,7 @@
 import type { Codex } from "../../codex/client.js";
 import type { Turn } from "../../codex/generated/protocol.js";
 import type { Method } from "../../codex/protocol.js";
-import { describeTurnError } from "../../codex/transcript.js";
+import { describeTurnError } from "../../codex/thread/turn-result.js";
 import { TRUNCATION_MARK } from "../answer.js";
 import { abridge } from "../text/document.js";
 import { actionOf } from "./activity.js";

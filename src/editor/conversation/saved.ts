@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { messageOf } from "../../rpc/errors.js";
-import { Serial } from "../../rpc/waiting.js";
+import { messageOf } from "../../base/errors.js";
+import { Serial } from "../../base/waiting.js";
 import { acquireLease, type Lease } from "../../storage/lease.js";
 import { type Format, readVersioned, writeVersioned } from "../../storage/versioned-file.js";
 import { MAX_KEPT_ANSWER_BYTES, TRUNCATION_MARK } from "../answer.js";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Tool, ToolContext } from "../../codex/tools.js";
-import { isRecord } from "../../rpc/json.js";
+import { isRecord } from "../../base/json.js";
+import type { Tool, ToolContext } from "../../codex/thread/tools.js";
 import { Refusal } from "../../workspace/refusal.js";
 import type { Core } from "../core.js";
 import type { Receipt } from "../history/receipt.js";

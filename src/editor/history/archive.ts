@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { isRecord } from "../../rpc/json.js";
+import { isRecord } from "../../base/json.js";
 import { acquireLease } from "../../storage/lease.js";
 import { type Format, readVersioned, StorageError, writeVersioned } from "../../storage/versioned-file.js";
 import { hashOf } from "../text/document.js";

@@ -1,4 +1,4 @@
-import type { ToolContext } from "../../codex/tools.js";
+import type { ToolContext } from "../../codex/thread/tools.js";
 import type { BufferText } from "../buffers.js";
 import type { Core } from "../core.js";
 import { referenceIn } from "../inline/prompt.js";

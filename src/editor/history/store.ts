@@ -1,5 +1,5 @@
-import { messageOf } from "../../rpc/errors.js";
-import { Serial } from "../../rpc/waiting.js";
+import { messageOf } from "../../base/errors.js";
+import { Serial } from "../../base/waiting.js";
 import { isRunning } from "../../storage/process-identity.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { type Archive, pack } from "./archive.js";

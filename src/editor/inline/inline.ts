@@ -1,5 +1,5 @@
-import { messageOf } from "../../rpc/errors.js";
-import { abortable, Serial } from "../../rpc/waiting.js";
+import { messageOf } from "../../base/errors.js";
+import { abortable, Serial } from "../../base/waiting.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { describePlace } from "../annotations/anchor.js";
 import { findCard } from "../annotations/cards.js";

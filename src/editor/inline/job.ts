@@ -1,5 +1,5 @@
-import type { Thread } from "../../codex/thread.js";
-import { abortable } from "../../rpc/waiting.js";
+import { abortable } from "../../base/waiting.js";
+import type { Thread } from "../../codex/thread/thread.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { Answer, MAX_KEPT_ANSWER_BYTES } from "../answer.js";
 import type { Core } from "../core.js";

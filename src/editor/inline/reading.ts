@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { defineTool, type Tool } from "../../codex/tools.js";
-import { isRecord } from "../../rpc/json.js";
+import { isRecord } from "../../base/json.js";
+import { defineTool, type Tool } from "../../codex/thread/tools.js";
 import { committedText } from "../../workspace/git.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { plainText } from "../../workspace/text.js";

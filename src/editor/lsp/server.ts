@@ -9,9 +9,9 @@ import {
   StreamMessageWriter,
 } from "vscode-languageserver/node";
 import * as z from "zod";
+import { messageOf } from "../../base/errors.js";
+import { deferred } from "../../base/waiting.js";
 import { BRIDGE_VERSION } from "../../codex/version.js";
-import { messageOf } from "../../rpc/errors.js";
-import { deferred } from "../../rpc/waiting.js";
 import type { EditorEngine, EditorOptions } from "../api.js";
 import { openEditor } from "../engine.js";
 import { FEATURE_KEYS } from "../runtime.js";

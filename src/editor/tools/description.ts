@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { isRecord } from "../../rpc/json.js";
+import { isRecord } from "../../base/json.js";
 import { relativeName } from "../../workspace/names.js";
 import { changedLines } from "../text/changes.js";
 import { abridge } from "../text/document.js";

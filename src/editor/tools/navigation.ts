@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { defineTool, type Tool } from "../../codex/tools.js";
+import { defineTool, type Tool } from "../../codex/thread/tools.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { MAX_FILE_BYTES } from "../../workspace/text.js";
 import { annotationsOf } from "../annotations/cards.js";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { defineTool, type Tool, type ToolContext } from "../../codex/tools.js";
+import { defineTool, type Tool, type ToolContext } from "../../codex/thread/tools.js";
 import { Refusal, skipRefusal } from "../../workspace/refusal.js";
 import { MAX_FILE_BYTES } from "../../workspace/text.js";
 import type { Walk } from "../../workspace/walk.js";

@@ -1,5 +1,5 @@
-import type { Tool } from "../../codex/tools.js";
-import { Serial, settlesWithin } from "../../rpc/waiting.js";
+import { Serial, settlesWithin } from "../../base/waiting.js";
+import type { Tool } from "../../codex/thread/tools.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { jsonBytes } from "../text/document.js";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { defineTool, type Tool, type ToolContext } from "../../codex/tools.js";
+import { defineTool, type Tool, type ToolContext } from "../../codex/thread/tools.js";
 import { checkRulesKept } from "../../workspace/ignore-rules.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { checkText, MAX_FILE_BYTES } from "../../workspace/text.js";

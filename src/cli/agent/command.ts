@@ -1,0 +1,159 @@
+import { readFileSync } from "node:fs";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { Backend } from "../../acp/backend.js";
+import { LOG_LEVELS, Log, type LogLevel } from "../../acp/log.js";
+import type { AgentFlags } from "../../acp/settings.js";
+import { isRecord } from "../../base/json.js";
+import type { ConnectOptions } from "../../codex/connection/options.js";
+import { DEFAULT_MAX_FRAME_BYTES } from "../../rpc/lines.js";
+import { addCodexOptions, CODEX_FLAGS, type CodexFlags, codexArguments, connectOptions } from "../codex-options.js";
+import { ownInvocation } from "../invocation.js";
+
+/** A longer time would overflow Node's timers, and a longer frame its strings. */
+const MAX_SECONDS = 2_000_000;
+const MAX_FRAME_BYTES = 500 * 1024 * 1024;
+
+const BACKEND_CAPABILITIES: Record<string, (value: unknown) => boolean> = {
+  extensions: isRecord,
+  requestAttestation: (value) => typeof value === "boolean",
+  mcpServerOpenaiFormElicitation: (value) => typeof value === "boolean",
+};
+
+const WAITING = `codex-bridge is waiting for an ACP client, such as your editor, to speak to it on stdin.
+To use Codex from this terminal: codex-bridge run "<prompt>". For more: codex-bridge --help. To leave: Ctrl-C.`;
+
+interface Flags extends CodexFlags, Omit<AgentFlags, "invocation" | "editorFiles"> {
+  connect?: string;
+  tokenFile?: string;
+  allowInsecureToken?: boolean;
+  editorFiles?: boolean;
+  allowSensitivePaths?: boolean;
+  backendCapabilities?: ConnectOptions["capabilities"];
+  requestTimeoutSeconds: number;
+  logLevel: LogLevel;
+}
+
+/** Makes the program serve ACP when it is given no subcommand. */
+export function addAgentCommand(program: Command): void {
+  const connect = new Option("--connect <url>", "use a running app-server: ws://…, wss://… or unix://PATH");
+  addCodexOptions(program)
+    .addOption(connect.conflicts([...CODEX_FLAGS, "editorFiles"]))
+    .option("--token-file <file>", "the bearer token for --connect (env: CODEX_CONNECT_TOKEN holds the token itself)")
+    .option("--allow-insecure-token", "send that token over plain ws:// beyond loopback")
+    .option("--editor-files", "read and write files through the editor, and keep Codex's shell read-only")
+    .option("--allow-sensitive-paths", "let --editor-files reach files that look secret, such as .env")
+    .option("--allow-host-methods", "let _codex/request reach the account, the configuration and the machine", false)
+    .option("--backend-capabilities <json>", "capabilities to declare to Codex, such as MCP Apps", parseCapabilities)
+    .option("--max-sessions <count>", "sessions open at once", positive(Number.MAX_SAFE_INTEGER, true), 64)
+    .option(
+      "--max-frame-bytes <bytes>",
+      "the longest line from the client",
+      positive(MAX_FRAME_BYTES, true),
+      DEFAULT_MAX_FRAME_BYTES,
+    )
+    .option(
+      "--request-timeout-seconds <seconds>",
+      "how long Codex may take to answer a request",
+      positive(MAX_SECONDS),
+      60,
+    )
+    .option(
+      "--interaction-timeout-seconds <seconds>",
+      "how long an approval waits before it is refused",
+      positive(MAX_SECONDS),
+      600,
+    )
+    .addOption(
+      new Option("--log-level <level>", "what to log, on stderr or in APP_SERVER_LOGS")
+        .choices(LOG_LEVELS)
+        .default("warn"),
+    )
+    .hook("preSubcommand", (_, subcommand) => {
+      if (!program.opts().connect || ["run", "help"].includes(subcommand.name())) return;
+      throw new Error(`${subcommand.name()} works on this machine's Codex, so it cannot follow --connect.`);
+    })
+    .action(runAgent);
+}
+
+async function runAgent(flags: Flags): Promise<void> {
+  if (flags.backendCapabilities?.requestAttestation && !flags.allowHostMethods) {
+    throw new Error("requestAttestation in --backend-capabilities needs --allow-host-methods.");
+  }
+  const log = new Log(flags.logLevel, process.env.APP_SERVER_LOGS?.trim());
+  // Codex starts first, and gets ready while the rest of the agent loads.
+  const backend = new Backend({
+    ...(flags.connect ? remoteOptions(flags) : localOptions(flags)),
+    capabilities: flags.backendCapabilities,
+    requestTimeoutMs: flags.requestTimeoutSeconds * 1000,
+    // Codex repeats a prompt, and a page of history holds many.
+    maxFrameBytes: MAX_FRAME_BYTES,
+    onStderr: (line) => log.write("debug", `Codex: ${line}`),
+  });
+  const stopped = new Promise((resolve) => {
+    for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.once(signal, resolve);
+  });
+  process.stderr.on("error", () => {});
+  if (process.stdin.isTTY) console.error(WAITING);
+
+  const { serve } = await import("../../acp/serve.js");
+  const editorFiles = flags.editorFiles
+    ? (await import("./editor-files.js")).editorFiles(flags.allowSensitivePaths)
+    : undefined;
+  const { command, args } = ownInvocation();
+  // Overrides are left out: they may hold secrets, and this goes to the client.
+  const invocation = { command, args: [...args, ...codexArguments({ codexPath: flags.codexPath })] };
+  const streams = { input: process.stdin, output: process.stdout };
+  const served = serve({
+    backend,
+    flags: { ...flags, editorFiles, invocation },
+    env: process.env,
+    log,
+    ...streams,
+    stopped,
+  });
+  // Only now, since Node stops using its compiled built-ins once a flag changes. The editor's tools do real computing.
+  if (!flags.editorFiles) tuneForRelaying();
+  await served;
+  process.exit();
+}
+
+/** Relaying is system calls and short-lived JSON. The optimiser and a roomy heap would only add a third to its memory. */
+function tuneForRelaying(): void {
+  process
+    .getBuiltinModule("node:v8")
+    .setFlagsFromString("--no-opt --semi-space-growth-factor=1 --heap-growing-percent=20");
+}
+
+function localOptions(flags: Flags): ConnectOptions {
+  const { args = [], ...options } = connectOptions(flags);
+  // Codex writes its environment to disk in snapshots of the user's shell, and a crash leaves them there.
+  const holdsKey = process.env.CODEX_API_KEY?.trim() || process.env.OPENAI_API_KEY?.trim();
+  return { ...options, args: holdsKey ? ["-c", "features.shell_snapshot=false", ...args] : args };
+}
+
+function remoteOptions({ connect: url, tokenFile, allowInsecureToken }: Flags): ConnectOptions {
+  const token = tokenFile ? readFileSync(tokenFile, "utf8") : process.env.CODEX_CONNECT_TOKEN;
+  return { url, token: token?.trim() || undefined, allowInsecureToken };
+}
+
+function positive(max: number, isWhole = false): (text: string) => number {
+  return (text) => {
+    const value = Number(text);
+    if (value > 0 && value <= max && (!isWhole || Number.isInteger(value))) return value;
+    throw new InvalidArgumentError(`It must be a ${isWhole ? "whole " : ""}number above 0, and at most ${max}.`);
+  };
+}
+
+function parseCapabilities(text: string): Record<string, unknown> {
+  const expected = `It must be a JSON object with some of: ${Object.keys(BACKEND_CAPABILITIES).join(", ")}.`;
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    throw new InvalidArgumentError(expected);
+  }
+  const isValid = ([key, setting]: [string, unknown]) =>
+    Object.hasOwn(BACKEND_CAPABILITIES, key) && BACKEND_CAPABILITIES[key]?.(setting);
+  if (!isRecord(value) || !Object.entries(value).every(isValid)) throw new InvalidArgumentError(expected);
+  return value;
+}

@@ -1,0 +1,44 @@
+import { bundledCodexPath } from "../../codex/binary.js";
+import { codexHome } from "../../codex/home.js";
+import {
+  type InstallOptions,
+  inspectPlugin,
+  installPlugin,
+  type PluginState,
+  uninstallPlugin,
+} from "../../delegate/install.js";
+import { JobStore } from "../../delegate/jobs/store.js";
+import { dataFolder } from "../../delegate/places.js";
+import { ownInvocation, packageFile } from "../invocation.js";
+import { launchCommand } from "./location.js";
+
+interface Flags {
+  codexPath?: string;
+}
+
+export async function install(flags: Flags): Promise<void> {
+  console.log(`Installed the delegate plugin in ${await installPlugin(optionsFrom(flags))}.`);
+  console.log("Restart Codex and run $delegate:setup. After an upgrade, the review gate is idle until you do.");
+}
+
+export async function uninstall(flags: Flags): Promise<void> {
+  if (!(await uninstallPlugin(optionsFrom(flags)))) return console.log("The delegate plugin is not installed.");
+  console.log(`Removed the delegate plugin. Its jobs and settings remain in ${dataFolder(codexHome())}.`);
+  for (const { id } of await new JobStore(codexHome()).running()) {
+    console.log(`Job ${id} is still running. To stop it: codex-bridge jobs cancel ${id}`);
+  }
+}
+
+export function pluginState(flags: Flags = {}): Promise<PluginState> {
+  return inspectPlugin(optionsFrom(flags));
+}
+
+function optionsFrom({ codexPath = process.env.CODEX_PATH?.trim() }: Flags): InstallOptions {
+  return {
+    codexHome: codexHome(),
+    codexPath: codexPath || bundledCodexPath(),
+    source: packageFile("dist/plugin"),
+    launch: launchCommand(),
+    env: ownInvocation().env,
+  };
+}

@@ -1,0 +1,19 @@
+import { isAbsolute, resolve } from "node:path";
+import { codexHome } from "../../codex/home.js";
+import type { Role } from "../../delegate/places.js";
+import { selfCommand } from "./location.js";
+
+/** Each role ends the process, which a job that is being waited for would otherwise keep alive. */
+export async function runRole(role: Role): Promise<never> {
+  if (role === "worker") await (await import("../../delegate/jobs/worker.js")).runWorker();
+  else if (role === "inspector") await (await import("../../delegate/inspector.js")).runInspector();
+  else {
+    // Codex passes a relative CODEX_HOME on as it is, but starts us in plugins/cache/MARKETPLACE/PLUGIN/VERSION.
+    const { CODEX_HOME } = process.env;
+    if (CODEX_HOME && !isAbsolute(CODEX_HOME)) process.env.CODEX_HOME = resolve("../../../../..");
+    // An upgrade deletes that folder.
+    process.chdir(codexHome());
+    await (await import("../../delegate/server.js")).runServer({ codexHome: codexHome(), self: selfCommand() });
+  }
+  process.exit();
+}

@@ -1,0 +1,11 @@
+import type { Command } from "commander";
+import { addCodexOptions, connectOptions, inheritedFlags } from "../codex-options.js";
+
+export function addEditorCommands(program: Command): void {
+  addCodexOptions(program.command("lsp"))
+    .description("serve the Neovim plugin on stdio; the plugin starts this itself")
+    .action(async (_flags, command: Command) => {
+      const { serveLanguageServer } = await import("../../editor/lsp/server.js");
+      serveLanguageServer(connectOptions(inheritedFlags(command)));
+    });
+}

@@ -1,0 +1,51 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { addCodexOptions, inheritedFlags } from "../codex-options.js";
+import { ownInvocation, packageFile } from "../invocation.js";
+import { printable } from "../printable.js";
+import { EDITORS, type Editor, editorSnippet } from "./snippets.js";
+
+/** The subcommands and flags for setting things up. */
+export function addSetupCommands(program: Command): void {
+  program
+    .option("--extract-runtime", "print the folder of this program's files, which the single executable extracts first")
+    .on("option:extract-runtime", () => {
+      console.log(packageFile(""));
+      process.exit();
+    });
+
+  program
+    .command("config")
+    .description("print the settings that make an editor use this installation; writes no file")
+    .argument("<editor>", EDITORS.join(", "), parseEditor)
+    .action((editor: Editor) => {
+      const invocation = ownInvocation();
+      const { place, text } = editorSnippet(editor, invocation);
+      // Only the snippet goes to stdout, so that it can be piped.
+      console.error(`Add this to ${place}:\n`);
+      console.log(text);
+      for (const name of Object.keys(invocation.env).filter((name) => process.env[name])) {
+        console.error(`\nYou have set ${name}. An editor that is not started from this shell must be given it too.`);
+      }
+      if (invocation.args.some((path) => /[\\/]_npx[\\/]/.test(path))) {
+        console.error("\nThis path is in npx's cache, which npm may clear. Install codex-bridge, and run this again.");
+      }
+    });
+
+  addCodexOptions(program.command("doctor"))
+    .description("check the installation, offline, and say how to fix each problem")
+    .option("--json", "print the findings as JSON")
+    .option("--strict", "exit with 1 on warnings as well as on errors")
+    .action(async ({ json, strict }, command: Command) => {
+      const { diagnose, formatFindings } = await import("../doctor/diagnose.js");
+      const findings = await diagnose(inheritedFlags(command));
+      const ok = !findings.some(({ status }) => status === "error" || (strict && status === "warning"));
+      console.log(json ? JSON.stringify({ ok, findings }, null, 2) : printable(formatFindings(findings)));
+      process.exitCode = ok ? 0 : 1;
+    });
+}
+
+function parseEditor(text: string): Editor {
+  const editor = EDITORS.find((name) => name === text.trim().toLowerCase());
+  if (!editor) throw new InvalidArgumentError(`Choose from: ${EDITORS.join(", ")}.`);
+  return editor;
+}

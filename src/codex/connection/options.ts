@@ -1,0 +1,106 @@
+import type { Readable, Writable } from "node:stream";
+import { MAX_TIMER_MS } from "../../base/waiting.js";
+import { CodexError } from "../../rpc/errors.js";
+import { streamTransport, type Transport } from "../../rpc/transport.js";
+import type { Listener } from "../events.js";
+import type { ClientInfo, InitializeCapabilities } from "../generated/protocol.js";
+import { BRIDGE_VERSION } from "../version.js";
+import { childTransport, type LaunchOptions } from "./app-server-process.js";
+import type { ConnectionOptions } from "./connection.js";
+import type { Handlers } from "./server-requests.js";
+
+const DEFAULT_REQUEST_TIMEOUT_MS = 60_000;
+const DEFAULT_BACKFILL_TURNS = 20;
+
+export interface RecoveryOptions {
+  /** How many recent turns `sdk/sessionBackfilled` holds. Defaults to 20; 0 turns it off. */
+  backfillTurns?: number;
+  /** Gives up after this many failed attempts in a row. By default it never does. */
+  maxAttempts?: number;
+}
+
+export interface ConnectOptions extends LaunchOptions {
+  /** A running app-server to use instead of spawning one: `ws://…`, `wss://…` or `unix://PATH`. */
+  url?: string | undefined;
+  /** The bearer token for `url`. */
+  token?: string | undefined;
+  /** Allows sending the token over plain `ws://` to a host that is not loopback. */
+  allowInsecureToken?: boolean;
+  /** How often to ping `url`. An unanswered ping ends the connection. Defaults to 15 s. */
+  keepAliveMs?: number;
+  /** The stdout and stdin of an app-server that you started. A child process fits as it is. */
+  streams?: { stdout: Readable; stdin: Writable };
+  /** Allows `request` and `list` to call the methods that Codex marks experimental. */
+  experimental?: boolean;
+  /** Reconnects, or restarts Codex, and resumes every open thread. */
+  recover?: boolean | RecoveryOptions;
+  /** Listens from the very start, so it also hears Codex's warnings about its configuration. */
+  onEvent?: Listener;
+  /** Answer Codex's requests for every thread. What no handler answers is refused. */
+  handlers?: Handlers | undefined;
+  /** Refuses a request whose handler takes longer. By default there is no limit. */
+  handlerTimeoutMs?: number;
+  requestTimeoutMs?: number;
+  maxFrameBytes?: number;
+  clientInfo?: Pick<ClientInfo, "name" | "version"> & Partial<ClientInfo>;
+  capabilities?: Partial<Omit<InitializeCapabilities, "experimentalApi">>;
+  /** Gives up connecting. It has no effect afterwards. */
+  signal?: AbortSignal | undefined;
+}
+
+export function recoveryOptions({ recover }: ConnectOptions): Required<RecoveryOptions> {
+  const given = typeof recover === "object" ? recover : undefined;
+  return {
+    backfillTurns: given?.backfillTurns ?? DEFAULT_BACKFILL_TURNS,
+    maxAttempts: given?.maxAttempts ?? Number.POSITIVE_INFINITY,
+  };
+}
+
+export function connectionOptions(options: ConnectOptions): ConnectionOptions {
+  check(options);
+  return {
+    open: (signal) => openTransport(options, signal),
+    initialize: {
+      clientInfo: { name: "codex-bridge", version: BRIDGE_VERSION, title: null, ...options.clientInfo },
+      // The client itself needs experimental methods, to stop commands and to change settings.
+      capabilities: { requestAttestation: false, ...options.capabilities, experimentalApi: true },
+    },
+    requestTimeoutMs: options.requestTimeoutMs ?? DEFAULT_REQUEST_TIMEOUT_MS,
+    maxAttempts: options.recover ? recoveryOptions(options).maxAttempts : 0,
+  };
+}
+
+function check(options: ConnectOptions): void {
+  const refuse = (message: string) => {
+    throw new CodexError("invalidOption", message);
+  };
+  const ways = (["url", "streams", "codexPath", "appServerPath"] as const).filter((name) => options[name]);
+  if (ways.length > 1) refuse(`\`${ways.join("` and `")}\` each name a Codex. Give only one.`);
+  if (options.streams && !(options.streams.stdout?.readable && options.streams.stdin?.writable)) {
+    refuse("`streams` needs a readable `stdout` and a writable `stdin`. Check that the app-server still runs.");
+  }
+  // A missing address would otherwise run, on this machine, what was meant for another.
+  if (options.token !== undefined && options.url === undefined) refuse("`token` needs a `url`.");
+  if (options.streams && options.recover) refuse("`recover` cannot reopen `streams`.");
+
+  const { keepAliveMs, handlerTimeoutMs, requestTimeoutMs, maxFrameBytes } = options;
+  const { backfillTurns, maxAttempts } = recoveryOptions(options);
+  const limits = { keepAliveMs, handlerTimeoutMs, requestTimeoutMs, maxFrameBytes, maxAttempts };
+  for (const [name, value] of Object.entries(limits)) {
+    if (value === undefined || value === Number.POSITIVE_INFINITY) continue;
+    const isValid = typeof value === "number" && value > 0 && value <= MAX_TIMER_MS;
+    if (!isValid) refuse(`\`${name}\` must be a positive number up to ${MAX_TIMER_MS}, or Infinity, not ${value}.`);
+  }
+  if (!Number.isInteger(backfillTurns) || backfillTurns < 0) {
+    refuse(`\`backfillTurns\` must be a whole number from 0, not ${backfillTurns}.`);
+  }
+}
+
+function openTransport(options: ConnectOptions, signal: AbortSignal): Transport | Promise<Transport> {
+  const { url, streams, maxFrameBytes } = options;
+  if (url !== undefined) {
+    return import("../../rpc/websocket.js").then(({ socketTransport }) => socketTransport({ ...options, url }, signal));
+  }
+  if (streams) return streamTransport(streams.stdout, streams.stdin, maxFrameBytes);
+  return childTransport(options, maxFrameBytes);
+}

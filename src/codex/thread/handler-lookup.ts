@@ -1,0 +1,48 @@
+import type { Connection } from "../connection/connection.js";
+import type { HandlerList, Handlers } from "../connection/server-requests.js";
+import type { ThreadRegistry } from "./registry.js";
+
+/** Far deeper than Codex lets subagents nest. */
+const MAX_ANCESTORS = 32;
+
+/** Finds who answers for a thread: its own handlers or its nearest open ancestor's, and then the client's. */
+export class HandlerLookup {
+  /** Threads that the program opened with bare requests. */
+  readonly bareThreads = new Set<string>();
+  /** Until a thread has handlers of its own, there is nothing to inherit. */
+  threadsHaveHandlers = false;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly threads: ThreadRegistry,
+    private readonly clientHandlers: Handlers | undefined,
+  ) {}
+
+  /** Resolves to `undefined` for a thread that is another client's business. */
+  find(threadId: string | undefined): HandlerList | Promise<HandlerList | undefined> {
+    if (threadId === undefined) return [this.clientHandlers];
+    const needsSearch = this.threadsHaveHandlers || !this.connection.ownsServer;
+    return this.#known(threadId) ?? (needsSearch ? this.#search(threadId) : [this.clientHandlers]);
+  }
+
+  #known(threadId: string): HandlerList | undefined {
+    const open = this.threads.byId.get(threadId);
+    if (open) return [...open.handlers, this.clientHandlers];
+    return this.bareThreads.has(threadId) ? [this.clientHandlers] : undefined;
+  }
+
+  async #search(threadId: string): Promise<HandlerList | undefined> {
+    // Codex repeats a pending request as soon as its thread is resumed.
+    await Promise.all(this.threads.opening.values());
+    let id = threadId;
+    for (let depth = 0; depth < MAX_ANCESTORS; depth++) {
+      const known = this.#known(id);
+      if (known) return known;
+      const { parentThreadId } = (await this.connection.read("thread/read", { threadId: id })).thread;
+      if (!parentThreadId) break;
+      id = parentThreadId;
+    }
+    // A shared server sends every subagent's requests to every client, and takes the first answer.
+    return this.connection.ownsServer ? [this.clientHandlers] : this.#known(id);
+  }
+}

@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isTimeout, RpcError } from "../../rpc/errors.js";
+import { mergeConfig } from "../config.js";
+import type { CodexEvent } from "../events.js";
+import type { ThreadResumeParams } from "../generated/protocol.js";
+import type { Request } from "../protocol.js";
+import type { OpenedThread } from "../settings.js";
+
+const CLOSING_RETRY_MS = 100;
+const MAX_CLOSING_RETRIES = 100;
+
+/** What Codex forgets when it unloads a thread, and must be told again. */
+export type LoadOptions = Pick<
+  ThreadResumeParams,
+  "cwd" | "config" | "modelProvider" | "runtimeWorkspaceRoots" | "baseInstructions" | "developerInstructions"
+>;
+
+export function loadOptionsOf(params: LoadOptions): LoadOptions {
+  const { cwd, config, modelProvider, runtimeWorkspaceRoots, baseInstructions, developerInstructions } = params;
+  return { cwd, config, modelProvider, runtimeWorkspaceRoots, baseInstructions, developerInstructions };
+}
+
+/** By default a thread stays loaded, and locked against other processes, for a minute after it is closed. */
+export function withImmediateUnload<Params extends LoadOptions>(params: Params, ownsServer: boolean): Params {
+  // A starting turn still counts as idle. Without any delay, a socket that drops at that moment would end it.
+  const delay = { thread_unload_delay_secs: ownsServer ? 0 : 1 };
+  return {
+    ...params,
+    config: mergeConfig<NonNullable<LoadOptions["config"]>>(delay, params.config),
+  };
+}
+
+export async function resume(request: Request, params: ThreadResumeParams, ownsServer: boolean): Promise<OpenedThread> {
+  await pauseStoredGoal(request, params.threadId);
+  for (let retries = 0; ; retries++) {
+    try {
+      return await request("thread/resume", { ...withImmediateUnload(params, ownsServer), excludeTurns: true });
+    } catch (error) {
+      // Codex takes one thread's requests in order, so this follows the resume and precedes any second try.
+      if (isTimeout(error)) discard(request, params.threadId);
+      const isClosing = error instanceof RpcError && error.message.includes("is closing");
+      if (!isClosing || retries >= MAX_CLOSING_RETRIES) throw error;
+      await sleep(CLOSING_RETRY_MS);
+    }
+  }
+}
+
+/** Lets go of a thread that nobody waits for any more. It would stay locked against other processes. */
+export function discard(request: Request, threadId: string): void {
+  request("thread/unsubscribe", { threadId }).catch(() => {});
+}
+
+/** Loading a thread with an active goal starts a turn that nobody has asked for, before its settings can be changed. */
+async function pauseStoredGoal(request: Request, threadId: string): Promise<void> {
+  const goal = await request("thread/goal/get", { threadId }).then(
+    ({ goal }) => goal,
+    // Goals may be switched off, and an unknown thread is for the resume to report.
+    (error) => (error instanceof RpcError ? null : Promise.reject(error)),
+  );
+  if (goal?.status !== "active") return;
+  const { thread } = await request("thread/read", { threadId });
+  // A goal that is being worked on goes on. An idle thread may be loaded anew by the resume.
+  if (thread.status.type === "active") return;
+  // Codex refuses to resume an archived thread, or one that another process holds. Their goals are not ours to pause.
+  const isArchived = /archived_sessions[\\/][^\\/]+$/.test(thread.path ?? "");
+  if (isArchived || (thread.status.type === "notLoaded" && (await isHeldElsewhere(request, threadId)))) return;
+  await request("thread/goal/set", { threadId, status: "paused" });
+}
+
+/** No request reports the writer lock. Unarchiving checks it, and does nothing to a thread that is not archived. */
+function isHeldElsewhere(request: Request, threadId: string): Promise<boolean> {
+  return request("thread/unarchive", { threadId }).then(
+    () => false,
+    (error) => (error instanceof RpcError ? error.message.includes("active writer") : Promise.reject(error)),
+  );
+}
+
+/** Codex stores a thread only once it is used, or its turns are read. */
+export async function persist(request: Request, threadId: string): Promise<void> {
+  await request("thread/read", { threadId, includeTurns: true }).catch((error) => {
+    // Older releases store it and then fail.
+    if (!(error instanceof RpcError && error.message.includes("list_turns is not supported"))) throw error;
+  });
+}
+
+/** The notice that `persist` draws. It is about our request, so it would only puzzle the user. */
+export function isPersistNotice(event: CodexEvent): boolean {
+  return event.method === "deprecationNotice" && event.params.summary.includes("includeTurns");
+}
