@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { locateRepository, type Repository } from "./repository.js";
+import { locateRepository, type Repository } from "../workspace/repository.js";
 import { cwdOf, type Permissions, REACH, reachOf, SandboxState } from "./sandbox.js";
 
 const Metadata = z.object({

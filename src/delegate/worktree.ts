@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { basename, resolve } from "node:path";
-import { git } from "./git.js";
-import { locateRepository, type Repository } from "./repository.js";
+import { git } from "../workspace/git.js";
+import { locateRepository, type Repository } from "../workspace/repository.js";
 
 /** Picks one of the repository's own worktrees by path, folder name or branch. Nothing else can be named. */
 export async function selectWorktree(repository: Repository, cwd: string, wanted: string): Promise<string> {

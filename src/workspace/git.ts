@@ -1,57 +1,107 @@
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join } from "node:path";
-import { promisify } from "node:util";
-import { sizeRefusal } from "./disk.js";
+import { devNull } from "node:os";
 import { findExecutable } from "./executable.js";
-import { Refusal } from "./refusal.js";
-import { decodeText } from "./text.js";
 
-const GIT_TIMEOUT_MS = 10_000;
+const DEFAULT_TIMEOUT_MS = 60_000;
+/** Enough for the names of about half a million files. */
+const DEFAULT_MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
+const SETTINGS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "core.quotePath=false"];
+/** A partial clone would otherwise go to the network for a missing object, by a program that its settings name. */
+const OFFLINE = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
+/** Git sets these for an editor that it starts. They would overrule the folder that a caller names. */
+const OTHER_REPOSITORY = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX|CONFIG)$/;
 
-/** The folder and those above it, nearest first. */
-export function ancestry(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...ancestry(dirname(folder))];
+export interface GitOptions {
+  /** Added to this process's environment. */
+  env?: NodeJS.ProcessEnv;
+  /** Git's stdin. */
+  input?: string | Uint8Array;
+  /** Each as `name=value`. */
+  settings?: string[];
+  maxOutputBytes?: number;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  /** Lets content filters run, which may be any program. Only for a caller inside a sandbox. */
+  runsFilters?: boolean;
 }
 
-export function repositoryOf(folder: string): string | undefined {
-  return ancestry(folder).find((candidate) => existsSync(join(candidate, ".git")));
+export class GitError extends Error {
+  override name = "GitError";
+
+  constructor(
+    readonly reason: "notInstalled" | "timeout" | "tooMuchOutput" | "failed",
+    message: string,
+    readonly exitCode?: number,
+  ) {
+    super(message);
+  }
 }
 
-/** The ignore files that live outside the working tree, strongest first. */
-export async function excludeFiles(root: string): Promise<string[]> {
-  const ask = (...args: string[]) => git(root, args).then(line, () => undefined);
-  const [local, global] = await Promise.all([
-    ask("rev-parse", "--path-format=absolute", "--git-path", "info/exclude"),
-    ask("config", "--global", "--path", "core.excludesFile"),
-  ]);
-  const fallback = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git", "ignore");
-  return [...(local ? [local] : []), global ?? fallback];
-}
-
-/** A tracked file's text at HEAD. */
-export async function committedText(root: string, path: string, maxBytes: number) {
-  const commit = await git(root, ["rev-parse", "--verify", "HEAD^{commit}"]).then(line, () => {
-    throw new Refusal("missing", "The workspace has no Git commit, or Git is not installed.");
-  });
-  const bytes = await git(root, ["cat-file", "blob", `${commit}:./${path}`], maxBytes).catch((error) => {
-    if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") throw sizeRefusal(`${path} at HEAD`, maxBytes);
-    throw new Refusal("missing", `${path} is not tracked at HEAD (${commit}).`);
-  });
-  return { commit, text: decodeText(`${path} at HEAD`, bytes) };
-}
-
-async function git(cwd: string, args: string[], maxBuffer = 64 * 1024): Promise<Buffer> {
-  // A partial clone would otherwise go to the network for a missing blob.
-  const env = { ...process.env, GIT_NO_LAZY_FETCH: "1" };
-  const options = { cwd, env, maxBuffer, encoding: "buffer", timeout: GIT_TIMEOUT_MS, windowsHide: true } as const;
+/**
+ * Runs Git with no hook, file monitor, content filter or network. Two things are left to the caller: `diff` needs
+ * `--no-ext-diff --no-textconv`, and commands that look into a submodule's files (`status`, `diff`, `add`) run that
+ * submodule's own filters unless they are kept out of it.
+ */
+export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
   // By bare name, Windows would first look for it in the workspace.
   const program = findExecutable("git");
-  if (!program) throw new Refusal("missing", "Git is not installed.");
-  return (await promisify(execFile)(program, args, options)).stdout;
+  if (!program) throw new GitError("notInstalled", "Git is not on PATH. Install it.");
+  const { input, signal, timeoutMs = DEFAULT_TIMEOUT_MS, maxOutputBytes = DEFAULT_MAX_OUTPUT_BYTES } = options;
+  const settings = [...SETTINGS, ...(options.settings ?? [])];
+  if (!options.runsFilters) settings.push(...(await settingsAgainstFilters(cwd, options)));
+  const flags = ["--no-optional-locks", ...settings.flatMap((setting) => ["-c", setting])];
+  const inherited = Object.entries(process.env).filter(([name]) => !OTHER_REPOSITORY.test(name));
+  const env = { ...Object.fromEntries(inherited), ...OFFLINE, ...options.env };
+  const limits = { signal, timeout: timeoutMs, maxBuffer: maxOutputBytes };
+
+  return new Promise((resolve, reject) => {
+    const how = { cwd, env, ...limits, encoding: "buffer", windowsHide: true } as const;
+    const { stdin } = execFile(program, [...flags, ...args], how, (error, stdout, stderr) => {
+      const fail = (reason: GitError["reason"], what: string) =>
+        reject(
+          new GitError(reason, `git ${args[0]} ${what}`, typeof error?.code === "number" ? error.code : undefined),
+        );
+      if (signal?.aborted) reject(signal.reason);
+      else if (error?.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") fail("tooMuchOutput", "printed too much.");
+      else if (error?.killed) fail("timeout", `did not finish within ${timeoutMs / 1000} s in ${cwd}.`);
+      else if (error) fail("failed", `failed in ${cwd}: ${stderr.toString().trim() || error.code || error.signal}`);
+      else resolve(stdout);
+    });
+    // Ending a pipe takes a socket call, which Codex's sandbox denies. Destroying it does not.
+    stdin?.on("error", () => {}).write(input ?? "", () => stdin.destroy());
+  });
 }
 
-function line(output: Buffer): string {
-  return output.toString().trimEnd();
+export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  return (await gitBytes(cwd, args, options)).toString();
+}
+
+/** Git's answer without its last line break, or `undefined` where it has none. An unusable repository is an error. */
+export function askGit(cwd: string, args: string[], options?: GitOptions): Promise<string | undefined> {
+  return git(cwd, args, options).then(
+    (output) => output.replace(/\n$/, ""),
+    (error) => {
+      if (error instanceof GitError && error.exitCode === 1) return undefined;
+      throw error;
+    },
+  );
+}
+
+export function commitOf(cwd: string, name: string, options?: GitOptions): Promise<string | undefined> {
+  return askGit(cwd, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`], options);
+}
+
+/** The fields that `-z` separates. */
+export function fields(output: string): string[] {
+  return output.split("\0").filter(Boolean);
+}
+
+/** Git has no switch for all filters, so each configured one is emptied by name. */
+async function settingsAgainstFilters(cwd: string, { env, signal, timeoutMs }: GitOptions): Promise<string[]> {
+  const listing = ["config", "-z", "--name-only", "--get-regexp", "^filter\\."];
+  const names = fields((await askGit(cwd, listing, { env, signal, timeoutMs, runsFilters: true })) ?? "");
+  // `-c` cannot spell a name with an equals sign, or one that is not UTF-8.
+  const unspellable = names.find((name) => /[=\ufffd]/.test(name));
+  if (unspellable) throw new GitError("failed", `The Git setting ${unspellable} cannot be turned off. Rename it.`);
+  return names.map((name) => `${name}=`);
 }

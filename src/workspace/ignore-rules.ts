@@ -1,9 +1,11 @@
 import { readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { sizeRefusal } from "./disk.js";
-import { ancestry, excludeFiles, repositoryOf } from "./git.js";
+import { askGit } from "./git.js";
 import { Refusal } from "./refusal.js";
+import { ancestry, findRepository } from "./repository.js";
 
 const MAX_RULE_FILE_BYTES = 1024 * 1024;
 const MAX_CACHED_RULE_FILES = 1024;
@@ -46,8 +48,8 @@ export class IgnoreRules {
   #ignoresEntry(entry: string, isDirectory: boolean, excludes: string[]): boolean {
     const folders = ancestry(dirname(entry));
     const upTo = (top: string) => folders.slice(0, folders.indexOf(top) + 1);
-    const inRepository = repositoryOf(this.root) !== undefined;
-    const top = (inRepository && repositoryOf(dirname(entry))) || this.root;
+    const inRepository = findRepository(this.root) !== undefined;
+    const top = (inRepository && findRepository(dirname(entry))?.root) || this.root;
     const named = (name: string, within: string[]) => within.map((base) => ({ base, file: join(base, name) }));
     const sources = [
       ...[".rgignore", ".ignore"].flatMap((name) => named(name, inRepository ? folders : upTo(this.root))),
@@ -80,4 +82,12 @@ export class IgnoreRules {
     }
     return this.#cache.get(file)?.rules;
   }
+}
+
+/** The ignore files that live outside the working tree, strongest first. */
+async function excludeFiles(root: string): Promise<string[]> {
+  const repository = findRepository(root);
+  const configured = await askGit(root, ["config", "--global", "--path", "core.excludesFile"]).catch(() => undefined);
+  const global = configured ?? join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git", "ignore");
+  return repository ? [join(repository.commonDir, "info", "exclude"), global] : [global];
 }

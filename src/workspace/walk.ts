@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { sep } from "node:path";
-import { repositoryOf } from "./git.js";
+import { findRepository } from "./repository.js";
 
 const MAX_WALK_ENTRIES = 65_536;
 const MAX_WALK_MS = 5_000;
@@ -19,7 +19,7 @@ export interface Walk {
  */
 export async function walk(ripgrep: string, root: string, args: string[], keep: (path: string) => boolean) {
   // With --no-require-git, rules from above a repository would apply inside it.
-  const scope = repositoryOf(root) ? [] : ["--no-require-git", "--no-ignore-parent"];
+  const scope = findRepository(root) ? [] : ["--no-require-git", "--no-ignore-parent"];
   const common = ["--no-config", "--no-messages", "--null", "--hidden", "--glob=!.git", ...scope];
   const child = spawn(ripgrep, [...common, ...args], {
     cwd: root,

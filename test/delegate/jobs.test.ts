@@ -3,10 +3,10 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, w
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
-import { locateRepository } from "../../src/delegate/repository.js";
 import { changeSettings } from "../../src/delegate/settings.js";
 import { acquireLease, isLeaseHeld } from "../../src/storage/lease.js";
 import { identify } from "../../src/storage/process-identity.js";
+import { locateRepository } from "../../src/workspace/repository.js";
 import { createBench, entry, sandbox } from "./support/direct.js";
 import { processesIn } from "./support/processes.js";
 import { jobIdIn } from "./support/text.js";

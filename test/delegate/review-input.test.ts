@@ -2,10 +2,10 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, utimesSync, 
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { locateRepository } from "../../src/delegate/repository.js";
 import { changesSince, takeBaseline } from "../../src/delegate/review/baseline.js";
 import { selectedChanges } from "../../src/delegate/review/changes.js";
 import { describeReview, parseReview } from "../../src/delegate/review/verdict.js";
+import { locateRepository } from "../../src/workspace/repository.js";
 import { createRepository } from "./support/repository.js";
 import { APPROVAL, BROKEN_SUM, OBJECTION } from "./support/text.js";
 

@@ -5,8 +5,8 @@ import { cancelJob } from "../../delegate/jobs/cancel.js";
 import { describeResult, heading, summaryLine } from "../../delegate/jobs/describe.js";
 import type { Job } from "../../delegate/jobs/record.js";
 import { JobStore } from "../../delegate/jobs/store.js";
-import { locateRepository } from "../../delegate/repository.js";
 import { LineSplitter } from "../../rpc/lines.js";
+import { locateRepository } from "../../workspace/repository.js";
 import { printable } from "../printable.js";
 
 const LISTED_JOBS = 20;

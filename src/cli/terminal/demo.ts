@@ -1,8 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { call, createTestProfile, patch, run, type Step, say, type TestProfile } from "../../testing/index.js";
 import { findExecutable } from "../../workspace/executable.js";
+import { git } from "../../workspace/git.js";
 import { AgentProcess } from "./agent-process.js";
 import { Screen } from "./screen.js";
 
@@ -78,9 +78,6 @@ export async function demo(agentArgs: string[]): Promise<void> {
 
 async function createRepository({ workspace, env }: TestProfile): Promise<void> {
   await Promise.all(Object.entries(FILES).map(([name, text]) => writeFile(join(workspace, name), text)));
-  try {
-    execFileSync("git", ["init", "--quiet"], { cwd: workspace, env, stdio: "ignore" });
-  } catch {
-    // The demo works in a plain folder too.
-  }
+  // The demo works in a plain folder too.
+  await git(workspace, ["init", "--quiet"], { env }).catch(() => {});
 }

@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
-import { headOrEmptyTree } from "../git.js";
 import { digest } from "../places.js";
 import { type Changes, present, smallFile } from "./changes.js";
-import { compare, narrowed, untrackedFiles } from "./diff.js";
+import { compare, headOrEmptyTree, narrowed, untrackedFiles } from "./diff.js";
 
 /** A baseline is taken at every prompt, so larger and further files are known by their size and time alone. */
 const MAX_HASHED_FILE_BYTES = 200_000;

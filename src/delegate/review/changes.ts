@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { lstat, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { askGit, commitOf, headOrEmptyTree, TooMuchOutput } from "../git.js";
-import { compare, type Diff, narrowed, patchOf, untrackedFiles } from "./diff.js";
+import { askGit, commitOf, GitError } from "../../workspace/git.js";
+import { compare, type Diff, headOrEmptyTree, narrowed, patchOf, untrackedFiles } from "./diff.js";
 
 /** About 50,000 tokens. Past it the reviewer is told how to read the changes itself. */
 const MAX_INLINE_BYTES = 200_000;
@@ -84,7 +84,7 @@ export async function smallFile(path: string, maxBytes: number): Promise<Buffer 
 async function smallPatch(root: string, diff: Diff, maxBytes: number): Promise<string | undefined> {
   if (diff.pathspecs.length > MAX_LISTED_FILES || maxBytes <= 0) return undefined;
   return patchOf(root, diff, maxBytes).catch((error) => {
-    if (error instanceof TooMuchOutput) return undefined;
+    if (error instanceof GitError && error.reason === "tooMuchOutput") return undefined;
     throw error;
   });
 }

@@ -1,6 +1,16 @@
 import { accessSync, constants } from "node:fs";
 import { dirname, join } from "node:path";
-import { fields, git } from "../git.js";
+import { commitOf, fields, type GitOptions, git } from "../../workspace/git.js";
+
+/**
+ * For the inspector alone, which is in a sandbox. Without its filters, a file that the repository stores in another
+ * form would always look changed. Git LFS writes while it filters, which fails there, so its files are compared as
+ * they are.
+ */
+const WITH_FILTERS: GitOptions = {
+  runsFilters: true,
+  settings: ["diff.autoRefreshIndex=true", "filter.lfs.required=false"],
+};
 
 const DIFF = ["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short"];
 const NAMES = ["--name-only", "--no-renames", "-z"];
@@ -16,11 +26,19 @@ export interface Diff {
 /** A single revision is compared with the working tree. */
 export async function compare(root: string, ...revisions: string[]): Promise<Diff> {
   // Unlike `diff`, `diff-index` lists a file without opening it.
-  const suspects = await git(root, [...(revisions.length > 1 ? DIFF : ["diff-index"]), ...NAMES, ...revisions, "--"]);
+  const suspects = await git(
+    root,
+    [...(revisions.length > 1 ? DIFF : ["diff-index"]), ...NAMES, ...revisions, "--"],
+    WITH_FILTERS,
+  );
   const denied = new Set(fields(suspects).flatMap((path) => deniedPart(root, path) ?? []));
   const pathspecs = [...denied].map((path) => `:(exclude,literal)${path}`);
-  const files = fields(await git(root, [...DIFF, ...NAMES, ...revisions, "--", ...pathspecs]));
+  const files = fields(await git(root, [...DIFF, ...NAMES, ...revisions, "--", ...pathspecs], WITH_FILTERS));
   return { revisions, pathspecs, files };
+}
+
+export async function headOrEmptyTree(root: string): Promise<string> {
+  return (await commitOf(root, "HEAD")) ?? (await git(root, ["hash-object", "-t", "tree", "--stdin"])).trim();
 }
 
 export function narrowed(diff: Diff, files: string[]): Diff {
@@ -28,7 +46,7 @@ export function narrowed(diff: Diff, files: string[]): Diff {
 }
 
 export function patchOf(root: string, { revisions, pathspecs }: Diff, maxBytes: number): Promise<string> {
-  return git(root, [...DIFF, ...revisions, "--", ...pathspecs], maxBytes);
+  return git(root, [...DIFF, ...revisions, "--", ...pathspecs], { ...WITH_FILTERS, maxOutputBytes: maxBytes });
 }
 
 export async function untrackedFiles(root: string): Promise<string[]> {

@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { locateRepository } from "../../workspace/repository.js";
 import { STALE_PERMISSIONS } from "../caller.js";
 import { inspect } from "../inspector.js";
 import { summaryLine } from "../jobs/describe.js";
 import type { Job } from "../jobs/record.js";
 import { type Call, chooseDelegate, startJob } from "../jobs/start.js";
-import { locateRepository } from "../repository.js";
 import { accessTo, writesAnywhere } from "../sandbox.js";
 import { ownJob } from "./jobs.js";
 import { AGENT_ARGUMENTS, BACKGROUND, defineTool, deliver, flag, MAX_TASK_CHARACTERS, optionalText } from "./tool.js";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { isRecord } from "../../base/json.js";
 import { defineTool, type Tool } from "../../codex/thread/tools.js";
-import { committedText } from "../../workspace/git.js";
+import { committedText } from "../../workspace/committed-text.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { plainText } from "../../workspace/text.js";
 import type { Buffers } from "../buffers.js";
