@@ -1,6 +1,9 @@
 import { defineConfig } from "vitest/config";
+import { NEEDS } from "./test/support/needs.mjs";
+import { skipUnmetNeeds } from "./test/support/skipping.mjs";
 
 export default defineConfig({
+  plugins: [skipUnmetNeeds(NEEDS)],
   test: {
     include: ["test/**/*.test.ts"],
     // Tests wait for events, so these only bound a hang.

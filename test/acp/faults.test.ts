@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -21,9 +20,6 @@ import {
 } from "./harness/index.js";
 
 const WITHOUT_NETWORK = ["unshare", "--map-root-user", "--net"];
-const canLeaveNetwork =
-  process.platform === "linux" &&
-  (process.env.CI || spawnSync(WITHOUT_NETWORK[0], [...WITHOUT_NETWORK.slice(1), "true"]).status === 0);
 
 const sleeper = (agent) => descendantsOf(agent.child.pid).find(({ command }) => command === "sleep 300");
 
@@ -223,21 +219,25 @@ inBothVersions("faults", (version) => {
     await expectIntact(flooding);
   });
 
-  test.runIf(canLeaveNetwork).each([
+  test.each([
     ["a syntax error", 'model = "x"\ntoken = sk-planted-secret\n', /config\.toml:2:\d+/],
     ["a wrong type", 'model = "x"\n\nmcp_servers = "sk-planted-secret"\n', /config\.toml:3:\d+/],
-  ])("%s in config.toml is answered with its place, and mending it needs no restart", async (_, broken, place) => {
-    const profile = await profileFor();
-    const good = read(profile.codexHome, "config.toml");
-    writeFileSync(join(profile.codexHome, "config.toml"), broken);
-    // Codex runs on its defaults while the file is broken, and those are not offline.
-    const { agent } = await startAgent(version, { profile, launcher: WITHOUT_NETWORK });
-    const { code, message } = await agent.refusal("session/new", { cwd: profile.workspace, mcpServers: [] });
-    expect([code, message]).toEqual([-32603, expect.stringMatching(place)]);
-    expect(message + agent.stderr).not.toContain("planted-secret");
-    writeFileSync(join(profile.codexHome, "config.toml"), good);
-    expect((await agent.newSession()).values.model).toBe("gpt-5.5");
-  });
+  ])(
+    "%s in config.toml is answered with its place, and mending it needs no restart",
+    { tags: ["network-namespace"] },
+    async (_, broken, place) => {
+      const profile = await profileFor();
+      const good = read(profile.codexHome, "config.toml");
+      writeFileSync(join(profile.codexHome, "config.toml"), broken);
+      // Codex runs on its defaults while the file is broken, and those are not offline.
+      const { agent } = await startAgent(version, { profile, launcher: WITHOUT_NETWORK });
+      const { code, message } = await agent.refusal("session/new", { cwd: profile.workspace, mcpServers: [] });
+      expect([code, message]).toEqual([-32603, expect.stringMatching(place)]);
+      expect(message + agent.stderr).not.toContain("planted-secret");
+      writeFileSync(join(profile.codexHome, "config.toml"), good);
+      expect((await agent.newSession()).values.model).toBe("gpt-5.5");
+    },
+  );
 
   test("a missing or too old Codex is answered with the cause", async () => {
     const missing = await startAgent(version, { profile: shared.profile, args: ["--codex-path", "/no/such/codex"] });

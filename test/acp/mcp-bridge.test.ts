@@ -53,7 +53,7 @@ test("the 65th request at once is refused", async () => {
   expect(await post()).toBe(429);
 });
 
-test.runIf(process.platform === "linux")("the listener is released on close and after a failed setup", async () => {
+test("the listener is released on close and after a failed setup", { tags: ["ss"] }, async () => {
   const { agent } = await startAgent(2, { capabilities: { _meta: { codex: { version: 1 } } } });
   const listeners = () =>
     execFileSync("ss", ["-ltnpH"], { encoding: "utf8" })

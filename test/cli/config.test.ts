@@ -54,7 +54,7 @@ test.each([
     "avante",
     "{ options.acp_providers[options.provider].command, unpack(options.acp_providers[options.provider].args) }",
   ],
-])("in Neovim, the snippet for %s gives back an awkward path unchanged", (editor, command) => {
+])("in Neovim, the snippet for %s gives back an awkward path unchanged", { tags: ["nvim"] }, (editor, command) => {
   const input = `local options
 package.loaded["${editor}"] = { setup = function(given) options = given end }
 package.loaded["codecompanion.adapters"] = { extend = function(_, adapter) return adapter end }

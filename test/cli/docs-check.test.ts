@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { execute } from "./program.js";
 
-test("the docs check finds each fault of a page, at its line, and nothing else", async () => {
+test("the docs check finds each fault of a page, at its line, and nothing else", { tags: ["nvim"] }, async () => {
   const { status, stdout } = await execute(process.execPath, [
     "scripts/check-docs.mjs",
     "test/cli/fixtures/faulty-page.md",

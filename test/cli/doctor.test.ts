@@ -1,10 +1,9 @@
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createTestProfile } from "codex-bridge/testing";
-import { beforeEach, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { bundledCodexPath } from "../../src/codex/binary.js";
 import { PINNED_CODEX_VERSION } from "../../src/codex/generated/methods.js";
-import { describeIsolated } from "../delegate/support/namespace.js";
 import { CLI, execute } from "./program.js";
 
 const KEY = "sk-dummy-0123456789abcdef";
@@ -59,8 +58,10 @@ const withNeovim = (script) => {
   return { PATH: join(profile.root, "bin") + delimiter + process.env.PATH };
 };
 
-describeIsolated("doctor", () => {
-  test("finds nothing wrong with a sound installation, and leaves the configuration alone", async () => {
+describe("doctor", { tags: ["network-namespace"] }, () => {
+  test("finds nothing wrong with a sound installation, and leaves the configuration alone", {
+    tags: ["nvim"],
+  }, async () => {
     const config = readFileSync(configFile, "utf8");
     expect(await doctor()).toEqual({
       exit: 0,

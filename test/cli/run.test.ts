@@ -72,7 +72,7 @@ test("control characters from the model or a command cannot drive the terminal",
   expect(stderr).toMatch(/cleared.*true \\u\{1b\}\[8m; rm hidden/s);
 });
 
-test.runIf(process.platform === "linux")("on a terminal it colours diffs, asks, and cancels on Ctrl-C", async () => {
+test("on a terminal it colours diffs, asks, and cancels on Ctrl-C", { tags: ["script"] }, async () => {
   const profile = await profileFor();
   profile.model.script(patch("*** Add File: a\n+added"), hang("Half"));
   const running = start(profile, ["run", "Go"], { onTerminal: true });

@@ -39,7 +39,7 @@ test("help takes a command", async () => {
   expect((await cli(["help", "doctor"])).stdout).toContain("--strict");
 });
 
-test.runIf(process.platform === "linux")("in a terminal, the agent says what it is waiting for", async () => {
+test("in a terminal, the agent says what it is waiting for", { tags: ["script"] }, async () => {
   const profile = await createTestProfile();
   onTestFinished(() => profile.close());
   const env = { ...profile.env, SHELL: "/bin/sh", NODE: process.execPath, CLI };

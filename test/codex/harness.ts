@@ -1,10 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { connect } from "codex-bridge";
 import { call, createTestProfile, run } from "codex-bridge/testing";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished } from "vitest";
+import { isAlive, ownAppServers } from "../support/processes.js";
 
 export const MODELS = [
   ["gpt-5.5", "gpt-5.5"],
@@ -46,20 +46,14 @@ export async function ownClient(options) {
 
 /** A client whose Codex the test can signal. */
 export async function signallableCodex(profile, options = {}) {
-  const before = childPids();
+  const before = ownAppServers();
   const codex = await ownClient({ env: profile.env, experimental: true, ...options });
   const signal = (name) => {
-    const [pid, ...others] = childPids().filter((candidate) => !before.includes(candidate));
+    const [pid, ...others] = ownAppServers().filter((candidate) => !before.includes(candidate));
     expect(others).toEqual([]);
     process.kill(pid, name);
   };
   return { codex, signal };
-}
-
-function childPids() {
-  const table = execFileSync("ps", ["-A", "-o", "ppid=,pid=,args="], { encoding: "utf8" }).split("\n");
-  const rows = table.filter((row) => row.endsWith("app-server")).map((row) => row.trim().split(/\s+/));
-  return rows.filter(([parent]) => Number(parent) === process.pid).map(([, pid]) => Number(pid));
 }
 
 /** The next event with this method that passes the test. */
@@ -108,14 +102,6 @@ export function endlessCommand(profile, options = {}) {
     started: () => expect.poll(pid).toBeGreaterThan(0),
     isRunning: () => pid() > 0 && isAlive(pid()),
   };
-}
-
-function isAlive(pid) {
-  try {
-    return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).startsWith("Z");
-  } catch {
-    return false;
-  }
 }
 
 /** Configuration for an MCP server whose tool `whoami` answers with the name. */

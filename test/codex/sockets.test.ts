@@ -47,7 +47,9 @@ test("a Unix socket's path is taken as it is written", async () => {
   await runsATurn({ url: local.url });
 });
 
-test("wss:// works through a TLS proxy, but only with a certificate that Node trusts", async () => {
+test("wss:// works through a TLS proxy, but only with a certificate that Node trusts", {
+  tags: ["openssl"],
+}, async () => {
   const exec = promisify(execFile);
   const [key, cert] = [join(profile.root, "key.pem"), join(profile.root, "cert.pem")];
   const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";

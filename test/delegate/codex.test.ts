@@ -2,16 +2,15 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { call, fail, hang, patch, run, say, think, waitFor } from "codex-bridge/testing";
 import { stringify } from "smol-toml";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { deferred } from "../../src/base/waiting.js";
 import { configureFakeAgents } from "./support/direct.js";
 import { createSite, delegate } from "./support/installed.js";
-import { describeIsolated } from "./support/namespace.js";
 import { processesIn } from "./support/processes.js";
 import { createRepository } from "./support/repository.js";
 import { BROKEN_SUM, jobIdIn, OBJECTION } from "./support/text.js";
 
-describeIsolated("the plugin in the real Codex, with our own agent as the delegate", () => {
+describe("the plugin in the real Codex, with our own agent as the delegate", { tags: ["loopback-namespace"] }, () => {
   let site, codex, model;
   const agent = "codex";
   const delegated = (thread) => model.requests.filter(({ threadId }) => threadId !== thread.id);

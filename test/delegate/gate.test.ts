@@ -1,14 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { call, fail, patch, say } from "codex-bridge/testing";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { configureFakeAgents } from "./support/direct.js";
 import { createSite } from "./support/installed.js";
-import { describeIsolated } from "./support/namespace.js";
 import { createRepository } from "./support/repository.js";
 import { APPROVAL, jobIdIn, OBJECTION } from "./support/text.js";
 
-describeIsolated("the review gate in the real Codex", () => {
+describe("the review gate in the real Codex", { tags: ["loopback-namespace"] }, () => {
   let site, codex, model, root, answer;
   const questions = [];
   const start = (options) =>

@@ -1,13 +1,12 @@
 import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { inspectPlugin } from "../../src/delegate/install.js";
 import { configureFakeAgents } from "./support/direct.js";
 import { createSite } from "./support/installed.js";
-import { describeIsolated } from "./support/namespace.js";
 import { jobIdIn } from "./support/text.js";
 
-describeIsolated("installing the plugin", () => {
+describe("installing the plugin", { tags: ["loopback-namespace"] }, () => {
   let site;
   beforeAll(async () => {
     site = await createSite({}, () => ({ FAKE_API_KEY: "passed-on", UNLISTED: "withheld" }));

@@ -2,9 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { call, fail, say } from "codex-bridge/testing";
 import { stringify } from "smol-toml";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { createSite } from "./support/installed.js";
-import { describeIsolated } from "./support/namespace.js";
 import { createRepository } from "./support/repository.js";
 import { BROKEN_SUM, OBJECTION } from "./support/text.js";
 
@@ -24,7 +23,7 @@ function openCodeEnv({ model, env }) {
   };
 }
 
-describeIsolated("the real OpenCode as the delegate", () => {
+describe("the real OpenCode as the delegate", { tags: ["loopback-namespace"] }, () => {
   let site, codex;
   beforeAll(async () => {
     site = await createSite({}, openCodeEnv);

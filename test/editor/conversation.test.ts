@@ -1,17 +1,16 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { collect } from "../../src/codex/paging.js";
 import { Runtime } from "../../src/editor/runtime.js";
 import { call, emit, fail, hang, patch, run, say, waitFor } from "../../src/testing/index.js";
+import { ownAppServers } from "../support/processes.js";
 import { comment, edit, gate, MODEL_FAMILIES, parsed, revised } from "./support/steps.js";
 import { useWorkbench } from "./support/workbench.js";
 
 /** The Codex that this process started last. */
 function killCodex() {
-  const children = execFileSync("ps", ["-o", "pid=,comm=", "--ppid", String(process.pid)], { encoding: "utf8" });
-  process.kill(Number(/(\d+) codex/.exec(children)[1]), "SIGKILL");
+  process.kill(ownAppServers()[0], "SIGKILL");
 }
 
 describe.each(MODEL_FAMILIES)("with %s", (_, model) => {

@@ -2,12 +2,12 @@ import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect } from "vitest";
 import { createTestProfile, say } from "../../src/testing/index.js";
-import { hasNeovim, startNeovim } from "./neovim.mjs";
+import { startNeovim } from "./neovim.mjs";
 
-if (!hasNeovim && process.env.CI === "true") throw new Error("These tests need Neovim 0.11 or newer on PATH.");
-if (!hasNeovim) console.warn("Skipping the Neovim tests: there is no nvim 0.11 or newer on PATH.");
-
-export const withNeovim = describe.skipIf(!hasNeovim);
+/** `describe`, for a suite that needs Neovim. */
+export const withNeovim = Object.assign((name, suite) => describe(name, { tags: ["nvim"] }, suite), {
+  each: (cases) => (name, suite) => describe.each(cases)(name, { tags: ["nvim"] }, suite),
+});
 
 export const CART = `local M = {}
 

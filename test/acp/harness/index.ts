@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { createTestProfile } from "codex-bridge/testing";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished } from "vitest";
 import { bundledCodexPath } from "../../../src/codex/binary.js";
+import { descendantsOf, isAlive } from "../../support/processes.js";
 import { TestAgent } from "./agent.js";
 
 export { CLI, TestAgent } from "./agent.js";
@@ -85,16 +86,7 @@ export function stdioServer(version, name, { label = name, args = [], env = {}, 
 
 export const MCP_SERVER = resolve("test/acp/harness/mcp-server.mjs");
 
-/** The living processes below one, as `{ pid, command }`. */
-export function descendantsOf(ancestor) {
-  const table = execFileSync("ps", ["-A", "-o", "pid=,ppid=,stat=,args="], { encoding: "utf8" });
-  const rows = [...table.matchAll(/^ *(\d+) +(\d+) +[^Z\s]\S* +(.*)$/gm)];
-  const below = (parent) =>
-    rows
-      .filter((row) => Number(row[2]) === parent)
-      .flatMap((row) => [{ pid: Number(row[1]), command: row[3] }, ...below(Number(row[1]))]);
-  return below(ancestor);
-}
+export { descendantsOf, isAlive };
 
 export function codexPid(agent) {
   return descendantsOf(agent.child.pid).find(({ command }) => command.endsWith("app-server")).pid;
@@ -102,14 +94,6 @@ export function codexPid(agent) {
 
 export function untilCodexIsUp(agent) {
   return expect.poll(() => agent.request("auth/status")).toEqual({ state: "not_required" });
-}
-
-export function isAlive(pid) {
-  try {
-    return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).startsWith("Z");
-  } catch {
-    return false;
-  }
 }
 
 /** An agent whose Codex is meddled with as `rules` say. `recorded()` gives the frames that were kept from Codex. */

@@ -1,10 +1,9 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
-import { describe, test } from "vitest";
 
 const PREPARE = 'ip link set lo up && mount -t overlay overlay -o lowerdir="$0":/etc /etc && exec "$@"';
 const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin:/sbin` };
@@ -16,21 +15,6 @@ net.createServer((inner) => {
   inner.on("error", () => outer.destroy()).pipe(outer).pipe(inner);
 }).listen(port, "127.0.0.1", () => console.log("ready"));
 process.stdin.on("end", process.exit).resume();`;
-
-/** Skips the suite where no namespace can be made, except in CI. */
-export function describeIsolated(name, suite) {
-  const probe = spawnSync("unshare", ["-rnm", "sh", "-c", PREPARE, import.meta.dirname, "true"], {
-    env,
-    encoding: "utf8",
-  });
-  if (probe.status === 0) return describe(name, suite);
-  const reason = `no loopback-only network namespace can be made here (${probe.error?.message ?? probe.stderr.trim()})`;
-  test(name, ({ skip }) => {
-    if (process.env.CI && process.platform === "linux") throw new Error(`CI must run these tests, but ${reason}`);
-    console.warn(`Skipped "${name}": ${reason}.`);
-    skip(reason);
-  });
-}
 
 /**
  * Namespaces in which the scripted model is all that can be reached. Their /etc/codex allows only the plugin's own
