@@ -5,9 +5,8 @@ import { checkText, MAX_FILE_BYTES, plainText } from "../workspace/text.js";
 import type { Workspace } from "../workspace/workspace.js";
 import type { EditorHost, Snapshot } from "./host.js";
 import { lineChanges } from "./text/changes.js";
-import { type Document, documentOf, linesOf } from "./text/document.js";
-import { EDITOR_TIMEOUT_MS } from "./tools/serial.js";
-import { checkUnchanged } from "./tools/writing.js";
+import { checkUnchanged, type Document, documentOf, linesOf } from "./text/document.js";
+import { EDITOR_TIMEOUT_MS } from "./tool-limits.js";
 
 /** `version` is absent when the text came from the disk. */
 export interface BufferText extends Document {

@@ -1,19 +1,14 @@
-import type { Workspace } from "../workspace/workspace.js";
-import type { Tracker } from "./annotations/tracker.js";
 import type { EditorEvent, EditorOptions } from "./api.js";
 import type { Buffers } from "./buffers.js";
-import type { Store } from "./history/store.js";
+import type { HistoryState } from "./history/state.js";
 import type { EditorHost } from "./host.js";
 import type { Runtime } from "./runtime.js";
 
 /** What the parts of one engine share. */
-export interface Core {
+export interface Core extends HistoryState {
   options: EditorOptions;
   host: EditorHost;
-  workspace: Workspace;
   buffers: Buffers;
   runtime: Runtime;
-  store: Store;
-  tracker: Tracker;
   emit(event: EditorEvent): void;
 }

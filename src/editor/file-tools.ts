@@ -6,10 +6,10 @@ import type { Tool, ToolContext } from "../codex/thread/tools.js";
 import { Refusal } from "../workspace/refusal.js";
 import { checkText, MAX_FILE_BYTES, plainText, styledLike } from "../workspace/text.js";
 import { Workspace } from "../workspace/workspace.js";
-import { type Document, documentOf } from "./text/document.js";
+import { checkUnchanged, type Document, documentOf } from "./text/document.js";
+import { CODE_MODE_ADVICE, EDITOR_TIMEOUT_MS, serialTools, timeoutRefusal } from "./tool-limits.js";
 import { CONVERSATION_LIMITS, readingTools } from "./tools/reading.js";
-import { CODE_MODE_ADVICE, EDITOR_TIMEOUT_MS, serialTools, timeoutRefusal } from "./tools/serial.js";
-import { checkUnchanged, type FileSink, type Written, writingTools } from "./tools/writing.js";
+import { type FileSink, type Written, writingTools } from "./tools/writing.js";
 
 const MAX_REMEMBERED_PATHS = 64;
 

@@ -6,7 +6,7 @@ import type { Thread } from "../codex/thread/thread.js";
 import type { Tool } from "../codex/thread/tools.js";
 import { CodexError } from "../rpc/errors.js";
 import type { EditorOptions } from "./api.js";
-import { TOOL_OUTPUT_CONFIG } from "./tools/serial.js";
+import { TOOL_OUTPUT_CONFIG } from "./tool-limits.js";
 
 const MAX_RESTARTS = 3;
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { anchorAt, follow, linesIn, relocate } from "../../src/editor/annotations/anchor.js";
+import { anchorAt, follow, linesIn, relocate } from "../../src/editor/history/anchor.js";
 import { lineChanges } from "../../src/editor/text/changes.js";
 import { documentOf } from "../../src/editor/text/document.js";
 

@@ -6,8 +6,8 @@ import { applyPatch } from "diff";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { validate } from "../../src/codex/schema.js";
 import { editorFileTools } from "../../src/editor/file-tools.js";
+import { serialTools } from "../../src/editor/tool-limits.js";
 import { describeFileToolCall } from "../../src/editor/tools/description.js";
-import { serialTools } from "../../src/editor/tools/serial.js";
 
 let root, unsaved, consent, asked, tools;
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { heading } from "../jobs/describe.js";
 import type { Job } from "../jobs/record.js";
 import type { JobStore } from "../jobs/store.js";
-import { ReviewGate } from "../review/gate.js";
+import { ReviewGate } from "./gate-review.js";
 import { defineTool, type Tool } from "./tool.js";
 
 /** The tools behind hooks/hooks.json. `unannounced` holds the thread's background jobs. */

@@ -1,8 +1,8 @@
 import type { Annotations, Card } from "../api.js";
 import type { Core } from "../core.js";
+import type { Anchor } from "../history/anchor.js";
 import { type Discussion, pathsOf, type Turn } from "../history/records.js";
 import { editStatus, turnStatus } from "../history/status.js";
-import type { Anchor } from "./anchor.js";
 
 export const ANNOTATION_LINK = "codex-bridge://annotation/";
 

@@ -4,14 +4,14 @@ import { isRecord } from "../../base/json.js";
 import type { Tool, ToolContext } from "../../codex/thread/tools.js";
 import { Refusal } from "../../workspace/refusal.js";
 import type { Core } from "../core.js";
-import type { Receipt } from "../history/receipt.js";
 import { lineChanges } from "../text/changes.js";
 import { documentOf, linesOf } from "../text/document.js";
+import { CODE_MODE_ADVICE, EDITOR_TIMEOUT_MS, serialTools } from "../tool-limits.js";
 import { annotatingTools } from "../tools/annotating.js";
 import { navigationTools, pointAt } from "../tools/navigation.js";
 import { CONVERSATION_LIMITS, readingTools } from "../tools/reading.js";
-import { CODE_MODE_ADVICE, EDITOR_TIMEOUT_MS, serialTools } from "../tools/serial.js";
 import { type FileSink, writingTools } from "../tools/writing.js";
+import type { Receipt } from "./receipt.js";
 
 const FOLLOW_PAUSE_MS = 400;
 

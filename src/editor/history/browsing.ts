@@ -1,9 +1,9 @@
 import { writeFile } from "node:fs/promises";
 import { Refusal } from "../../workspace/refusal.js";
-import { describePlace, locationOf } from "../annotations/anchor.js";
 import type { History } from "../api.js";
-import type { Core } from "../core.js";
+import { describePlace, locationOf } from "./anchor.js";
 import { type Discussion, pathsOf, type Turn } from "./records.js";
+import type { HistoryState } from "./state.js";
 import { actionsFor, summarize } from "./status.js";
 import { sectionsOf } from "./views.js";
 
@@ -13,8 +13,8 @@ const MAX_FUZZY_GAP = 3;
 
 const TARGET_NAMES = { characters: "Selection", lines: "Lines", function: "Function", line: "Line" };
 
-export function historyOf(core: Core): History {
-  const { store, tracker } = core;
+export function historyOf(history: HistoryState): History {
+  const { store, tracker } = history;
   const syncFiles = async (discussions: Discussion[]) => {
     for (const path of new Set(discussions.flatMap((discussion) => [...pathsOf(discussion)]))) await tracker.sync(path);
   };
@@ -25,7 +25,7 @@ export function historyOf(core: Core): History {
   return {
     async list({ path, query = "", edits = false } = {}) {
       await store.refresh();
-      const inScope = path === undefined ? store.all() : store.touching(core.workspace.relative(path));
+      const inScope = path === undefined ? store.all() : store.touching(history.workspace.relative(path));
       const discussions = inScope.filter((discussion) => matches(query, discussion, store.drafts.get(discussion.id)));
       await syncFiles(discussions);
       if (edits) {
@@ -33,14 +33,14 @@ export function historyOf(core: Core): History {
         return turns
           .filter(({ turn }) => turn.edits.length > 0)
           .sort((a, b) => b.turn.createdAt - a.turn.createdAt)
-          .map(({ discussion, turn }) => [summarize(core, discussion, turn)]);
+          .map(({ discussion, turn }) => [summarize(history, discussion, turn)]);
       }
       return discussions
         .filter((discussion) => !store.isPassing(discussion))
         .sort((a, b) => rank(a) - rank(b) || askedAt(b) - askedAt(a))
         .map((discussion) => {
           const draft = store.drafts.get(discussion.id) ? [undefined] : [];
-          return [...draft, ...discussion.turns.toReversed()].map((turn) => summarize(core, discussion, turn));
+          return [...draft, ...discussion.turns.toReversed()].map((turn) => summarize(history, discussion, turn));
         })
         .filter((rows) => rows.length > 0);
     },
@@ -52,14 +52,14 @@ export function historyOf(core: Core): History {
       const location = locationOf(target.anchor);
       const draft = store.drafts.get(discussion.id) ?? "";
       return {
-        ...summarize(core, discussion, turn),
+        ...summarize(history, discussion, turn),
         prompt: turn?.prompt ?? draft,
         draft,
         target: location && { ...location, label: `${TARGET_NAMES[target.kind]} ${describePlace(location)}` },
         isLatest: turn === discussion.turns.at(-1),
         hasEdits: Boolean(turn?.edits.length),
-        actions: actionsFor(core, discussion, turn),
-        sections: turn ? sectionsOf(core, discussion, turn, kind) : [{ kind: "prose", text: draft }],
+        actions: actionsFor(history, discussion, turn),
+        sections: turn ? sectionsOf(history, discussion, turn, kind) : [{ kind: "prose", text: draft }],
       };
     },
 
@@ -87,7 +87,7 @@ export function historyOf(core: Core): History {
     async export(file) {
       await store.refresh();
       const discussions = store.all().filter(({ turns }) => turns.length > 0);
-      const json = JSON.stringify({ version: EXPORT_VERSION, workspace: core.workspace.root, discussions }, null, 2);
+      const json = JSON.stringify({ version: EXPORT_VERSION, workspace: history.workspace.root, discussions }, null, 2);
       await writeFile(file, json, { flag: "wx", mode: 0o600 }).catch((error) => {
         throw error.code === "EEXIST" ? new Refusal("invalid", `${file} exists already. Choose another name.`) : error;
       });

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { identify } from "../../storage/process-identity.js";
-import { type Anchor, anchorAt, anchorSchema, linesIn } from "../annotations/anchor.js";
 import { lineChanges, terminatedLines, unifiedHunks } from "../text/changes.js";
 import type { Document } from "../text/document.js";
+import { type Anchor, anchorAt, anchorSchema, linesIn } from "./anchor.js";
 
 /** Part of a file's text at one revision. */
 const span = z.object({ offset: z.int().min(0), text: z.string(), start: z.int().min(0), end: z.int().min(0) });

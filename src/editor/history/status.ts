@@ -1,20 +1,20 @@
-import { describePlace, locationOf } from "../annotations/anchor.js";
 import type { TurnAction, TurnSummary } from "../api.js";
-import type { Core } from "../core.js";
 import { abridge, plural } from "../text/document.js";
+import { describePlace, locationOf } from "./anchor.js";
 import type { Discussion, Edit, Turn } from "./records.js";
+import type { HistoryState } from "./state.js";
 
 const MAX_LISTED_PROMPT_BYTES = 400;
 
 /** These read what the tracker last saw, so a caller that needs the present syncs the files first. */
-export function summarize(core: Core, discussion: Discussion, turn: Turn | undefined): TurnSummary {
+export function summarize(history: HistoryState, discussion: Discussion, turn: Turn | undefined): TurnSummary {
   const { anchor } = turn ?? discussion.target;
   return {
     id: turn?.id ?? discussion.id,
     discussion: discussion.id,
     state: turn?.state ?? "draft",
-    prompt: abridge(turn?.prompt ?? core.store.drafts.get(discussion.id) ?? "", MAX_LISTED_PROMPT_BYTES),
-    status: turn ? turnStatus(core, turn) : "Draft",
+    prompt: abridge(turn?.prompt ?? history.store.drafts.get(discussion.id) ?? "", MAX_LISTED_PROMPT_BYTES),
+    status: turn ? turnStatus(history, turn) : "Draft",
     place: anchor.state === "detached" ? anchor.path : describePlace(anchor),
     snippet: anchor.original.first.trim().toWellFormed(),
     source: anchor.state,
@@ -23,21 +23,21 @@ export function summarize(core: Core, discussion: Discussion, turn: Turn | undef
   };
 }
 
-export function isStale({ tracker }: Core, { anchor, source }: Turn): boolean {
+export function isStale({ tracker }: HistoryState, { anchor, source }: Turn): boolean {
   return tracker.seen(anchor.path)?.revision !== source?.revision;
 }
 
-export function turnStatus(core: Core, turn: Turn): string {
+export function turnStatus(history: HistoryState, turn: Turn): string {
   const [edit] = turn.edits;
   if (edit && turn.origin === "conversation") return receiptStatus(turn);
   switch (turn.state) {
     case "running":
       return "Working";
     case "ready":
-      if (isStale(core, turn)) return "Source changed: recheck or hand off";
+      if (isStale(history, turn)) return "Source changed: recheck or hand off";
       return turn.proposal?.isWider ? "Ready: review wider edit" : "Ready: review edit";
     case "applied":
-      return edit ? editStatus(core, edit) : "Applied";
+      return edit ? editStatus(history, edit) : "Applied";
     case "answered":
       return turn.comments.length > 0 ? `Done: ${plural(turn.comments.length, "comment")}` : "Done: no comments";
     case "handoff":
@@ -53,22 +53,22 @@ export function turnStatus(core: Core, turn: Turn): string {
   }
 }
 
-export function editStatus({ tracker }: Core, edit: Edit): string {
+export function editStatus({ tracker }: HistoryState, edit: Edit): string {
   const now = tracker.seen(edit.anchor.path);
   const saved = now?.unsaved ? "unsaved" : "saved";
   const since = now?.revision === edit.before ? "undone since" : `changed since${now?.unsaved ? ", unsaved" : ""}`;
   return `Applied: ${plural(edit.locations, "location")}, ${now?.revision === edit.after ? saved : since}`;
 }
 
-export function actionsFor(core: Core, discussion: Discussion, turn: Turn | undefined): TurnAction[] {
+export function actionsFor(history: HistoryState, discussion: Discussion, turn: Turn | undefined): TurnAction[] {
   if (turn?.state === "running") return turn.origin === "inline" ? ["cancel"] : [];
-  const canAsk = discussion.target.anchor.state !== "detached" && !core.store.isPassing(discussion);
+  const canAsk = discussion.target.anchor.state !== "detached" && !history.store.isPassing(discussion);
   const edit = turn?.origin === "inline" && turn.state === "applied" ? turn.edits[0] : undefined;
   const offered: Record<TurnAction, unknown> = {
     cancel: false,
-    apply: turn?.state === "ready" && !isStale(core, turn),
+    apply: turn?.state === "ready" && !isStale(history, turn),
     decline: turn?.state === "ready",
-    undo: edit && core.tracker.seen(edit.anchor.path)?.revision === edit.after,
+    undo: edit && history.tracker.seen(edit.anchor.path)?.revision === edit.after,
     refine: canAsk,
     recheck: canAsk && turn?.origin === "inline",
     pin: turn && turn.comments.length + turn.edits.length > 0,

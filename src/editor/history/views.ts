@@ -1,8 +1,8 @@
-import { type Anchor, describePlace, locationOf } from "../annotations/anchor.js";
 import type { Section, ViewKind } from "../api.js";
-import type { Core } from "../core.js";
 import { terminatedLines, unifiedHunks } from "../text/changes.js";
+import { type Anchor, describePlace, locationOf } from "./anchor.js";
 import type { Discussion, Edit, Turn } from "./records.js";
+import type { HistoryState } from "./state.js";
 import { editStatus, isStale, turnStatus } from "./status.js";
 
 const heading = (text: string, anchor?: Anchor): Section => ({
@@ -14,21 +14,21 @@ const note = (text: string): Section => ({ kind: "note", text });
 const prose = (text: string | undefined): Section[] => (text ? [{ kind: "prose", text }] : []);
 const code = (text: string, { anchor }: Turn): Section => ({ kind: "code", text, path: anchor.path });
 
-export function sectionsOf(core: Core, discussion: Discussion, turn: Turn, kind: ViewKind): Section[] {
+export function sectionsOf(history: HistoryState, discussion: Discussion, turn: Turn, kind: ViewKind): Section[] {
   const applied = turn.state === "applied" ? turn.proposal?.text : undefined;
   const reviewed = applied ?? turn.source?.text;
   const before = turn.proposal?.replaces.text ?? turn.source?.text;
   const noSource = [note("This turn was not about one piece of source.")];
   switch (kind) {
     case "result":
-      return [...outcome(turn), ...changes(core, turn)];
+      return [...outcome(turn), ...changes(history, turn)];
     case "conversation":
       return discussion.turns
         .slice(0, discussion.turns.indexOf(turn) + 1)
         .flatMap((one) => [
           heading("You"),
           ...prose(one.prompt),
-          heading(`Codex · ${turnStatus(core, one)}`),
+          heading(`Codex · ${turnStatus(history, one)}`),
           ...outcome(one),
           ...sources(one),
         ]);
@@ -39,9 +39,9 @@ export function sectionsOf(core: Core, discussion: Discussion, turn: Turn, kind:
     case "comparison":
       return reviewed === undefined
         ? noSource
-        : [placeHeading(turn.anchor), comparison(core, discussion, turn, reviewed)];
+        : [placeHeading(turn.anchor), comparison(history, discussion, turn, reviewed)];
     case "changes": {
-      const sections = changes(core, turn);
+      const sections = changes(history, turn);
       return sections.length > 0 ? sections : [note("This turn changed no code.")];
     }
   }
@@ -60,12 +60,12 @@ function sources({ reads, threadId, turnId, edits }: Turn): Section[] {
   return [...(reads.length > 0 ? [heading("Context read"), note(reads.join("\n"))] : []), ...attribution];
 }
 
-function changes(core: Core, turn: Turn): Section[] {
+function changes(history: HistoryState, turn: Turn): Section[] {
   const { proposal, source, anchor, edits } = turn;
   if (edits.length > 0) {
     const byFile = edits.toSorted((a, b) => a.anchor.path.localeCompare(b.anchor.path));
     return byFile.flatMap((edit) => [
-      heading(`${edit.anchor.path} · ${editStatus(core, edit)}`, edit.anchor),
+      heading(`${edit.anchor.path} · ${editStatus(history, edit)}`, edit.anchor),
       editDiff(edit),
     ]);
   }
@@ -77,7 +77,7 @@ function changes(core: Core, turn: Turn): Section[] {
     note(`New line ${proposal.replaces.start + start_line}: ${message}`),
   );
   const blocked =
-    turn.state === "ready" && isStale(core, turn) ? [note("The file has changed, so this cannot be applied.")] : [];
+    turn.state === "ready" && isStale(history, turn) ? [note("The file has changed, so this cannot be applied.")] : [];
   return [...blocked, heading(ranges.join(", "), anchor), { kind: "diff", text: proposal.diff, path }, ...comments];
 }
 
@@ -91,7 +91,7 @@ function editDiff({ diff, anchor, line }: Edit): Section {
   };
 }
 
-function comparison({ tracker }: Core, { target }: Discussion, { anchor }: Turn, reviewed: string): Section {
+function comparison({ tracker }: HistoryState, { target }: Discussion, { anchor }: Turn, reviewed: string): Section {
   const file = tracker.seen(anchor.path);
   if (!file || anchor.state === "detached") return note("The source is gone or ambiguous. Select it again.");
   if (anchor.state === "unchanged") return note("The source is as it was reviewed.");

@@ -1,10 +1,10 @@
 import { messageOf } from "../../base/errors.js";
 import { abortable, Serial } from "../../base/waiting.js";
 import { Refusal } from "../../workspace/refusal.js";
-import { describePlace } from "../annotations/anchor.js";
 import { findCard } from "../annotations/cards.js";
 import type { InlineAssist, InlineTarget } from "../api.js";
 import type { Core } from "../core.js";
+import { describePlace } from "../history/anchor.js";
 import { type Discussion, newDiscussion, newTurn, type Turn } from "../history/records.js";
 import { summarize } from "../history/status.js";
 import { checkPrompt, MAX_RECALLED_PROMPTS } from "../prompts.js";

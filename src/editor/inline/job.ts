@@ -6,7 +6,7 @@ import type { Core } from "../core.js";
 import type { Discussion, Turn } from "../history/records.js";
 import { NO_ENVIRONMENT } from "../runtime.js";
 import { abridge } from "../text/document.js";
-import { EDITOR_TIMEOUT_MS, serialTools } from "../tools/serial.js";
+import { EDITOR_TIMEOUT_MS, serialTools } from "../tool-limits.js";
 import { describeAssignment, INLINE_INSTRUCTIONS } from "./prompt.js";
 import { inlineReadingTools } from "./reading.js";
 import { type Assignment, type Submission, submissionTools } from "./submissions.js";

@@ -1,4 +1,4 @@
-import { describePlace } from "../annotations/anchor.js";
+import { describePlace } from "../history/anchor.js";
 import type { Discussion, Turn } from "../history/records.js";
 import { terminatedLines } from "../text/changes.js";
 import { abridge, takeBytes } from "../text/document.js";

@@ -1,6 +1,6 @@
 import { Refusal } from "../../workspace/refusal.js";
-import { anchorAt, detach, follow, linesIn } from "../annotations/anchor.js";
 import type { Core } from "../core.js";
+import { anchorAt, detach, follow, linesIn } from "../history/anchor.js";
 import { showOnly } from "../history/browsing.js";
 import {
   type Comment,

@@ -1,6 +1,6 @@
 import { Refusal } from "../../workspace/refusal.js";
-import { anchorAt, linesIn } from "../annotations/anchor.js";
 import type { InlineTarget } from "../api.js";
+import { anchorAt, linesIn } from "../history/anchor.js";
 import type { Span, Target } from "../history/records.js";
 import { terminatedLines } from "../text/changes.js";
 import { type Document, linesOf } from "../text/document.js";

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { Refusal } from "../../workspace/refusal.js";
 
 /** A file's current text, without a byte order mark and with LF for CRLF. */
 export interface Document {
@@ -50,4 +51,10 @@ export function jsonBytes(value: unknown): number {
 
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Refuses unless the file is still as the caller saw it. */
+export function checkUnchanged(path: string, before: Document | undefined, now: Document | undefined): void {
+  if (now?.revision === before?.revision) return;
+  throw new Refusal("stale", `${path} changed just before the edit. Nothing was changed. Read it again.`);
 }

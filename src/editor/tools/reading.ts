@@ -6,7 +6,7 @@ import type { Walk } from "../../workspace/walk.js";
 import { isWithin, type Workspace } from "../../workspace/workspace.js";
 import { terminatedLines } from "../text/changes.js";
 import { type Document, jsonBytes, takeBytes } from "../text/document.js";
-import { MAX_TOOL_CONTENT_BYTES } from "./serial.js";
+import { MAX_TOOL_CONTENT_BYTES } from "../tool-limits.js";
 
 const MAX_MATCHES = 200;
 const MAX_SCANNED_BYTES = 32 * 1024 * 1024;

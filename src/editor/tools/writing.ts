@@ -71,12 +71,6 @@ export function writingTools(sink: FileSink): Tool[] {
   ];
 }
 
-/** Refuses unless the file is still as the caller saw it. */
-export function checkUnchanged(path: string, before: Document | undefined, now: Document | undefined): void {
-  if (now?.revision === before?.revision) return;
-  throw new Refusal("stale", `${path} changed just before the edit. Nothing was changed. Read it again.`);
-}
-
 async function change(
   sink: FileSink,
   input: { path: string; revision?: string | null | undefined },

@@ -1,10 +1,18 @@
 import type { ToolContext } from "../../codex/thread/tools.js";
 import type { BufferText } from "../buffers.js";
 import type { Core } from "../core.js";
+import {
+  type Discussion,
+  type Edit,
+  linesTarget,
+  newDiscussion,
+  newEdit,
+  newTurn,
+  type Turn,
+} from "../history/records.js";
+import { summarize } from "../history/status.js";
 import { referenceIn } from "../inline/prompt.js";
 import type { Document } from "../text/document.js";
-import { type Discussion, type Edit, linesTarget, newDiscussion, newEdit, newTurn, type Turn } from "./records.js";
-import { summarize } from "./status.js";
 
 /** What one conversation turn wrote. If the turn was handed off from a discussion, it becomes part of that. */
 export class Receipt {

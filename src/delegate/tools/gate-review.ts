@@ -3,10 +3,10 @@ import { inspect } from "../inspector.js";
 import { shortened } from "../jobs/describe.js";
 import { attend, type Call, chooseDelegate, startJob } from "../jobs/start.js";
 import { DELEGATED_MARK } from "../places.js";
+import type { Baseline } from "../review/baseline.js";
+import { reviewPrompt } from "../review/prompt.js";
+import { describeReview, parseReview } from "../review/verdict.js";
 import { readSettings } from "../settings.js";
-import type { Baseline } from "./baseline.js";
-import { reviewPrompt } from "./prompt.js";
-import { describeReview, parseReview } from "./verdict.js";
 
 /** Below the hook's own limit, after which Codex would end the turn without a word. */
 const REVIEW_TIMEOUT_MS = 14 * 60_000;

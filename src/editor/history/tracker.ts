@@ -1,11 +1,11 @@
 import { Serial } from "../../base/waiting.js";
 import { Refusal } from "../../workspace/refusal.js";
 import type { Buffers, BufferText } from "../buffers.js";
-import { anchorsOf } from "../history/records.js";
-import type { Store } from "../history/store.js";
 import { lineChanges } from "../text/changes.js";
 import { linesOf } from "../text/document.js";
 import { type Anchor, detach, follow, linesIn, relocate } from "./anchor.js";
+import { anchorsOf } from "./records.js";
+import type { Store } from "./store.js";
 
 /** Past this, the anchors of the file seen longest ago are found by their content instead of by a diff. */
 const MAX_REMEMBERED_CHARACTERS = 32 * 1024 * 1024;

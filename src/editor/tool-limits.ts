@@ -1,7 +1,7 @@
-import { Serial, settlesWithin } from "../../base/waiting.js";
-import type { Tool } from "../../codex/thread/tools.js";
-import { Refusal } from "../../workspace/refusal.js";
-import { jsonBytes } from "../text/document.js";
+import { Serial, settlesWithin } from "../base/waiting.js";
+import type { Tool } from "../codex/thread/tools.js";
+import { Refusal } from "../workspace/refusal.js";
+import { jsonBytes } from "./text/document.js";
 
 export const MAX_TOOL_CONTENT_BYTES = 960 * 1024;
 export const EDITOR_TIMEOUT_MS = 30_000;
