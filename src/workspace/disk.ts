@@ -1,5 +1,17 @@
-import { closeSync, constants, existsSync, fstatSync, lstatSync, mkdirSync, openSync, readSync } from "node:fs";
-import { join } from "node:path";
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readlinkSync,
+  readSync,
+  renameSync,
+  unlinkSync,
+} from "node:fs";
+import { join, resolve } from "node:path";
 import { Refusal } from "./refusal.js";
 
 /** From macOS's fcntl.h. Node has no name for it, but hands numeric flags to open(2) unchanged. */
@@ -12,8 +24,8 @@ export type EntryKind = "file" | "directory" | "missing";
 /** Reaches files beneath a root without following a symlink, even one that is swapped in meanwhile. */
 export interface SafeDisk {
   open(root: string, parts: readonly string[]): number;
-  /** Makes the last component. The others must exist. */
-  mkdir(root: string, parts: readonly string[]): void;
+  /** Calls `act` with a name for the last component. The others must exist. */
+  atEntry(root: string, parts: readonly string[], act: (name: string) => void): void;
 }
 
 const descriptorRelative: SafeDisk = {
@@ -29,10 +41,10 @@ const descriptorRelative: SafeDisk = {
     }
     return fd;
   },
-  mkdir(root, parts) {
+  atEntry(root, parts, act) {
     const parent = this.open(root, parts.slice(0, -1));
     try {
-      mkdirSync(`/proc/self/fd/${parent}/${parts.at(-1)}`);
+      act(`/proc/self/fd/${parent}/${parts.at(-1)}`);
     } finally {
       closeSync(parent);
     }
@@ -41,10 +53,10 @@ const descriptorRelative: SafeDisk = {
 
 const noFollowAny: SafeDisk = {
   open: (root, parts) => openSync(join(root, ...parts), READ | O_NOFOLLOW_ANY),
-  // Node has no mkdirat, so a swap between these two calls could misplace one empty folder.
-  mkdir(root, parts) {
+  // Node has no mkdirat, unlinkat or renameat, so a swap between these two calls could still misdirect one.
+  atEntry(root, parts, act) {
     closeSync(this.open(root, parts.slice(0, -1)));
-    mkdirSync(join(root, ...parts));
+    act(join(root, ...parts));
   },
 };
 
@@ -100,9 +112,35 @@ export function readBytes(disk: SafeDisk, root: string, path: string, maxBytes: 
 export function makeDirectories(disk: SafeDisk, root: string, path: string): void {
   const parts = path.split("/");
   for (let depth = 1; depth <= parts.length; depth++) {
-    explaining(path, () => disk.mkdir(root, parts.slice(0, depth)));
+    explaining(path, () => disk.atEntry(root, parts.slice(0, depth), mkdirSync));
   }
   if (kindOf(root, path) !== "directory") throw new Refusal("invalid", `${path} could not be made a directory.`);
+}
+
+export function removeFile(disk: SafeDisk, root: string, path: string): void {
+  explaining(path, () => disk.atEntry(root, path.split("/"), unlinkSync));
+}
+
+export function moveFile(disk: SafeDisk, root: string, from: string, to: string): void {
+  if (kindOf(root, from) !== "file") throw new Refusal("missing", `${from} does not exist.`);
+  if (kindOf(root, to) !== "missing") throw new Refusal("invalid", `${to} exists already.`);
+  explaining(from, () =>
+    disk.atEntry(root, from.split("/"), (source) =>
+      disk.atEntry(root, to.split("/"), (destination) => renameSync(source, destination)),
+    ),
+  );
+}
+
+/** The absolute path that results from following the first symlink along this one, if it has any. */
+export function linkTarget(root: string, path: string): string | undefined {
+  const parts = path ? path.split("/") : [];
+  for (let depth = 1; depth <= parts.length; depth++) {
+    const entry = join(root, ...parts.slice(0, depth));
+    const stats = explaining(path, () => lstatSync(entry));
+    if (stats?.isSymbolicLink()) return resolve(entry, "..", readlinkSync(entry), ...parts.slice(depth));
+    if (!stats?.isDirectory()) break;
+  }
+  return undefined;
 }
 
 export function sizeRefusal(path: string, maxBytes: number): Refusal {

@@ -4,8 +4,9 @@ import { dirname, join, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { sizeRefusal } from "./disk.js";
 import { askGit } from "./git.js";
+import { isUnsafeRoot } from "./names.js";
 import { Refusal } from "./refusal.js";
-import { ancestry, findRepository } from "./repository.js";
+import { ancestry, findRepository, type GitRepository } from "./repository.js";
 
 const MAX_RULE_FILE_BYTES = 1024 * 1024;
 const MAX_CACHED_RULE_FILES = 1024;
@@ -28,6 +29,12 @@ export function checkRulesKept(path: string, before: string, after: string): voi
   throw new Refusal("protected", `${path} decides which files you may read. ${advice}`);
 }
 
+/** The repository whose rules apply. One that spans the home folder holds dotfiles, and commonly ignores all else. */
+export function projectRepository(folder: string): GitRepository | undefined {
+  const repository = findRepository(folder);
+  return repository && !isUnsafeRoot(repository.root) ? repository : undefined;
+}
+
 /** Decides for one path, which need not exist, what ripgrep decides during a walk. */
 export class IgnoreRules {
   #excludeFiles: Promise<string[]> | undefined;
@@ -48,7 +55,7 @@ export class IgnoreRules {
   #ignoresEntry(entry: string, isDirectory: boolean, excludes: string[]): boolean {
     const folders = ancestry(dirname(entry));
     const upTo = (top: string) => folders.slice(0, folders.indexOf(top) + 1);
-    const inRepository = findRepository(this.root) !== undefined;
+    const inRepository = projectRepository(this.root) !== undefined;
     const top = (inRepository && findRepository(dirname(entry))?.root) || this.root;
     const named = (name: string, within: string[]) => within.map((base) => ({ base, file: join(base, name) }));
     const sources = [
@@ -86,7 +93,7 @@ export class IgnoreRules {
 
 /** The ignore files that live outside the working tree, strongest first. */
 async function excludeFiles(root: string): Promise<string[]> {
-  const repository = findRepository(root);
+  const repository = projectRepository(root);
   const configured = await askGit(root, ["config", "--global", "--path", "core.excludesFile"]).catch(() => undefined);
   const global = configured ?? join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git", "ignore");
   return repository ? [join(repository.commonDir, "info", "exclude"), global] : [global];

@@ -6,8 +6,12 @@ import { Refusal } from "./refusal.js";
 export const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
 const BOM = "\ufeff";
+const UTF16_BOMS = ["fffe", "feff"];
 
 export function decodeText(path: string, bytes: Buffer): string {
+  if (UTF16_BOMS.includes(bytes.toString("hex", 0, 2))) {
+    throw new Refusal("notText", `${path} is UTF-16, not UTF-8 text. Convert it to UTF-8 first.`);
+  }
   if (bytes.includes(0)) throw binaryRefusal(path);
   if (!isUtf8(bytes)) throw encodingRefusal(path);
   return bytes.toString();
@@ -42,5 +46,5 @@ function usesCrlf(text: string): boolean {
 }
 
 function binaryRefusal(path: string): Refusal {
-  return new Refusal("notText", `${path} holds binary data, not text.`);
+  return new Refusal("notText", `${path} holds NUL bytes, so it is binary data or UTF-16, not UTF-8 text.`);
 }

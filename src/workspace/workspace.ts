@@ -1,6 +1,16 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type EntryKind, kindOf, makeDirectories, readBytes, type SafeDisk, safeDisk } from "./disk.js";
+import {
+  type EntryKind,
+  kindOf,
+  linkTarget,
+  makeDirectories,
+  moveFile,
+  readBytes,
+  removeFile,
+  type SafeDisk,
+  safeDisk,
+} from "./disk.js";
 import { IgnoreRules } from "./ignore-rules.js";
 import {
   folded,
@@ -15,6 +25,8 @@ import {
 import { Refusal } from "./refusal.js";
 import { decodeText, MAX_FILE_BYTES } from "./text.js";
 import { type Walk, walk } from "./walk.js";
+
+const MAX_FOLLOWED_LINKS = 8;
 
 interface WorkspaceOptions {
   ripgrepPath(): string;
@@ -70,8 +82,12 @@ export class Workspace {
     return relativeName([this.#givenRoot, this.root], input);
   }
 
-  /** Applies the whole path policy. */
-  async admit(input: string, access: "read" | "write", expected: "file" | "directory"): Promise<Entry> {
+  /** Applies the whole path policy. A symlink gives its target's entry, if the policy admits both. */
+  admit(input: string, access: "read" | "write", expected: "file" | "directory"): Promise<Entry> {
+    return this.#admit(input, access, expected, MAX_FOLLOWED_LINKS);
+  }
+
+  async #admit(input: string, access: "read" | "write", expected: "file" | "directory", links: number): Promise<Entry> {
     const path = this.relative(input);
     if ((this.options.platform ?? process.platform) === "win32" && isWindowsAlias(path)) {
       throw new Refusal("invalid", `${path} may stand for another name on Windows. Use the file's own name.`);
@@ -84,14 +100,20 @@ export class Workspace {
     if (this.#hides(foldedPath)) {
       throw new Refusal("sensitive", `${path} looks like it holds secrets, and sensitive paths are not allowed.`);
     }
-    const kind = kindOf(this.root, path);
+    const target = linkTarget(this.root, path);
+    const kind = target ? "missing" : kindOf(this.root, path);
     if (kind !== "missing" && kind !== expected) {
       throw new Refusal("invalid", `${path || "The workspace root"} is a ${kind}, not a ${expected}.`);
     }
     if (path && (await this.#ignoreRules.ignores(path, expected === "directory"))) {
       throw new Refusal("ignored", `${path} is excluded by the workspace's ignore rules.`);
     }
-    return { path, kind };
+    if (!target) return { path, kind };
+    if (links === 0) throw new Refusal("symlink", `${path} leads through too many symbolic links.`);
+    return this.#admit(target, access, expected, links - 1).catch((error) => {
+      if (!(error instanceof Refusal) || error.code === "symlink") throw error;
+      throw new Refusal("symlink", `${path} leads through a symbolic link to a path that is refused: ${error.message}`);
+    });
   }
 
   /** Reads a path that was admitted or found by a walk. Returns `undefined` when it does not exist. */
@@ -103,6 +125,16 @@ export class Workspace {
   /** Makes an admitted directory, and its parents. */
   makeDirectory(path: string): void {
     if (kindOf(this.root, path) !== "directory") makeDirectories(this.#safeDisk("Making a directory"), this.root, path);
+  }
+
+  /** Deletes an admitted file. */
+  remove(path: string): void {
+    removeFile(this.#safeDisk("Deleting a file"), this.root, path);
+  }
+
+  /** Renames an admitted file to an admitted path that is free, and whose folder exists. */
+  move(from: string, to: string): void {
+    moveFile(this.#safeDisk("Renaming a file"), this.root, from, to);
   }
 
   list(folder: string): Promise<Walk> {

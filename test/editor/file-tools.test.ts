@@ -103,7 +103,7 @@ test.each([
   put("binary", "a\0b");
   put("latin1", Buffer.from("café", "latin1"));
   if (path === "huge") put("huge", "x".repeat(8 * 1024 * 1024 + 1));
-  symlinkSync("real", join(root, "link"));
+  symlinkSync(tmpdir(), join(root, "link"));
   execFileSync("mkfifo", [join(root, "fifo")]);
   await expect(use("read_file", { path })).rejects.toThrow(message);
   await expect(use("write_file", { path, content: "x" })).rejects.toThrow(message);

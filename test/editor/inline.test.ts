@@ -239,7 +239,7 @@ test("refuses a target that the model may not see", async () => {
   for (const name of [".env", "out.txt", "a.txt"]) bench.put(name, "x\n");
   bench.put("binary", "x\0");
   bench.put("long.txt", "x".repeat(128 * 1024 + 1));
-  symlinkSync("a.txt", bench.path("link"));
+  symlinkSync(".env", bench.path("link"));
   const editor = await bench.open();
   const codes = {
     ".env": "sensitive",

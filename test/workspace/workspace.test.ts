@@ -94,6 +94,57 @@ test("never reads through a directory that is being swapped for a symlink", asyn
   expect(Object.keys(seen)).toEqual(["inside", "symlink"]);
 });
 
+test("follows a link whose target is admitted, and otherwise names the target", async () => {
+  for (const path of ["docs/CLAUDE.md", ".env", "../outside.md", "hidden.log"]) put(path);
+  put(".gitignore", "*.log\n");
+  const links = {
+    "AGENTS.md": "manual/CLAUDE.md",
+    manual: "docs",
+    env: ".env",
+    out: "../outside.md",
+    log: "hidden.log",
+  };
+  for (const [name, target] of Object.entries({ ...links, loop: "loop" })) symlinkSync(target, join(root, name));
+  const admit = (path) => open().admit(path, "write", "file");
+  expect(await admit("AGENTS.md")).toEqual({ path: "docs/CLAUDE.md", kind: "file" });
+  expect(await admit("manual/new.md")).toEqual({ path: "docs/new.md", kind: "missing" });
+  const refusals = { env: ".env looks", out: "outside.md is outside", log: "hidden.log is excluded", loop: "too many" };
+  for (const [path, cause] of Object.entries(refusals)) {
+    await expect(admit(path)).rejects.toMatchObject({ code: "symlink", message: expect.stringContaining(cause) });
+  }
+});
+
+test.each([".gitignore", ".git/info/exclude"])("a dotfiles repository's %s hides no project", async (rules) => {
+  execFileSync("git", ["init", "--quiet"], { cwd: outer });
+  put(`../${rules}`, "*\n");
+  put(".gitignore", "*.log\n");
+  for (const path of ["src/a.c", "a.log"]) put(path);
+  vi.stubEnv("HOME", outer);
+  try {
+    expect((await open().list("")).paths).toEqual([".gitignore", "src/a.c"]);
+    await open().admit("src/a.c", "write", "file");
+    await expect(open().admit("a.log", "read", "file")).rejects.toMatchObject({ code: "ignored" });
+  } finally {
+    vi.unstubAllEnvs();
+  }
+});
+
+test("a truncated listing keeps the shallowest files, and those of small folders", async () => {
+  const crowded = join(outer, "crowded");
+  const script = `{ seq -f 'data/%g' 200000; echo src/main.c; echo README.md; echo a/b/c; } | tr '\\n' '\\0'`;
+  writeFileSync(crowded, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  const { paths, truncated } = await open({ ripgrepPath: () => crowded }).list("");
+  expect([truncated, ...paths.filter((path) => !path.startsWith("data/"))]).toEqual([true, "README.md", "src/main.c"]);
+});
+
+test("names UTF-16 as the cause", () => {
+  const little = Buffer.from("\ufefftext", "utf16le");
+  for (const bytes of [little, Buffer.from(little).swap16()]) {
+    put("wide.txt", bytes);
+    expect(() => open().readText("wide.txt")).toThrow("wide.txt is UTF-16");
+  }
+});
+
 test("a FIFO that appears after the check is refused without waiting", () => {
   execFileSync("mkfifo", [join(root, "fifo")]);
   expect(() => open().readText("fifo")).toThrow(/not a regular file/);
