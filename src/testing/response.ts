@@ -1,21 +1,25 @@
 import { randomUUID } from "node:crypto";
-import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Action, ModelRequest } from "./steps.js";
+import type { Channel } from "./channel.js";
+import type { ModelRequest } from "./request.js";
+import type { Action, TokenCounts } from "./steps.js";
 
-const USAGE = { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
+const DEFAULT_TOKENS: TokenCounts = { input: 100, output: 10 };
+
+export const EXPIRED_TOKEN = { message: "Provided authentication token is expired.", code: "token_expired" };
 
 type Item = Record<string, unknown>;
 
 /** Whether the model's response ends with this action. */
 export function endsResponse(action: Action): boolean {
   if (action.type === "say") return !action.commentary;
-  return action.type !== "think" && action.type !== "item" && action.type !== "wait";
+  return ["call", "patch", "hang", "cutOff", "fail", "expireSignIn"].includes(action.type);
 }
 
-/** Plays actions as one streamed Responses API answer. */
-export async function playResponse(actions: Action[], request: ModelRequest, http: ServerResponse): Promise<void> {
-  const stream = new ResponseStream(http, request.body.model);
+/** Plays actions as one streamed Responses API answer. Changes to the account have been made by then. */
+export async function playResponse(actions: Action[], request: ModelRequest, channel: Channel): Promise<void> {
+  const stream = new ResponseStream(channel, request.body.model);
+  let counts = DEFAULT_TOKENS;
   for (const action of actions) {
     switch (action.type) {
       case "say":
@@ -34,13 +38,21 @@ export async function playResponse(actions: Action[], request: ModelRequest, htt
       case "wait":
         await action.until;
         break;
+      case "tokens":
+        counts = action.counts;
+        break;
       case "hang":
         return stream.hang(action.text);
+      case "cutOff":
+        await stream.message([action.text]);
+        return stream.end("response.incomplete", counts, { incomplete_details: { reason: "max_output_tokens" } });
       case "fail":
         return stream.fail(action.status, action.error);
+      case "expireSignIn":
+        return stream.fail(401, EXPIRED_TOKEN);
     }
   }
-  await stream.complete();
+  await stream.end("response.completed", counts);
 }
 
 function toolCall(action: Extract<Action, { type: "call" | "patch" }>, codeMode: boolean): Item {
@@ -69,9 +81,10 @@ function newId(prefix: string): string {
 class ResponseStream {
   readonly #id = newId("resp");
   #outputIndex = 0;
+  #hasBegun = false;
 
   constructor(
-    private readonly http: ServerResponse,
+    private readonly channel: Channel,
     private readonly model: string,
   ) {}
 
@@ -79,7 +92,7 @@ class ResponseStream {
     const item = await this.#openMessage(phase);
     let text = "";
     for (const delta of pieces) {
-      if (this.http.destroyed) return;
+      if (!this.channel.isOpen) return;
       text += delta;
       await this.#text(item, delta);
       if (intervalMs) await sleep(intervalMs);
@@ -90,6 +103,7 @@ class ResponseStream {
   async reasoning(text: string): Promise<void> {
     const item = { type: "reasoning", id: newId("rs"), summary: [] };
     await this.#open(item);
+    if (!text) return this.item(item);
     const position = { item_id: item.id, output_index: this.#outputIndex, summary_index: 0 };
     await this.#send({ type: "response.reasoning_summary_text.delta", ...position, delta: text });
     await this.item({ ...item, summary: [{ type: "summary_text", text }] });
@@ -111,14 +125,22 @@ class ResponseStream {
   }
 
   async fail(status: number, error: Item): Promise<void> {
-    if (this.http.headersSent) await this.#send({ type: "response.failed", response: { id: this.#id, error } });
-    else this.http.writeHead(status, { "content-type": "application/json" }).write(JSON.stringify({ error }));
-    this.http.end();
+    if (!this.#hasBegun) return this.channel.refuse(status, error);
+    await this.#send({ type: "response.failed", response: { id: this.#id, error } });
+    this.channel.end();
   }
 
-  async complete(): Promise<void> {
-    await this.#send({ type: "response.completed", response: { id: this.#id, usage: USAGE } });
-    this.http.end();
+  async end(type: string, counts: TokenCounts, details?: Item): Promise<void> {
+    const { input, cacheRead = 0, cacheWrite = 0, output, reasoning = 0 } = counts;
+    const usage = {
+      input_tokens: input,
+      input_tokens_details: { cached_tokens: cacheRead, cache_write_tokens: cacheWrite },
+      output_tokens: output,
+      output_tokens_details: { reasoning_tokens: reasoning },
+      total_tokens: input + output,
+    };
+    await this.#send({ type, response: { id: this.#id, usage, ...details } });
+    this.channel.end();
   }
 
   async #openMessage(phase?: string): Promise<Item> {
@@ -136,22 +158,15 @@ class ResponseStream {
   }
 
   #begin(): void {
-    if (this.http.headersSent) return;
-    this.http.writeHead(200, { "content-type": "text/event-stream" });
+    if (this.#hasBegun) return;
+    this.#hasBegun = true;
+    this.channel.begin();
     const response = { id: this.#id, created_at: Math.floor(Date.now() / 1000), model: this.model };
-    this.http.write(`data: ${JSON.stringify({ type: "response.created", response })}\n\n`);
+    void this.channel.send({ type: "response.created", response });
   }
 
   #send(event: Item): Promise<void> | undefined {
     this.#begin();
-    const { http } = this;
-    if (http.write(`data: ${JSON.stringify(event)}\n\n`) || http.destroyed) return undefined;
-    return new Promise((resolve) => {
-      const proceed = () => {
-        http.off("drain", proceed).off("close", proceed);
-        resolve();
-      };
-      http.on("drain", proceed).on("close", proceed);
-    });
+    return this.channel.send(event);
   }
 }

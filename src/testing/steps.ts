@@ -1,18 +1,4 @@
-/** One request that Codex made to the model. */
-export interface ModelRequest {
-  /** The Responses API request, as sent. */
-  body: { model: string; input: Array<Record<string, unknown>>; [field: string]: unknown };
-  headers: Record<string, string | string[] | undefined>;
-  threadId: string;
-  /** Set when the request comes from a subagent. */
-  parentThreadId: string | undefined;
-  /** Whether this model calls its tools from JavaScript, as every model but `gpt-5.5` does. */
-  codeMode: boolean;
-  /** The text of each user message, oldest first. Codex adds some of its own. */
-  userTexts: string[];
-  /** What each tool call returned, oldest first. */
-  toolOutputs: string[];
-}
+import type { ModelRequest } from "./request.js";
 
 export interface SayOptions {
   /** The pause between pieces, when the text is given in pieces. */
@@ -35,6 +21,35 @@ export interface CallOptions {
   direct?: boolean;
 }
 
+export interface TokenCounts {
+  /** All of the input, including what was read from the cache and written to it. */
+  input: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+  /** All of the output, including reasoning. */
+  output: number;
+  reasoning?: number;
+}
+
+export interface LimitWindow {
+  usedPercent: number;
+  windowMinutes: number;
+  resetsAt: Date;
+}
+
+/** A ChatGPT plan has a short window, `primary`, and a long one. */
+export interface Limits {
+  primary?: LimitWindow;
+  secondary?: LimitWindow;
+}
+
+/** An HTTP status, no answer at all, or a list of workspaces that lacks the user's. */
+export type CheckFailure = number | "hang" | "leftWorkspace";
+
+/** A change to what the backend says of the account. It lasts until `reset()`. */
+export type AccountChange =
+  { type: "limits"; limits: Limits } | { type: "expireSignIn" } | { type: "failAccountCheck"; failure: CheckFailure };
+
 /** One thing that the model does. Make it with `say`, `run` and the like: its fields may change. */
 export type Action =
   | ({ type: "say"; pieces: Iterable<string> } & SayOptions)
@@ -44,7 +59,10 @@ export type Action =
   | { type: "item"; item: Record<string, unknown> }
   | { type: "wait"; until: Promise<unknown> }
   | { type: "hang"; text: string | undefined }
-  | { type: "fail"; status: number; error: Record<string, unknown> };
+  | { type: "cutOff"; text: string }
+  | { type: "tokens"; counts: TokenCounts }
+  | { type: "fail"; status: number; error: Record<string, unknown> }
+  | AccountChange;
 
 /** What the model does next. A function chooses when the request arrives. */
 export type Step = Action | ((request: ModelRequest) => Action);
@@ -96,4 +114,29 @@ export function hang(text?: string): Action {
 /** Answers with an HTTP error. `error` holds further fields of the error body, such as `type` or `code`. */
 export function fail(status: number, message = `Scripted failure ${status}`, error: object = {}): Action {
   return { type: "fail", status, error: { message, ...error } };
+}
+
+/** Streams the text, and ends the response as one that has reached the output limit. */
+export function cutOff(text: string): Action {
+  return { type: "cutOff", text };
+}
+
+/** Sets the token counts of this response, then goes on with the next step. */
+export function tokens(counts: TokenCounts): Action {
+  return { type: "tokens", counts };
+}
+
+/** Sets the limits that this response and all later ones report, then goes on with the next step. */
+export function limits(windows: Limits): AccountChange {
+  return { type: "limits", limits: windows };
+}
+
+/** Refuses this request with a 401, and from then on every credential issued so far. Signing in again helps. */
+export function expireSignIn(): AccountChange {
+  return { type: "expireSignIn" };
+}
+
+/** Makes Codex's check of a ChatGPT account fail from now on, then goes on with the next step. */
+export function failAccountCheck(failure: CheckFailure = 503): AccountChange {
+  return { type: "failAccountCheck", failure };
 }
