@@ -44,7 +44,7 @@ export class GitError extends Error {
  */
 export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
   // By bare name, Windows would first look for it in the workspace.
-  const program = findExecutable("git");
+  const program = findExecutable("git", { PATH: options.env?.PATH ?? process.env.PATH });
   if (!program) throw new GitError("notInstalled", "Git is not on PATH. Install it.");
   const { input, signal, timeoutMs = DEFAULT_TIMEOUT_MS, maxOutputBytes = DEFAULT_MAX_OUTPUT_BYTES } = options;
   const settings = [...SETTINGS, ...(options.settings ?? [])];

@@ -1,0 +1,316 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, realpathSync } from "node:fs";
+import { rm, utimes } from "node:fs/promises";
+import { messageOf } from "../base/errors.js";
+import { Serial, settlesWithin } from "../base/waiting.js";
+import { acquireLease, type Lease } from "../storage/lease.js";
+import { findRepository, type GitRepository } from "../workspace/repository.js";
+import { describeTransitions } from "./changes.js";
+import { aliveUntil, type OpenTurn, openTurnFile, readOpenTurn, startHeartbeat, writeOpenTurn } from "./open-turn.js";
+import type { RestorePlan, RestoreResult, TurnChanges } from "./outcomes.js";
+import { changedFiles, recordTurn } from "./recording.js";
+import { checkSteps, type RestoreHost, type Step, takeSteps } from "./restore.js";
+import type { SnapshotCache } from "./snapshot/cache.js";
+import { type Direction, placed, readStacks, type StackedTurn, type Stacks, sourceOf, writeStacks } from "./stacks.js";
+import { combinedChanges, StoredTurn, turnFolder } from "./stored-turn.js";
+import { nameOf } from "./tree/names.js";
+import { sentenceForModel } from "./wording.js";
+
+const FIRST_SNAPSHOT_MS = 3000;
+/** Long enough for another process's restore or expiry to finish. A running turn holds the lease for longer. */
+const LEASE_WAIT_MS = 1000;
+const MAX_LABEL_LENGTH = 60;
+
+export interface BeginOptions {
+  /** The prompt. Its start names the turn in previews. */
+  label?: string;
+  /** Further folders that the turn may write in. Those outside the work tree are reported as not watched. */
+  directories?: string[];
+}
+
+export interface RunningTurn {
+  /**
+   * Takes the second snapshot, and resolves to `undefined` if there is nothing to say. It never rejects, and must be
+   * called. `ranTools: false` skips the snapshot. `written` lists the absolute paths that patches touched.
+   */
+  end(ending?: { ranTools?: boolean; written?: string[] }): Promise<TurnChanges | undefined>;
+}
+
+/** What a history needs of the store around it. */
+export interface Surroundings {
+  cacheOf(repository: GitRepository): SnapshotCache;
+  /** Notes that the store has grown by about this much, or by an unknown amount. */
+  grew(bytes?: number): void;
+  /** Expires what is due, in the background. */
+  tidy(): void;
+}
+
+export function leaseSession(sessionFolder: string, waitMs: number): Promise<Lease | undefined> {
+  return acquireLease(`${sessionFolder}.lock`, { waitMs });
+}
+
+/** The work tree that a folder is in. */
+export function workTreeOf(cwd: string): GitRepository | undefined {
+  return existsSync(cwd) ? findRepository(realpathSync.native(cwd)) : undefined;
+}
+
+/** The turns of one session. Any number of processes may have one for the same session. */
+export class UndoHistory {
+  readonly #serial = new Serial();
+  /** Turns whose failure could not be stored either. They are stored before anything else is done. */
+  #unstored: StackedTurn[] = [];
+
+  constructor(
+    private readonly folder: string,
+    private readonly store: Surroundings,
+  ) {}
+
+  /**
+   * Takes a turn's first snapshot, waiting 3 s at most. Resolves to `undefined` outside a Git work tree. It never
+   * rejects: `end` reports a failure.
+   */
+  async begin(cwd: string, { label = "", directories = [] }: BeginOptions = {}): Promise<RunningTurn | undefined> {
+    const id = `${Date.now().toString(36)}-${randomBytes(4).toString("hex")}`;
+    const late = new AbortController();
+    const starting = (async () => {
+      const repository = workTreeOf(cwd);
+      if (!repository) return undefined;
+      const otherDirectories = directories.filter((folder) => nameOf(repository.root, folder) === undefined);
+      return this.#start({ id, label: shortened(label), repository, otherDirectories }, late.signal);
+    })();
+    try {
+      if (await settlesWithin(starting, FIRST_SNAPSHOT_MS)) return await starting;
+      // The snapshot goes on, since the next turn can build on it. It is never used for this one.
+      late.abort();
+      starting.then((turn) => turn?.end({ ranTools: false })).catch(() => {});
+      throw new Error(`Its first snapshot took more than ${FIRST_SNAPSHOT_MS / 1000} s.`);
+    } catch (error) {
+      return {
+        end: async ({ ranTools = true } = {}) => {
+          if (!ranTools) return undefined;
+          const changes = this.#fail(id, error);
+          await this.#exclusively(async () => {}).catch(() => {});
+          return changes;
+        },
+      };
+    }
+  }
+
+  /** The latest turn that changed files and is not undone, all such turns together, or the one with an id. */
+  async changes(which: "latest" | "session" | { id: string } = "latest"): Promise<TurnChanges | undefined> {
+    const read = async ({ done, undone }: Stacks) => {
+      const latest = which === "latest" ? done.slice(-1) : done;
+      const chosen =
+        typeof which === "string" ? latest : [...done, ...undone].filter(({ id }) => id === which.id).slice(0, 1);
+      const turns: StoredTurn[] = [];
+      for (const stacked of chosen) turns.push(await StoredTurn.read(this.folder, stacked));
+      return which === "session" ? combinedChanges(turns) : turns[0]?.changes;
+    };
+    // Reading needs no lease, so it also works while a turn runs.
+    if (this.#needsSettling()) await this.#exclusively(async () => {}, 0).catch(() => {});
+    const stacks = await readStacks(this.folder);
+    return read({ ...stacks, done: [...stacks.done, ...this.#unstored] });
+  }
+
+  /** What the next undo or redo would do, or that of the turn with `id`. `undefined` means that there is no such turn. */
+  async plan(
+    direction: Direction,
+    { host = {}, id }: { host?: RestoreHost; id?: string } = {},
+  ): Promise<RestorePlan | undefined> {
+    if (!existsSync(this.folder) && this.#unstored.length === 0) return undefined;
+    const prepare = async (stacks: Stacks) => {
+      const stacked = stacks[sourceOf(direction)].findLast((turn) => id === undefined || turn.id === id);
+      if (!stacked) return undefined;
+      const isHalfRestored = [stacks.done, stacks.undone].every((stack) =>
+        stack.some((turn) => turn.id === stacked.id),
+      );
+      const turn = await StoredTurn.read(this.folder, stacked);
+      return { turn, wanted: turn.steps(direction, isHalfRestored) };
+    };
+    const first = await this.#exclusively(prepare);
+    if (!first) return undefined;
+    const { steps, conflicts, settled } = await checkSteps(first.turn.checkedRoot(), first.wanted, host);
+    const agreed = new Set([...steps, ...settled].map(({ position }) => position));
+    const shown = new Set(steps.map(({ position }) => position));
+
+    const apply = () =>
+      this.#exclusively(async (stacks) => {
+        const now = await prepare(stacks);
+        if (now?.turn.stacked.id !== first.turn.stacked.id) {
+          throw new Error(`The session has moved on since this ${direction} was shown. Nothing was changed.`);
+        }
+        const wanted = now.wanted.filter(({ position }) => agreed.has(position));
+        const result = await this.#restore(stacks, direction, now.turn, wanted, shown, host);
+        return { ...result, conflicts: [...conflicts, ...result.conflicts] };
+      });
+    return { direction, turn: first.turn.changes, files: describeTransitions(steps), conflicts, apply };
+  }
+
+  /** Passes `tell` a text about the restores that the model has not heard of. They count as heard if it resolves. */
+  async tellModel(tell: (text: string) => Promise<unknown> | unknown): Promise<void> {
+    if ((await readStacks(this.folder)).untold.length === 0) return;
+    await this.#exclusively(async (stacks) => {
+      if (stacks.untold.length > 0) await tell(stacks.untold.join("\n"));
+      await writeStacks(this.folder, { ...stacks, untold: [] });
+    });
+  }
+
+  async #start(
+    facts: Pick<OpenTurn, "id" | "label" | "repository" | "otherDirectories">,
+    late: AbortSignal,
+  ): Promise<RunningTurn> {
+    const cache = this.store.cacheOf(facts.repository);
+    // The slow part comes before the session's lease, which a snapshot that is too late must not keep.
+    if (await cache.exclusively(() => cache.refreshBaseline())) this.store.grew();
+    late.throwIfAborted();
+    const lease = await this.#serial.run(() => this.#lease(LEASE_WAIT_MS));
+    try {
+      const turn = await cache.exclusively(async () => {
+        const { id: baselineId, baseline } = await cache.newestBaseline();
+        const { snapshot, readBytes } = await cache.take(baseline).catch(async (error) => {
+          await cache.distrustBaselines();
+          throw error;
+        });
+        this.store.grew(readBytes);
+        late.throwIfAborted();
+        const open = { ...facts, ...snapshot, baseline: baselineId, entries: [...snapshot.entries] };
+        await writeOpenTurn(this.folder, open);
+        return open;
+      });
+      const stopHeartbeat = startHeartbeat(this.folder);
+      let ended: Promise<TurnChanges | undefined> | undefined;
+      const end = async (ranTools: boolean, written: string[]) => {
+        try {
+          return await this.#close(turn, ranTools ? { written } : undefined);
+        } finally {
+          stopHeartbeat();
+          await lease.release().catch(() => {});
+          this.store.tidy();
+        }
+      };
+      return { end: ({ ranTools = true, written = [] } = {}) => (ended ??= end(ranTools, written)) };
+    } catch (error) {
+      await lease.release();
+      throw error;
+    }
+  }
+
+  /** Without an `ending`, the turn is taken to have changed nothing. */
+  async #close(turn: OpenTurn, ending?: { written: string[]; aliveUntil?: number }): Promise<TurnChanges | undefined> {
+    const stacked = { id: turn.id, reverted: [] };
+    const folder = turnFolder(this.folder, turn.id);
+    try {
+      // The file is gone if the session was deleted meanwhile.
+      if (!ending || !existsSync(openTurnFile(this.folder))) return undefined;
+      const { record, addedBytes } = await recordTurn(this.store.cacheOf(turn.repository), turn, folder, ending);
+      if (record && changedFiles(record)) {
+        await writeStacks(this.folder, {
+          ...placed(await readStacks(this.folder), stacked, ["done"]),
+          root: record.root,
+        });
+      }
+      this.store.grew(addedBytes);
+      return record && new StoredTurn(stacked, folder, record).changes;
+    } catch (error) {
+      const changes = this.#fail(turn.id, error);
+      await this.#storeFailures().catch(() => {});
+      return changes;
+    } finally {
+      await rm(openTurnFile(this.folder), { force: true }).catch(() => {});
+    }
+  }
+
+  #fail(id: string, error: unknown): TurnChanges {
+    const stacked = { id, problem: messageOf(error), reverted: [] };
+    this.#unstored.push(stacked);
+    return new StoredTurn(stacked, "", undefined, stacked.problem).changes;
+  }
+
+  async #storeFailures(): Promise<void> {
+    if (this.#unstored.length === 0) return;
+    const stacks = await readStacks(this.folder);
+    await writeStacks(this.folder, { ...stacks, done: [...stacks.done, ...this.#unstored] });
+    this.#unstored = [];
+  }
+
+  async #restore(
+    stacks: Stacks,
+    direction: Direction,
+    turn: StoredTurn,
+    wanted: Step[],
+    shown: Set<number>,
+    host: RestoreHost,
+  ): Promise<RestoreResult> {
+    const root = turn.checkedRoot();
+    const checked = await checkSteps(root, wanted, host);
+    checked.steps = checked.steps.filter(({ position }) => shown.has(position));
+    const positions = (steps: Step[]) => steps.map(({ position }) => position);
+    const { stacked, changes } = turn;
+    const begun = { ...stacked, reverted: [...new Set([...stacked.reverted, ...positions(checked.steps)])] };
+    if (checked.steps.length > 0) {
+      // The record is now needed for the way back, so it starts a new life in the store.
+      await utimes(turn.folder, new Date(), new Date());
+      await turn.secure(checked.steps);
+      await writeStacks(this.folder, placed(stacks, begun, ["done", "undone"]));
+    }
+
+    const { taken, conflicts, failures } = await takeSteps(root, checked, host);
+    const files = describeTransitions(taken);
+    const finished = new Set(positions([...taken, ...checked.settled]));
+    const reverted =
+      direction === "undo"
+        ? [...new Set([...stacked.reverted, ...positions(taken)])]
+        : stacked.reverted.filter((position) => !finished.has(position));
+    const target = changes.problem ? [] : [sourceOf(direction === "undo" ? "redo" : "undo")];
+    const after =
+      failures.length > 0
+        ? placed(stacks, begun, ["done", "undone"])
+        : placed(stacks, { ...stacked, reverted }, target);
+    const result = { direction, turn: changes, files, conflicts: [...checked.conflicts, ...conflicts], failures };
+    const told = describeTransitions(
+      wanted.filter(({ position, wasBegun }) => finished.has(position) && (wasBegun || shown.has(position))),
+    );
+    const untold = told.length > 0 ? [...stacks.untold, sentenceForModel(direction, changes, told)] : stacks.untold;
+    await writeStacks(this.folder, { ...after, untold });
+    return result;
+  }
+
+  #exclusively<T>(act: (stacks: Stacks) => Promise<T>, waitMs = LEASE_WAIT_MS): Promise<T> {
+    return this.#serial.run(async () => {
+      await using _lease = await this.#lease(waitMs);
+      return await act(await readStacks(this.folder));
+    });
+  }
+
+  #needsSettling(): boolean {
+    return this.#unstored.length > 0 || existsSync(openTurnFile(this.folder));
+  }
+
+  /** Whoever takes the lease first finishes what a dead process, or a failed write, left undone. */
+  async #lease(waitMs: number): Promise<Lease> {
+    const lease = await leaseSession(this.folder, waitMs);
+    if (!lease) throw new Error("A turn of this session is still running. Wait for it, or stop it.");
+    try {
+      await this.#closeInterruptedTurn();
+      await this.#storeFailures();
+      return lease;
+    } catch (error) {
+      await lease.release();
+      throw error;
+    }
+  }
+
+  async #closeInterruptedTurn(): Promise<void> {
+    const turn = await readOpenTurn(this.folder);
+    if (!turn) return;
+    const isRecorded = (await readStacks(this.folder)).done.some(({ id }) => id === turn.id);
+    await this.#close(turn, isRecorded ? undefined : { written: [], aliveUntil: aliveUntil(this.folder) });
+  }
+}
+
+function shortened(prompt: string): string {
+  const characters = [...prompt.slice(0, 1000).trim().replace(/\s+/g, " ")];
+  return characters.length > MAX_LABEL_LENGTH
+    ? `${characters.slice(0, MAX_LABEL_LENGTH - 1).join("")}…`
+    : characters.join("");
+}

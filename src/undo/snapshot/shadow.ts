@@ -1,0 +1,107 @@
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { devNull } from "node:os";
+import { join } from "node:path";
+import type { HashAlgorithm } from "../tree/entry.js";
+import { type Name, namesIn, nulSeparated } from "../tree/names.js";
+import type { Git, WorkTree } from "./work-tree.js";
+
+const SUBMODULE_MODE = "160000";
+/** With these off, Git compares the bytes on disk, and runs no filter. */
+const RAW_ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding\n";
+
+/**
+ * A Git folder of our own, with a copy of the user's index and none of their settings. Git is quick at finding the
+ * files whose time stamps differ from an index, and here it can do so without touching the user's repository.
+ */
+export class Shadow {
+  readonly git: Git;
+
+  constructor(
+    private readonly folder: string,
+    private readonly workTree: WorkTree,
+  ) {
+    this.git = workTree.git({
+      GIT_DIR: folder,
+      GIT_WORK_TREE: workTree.repository.root,
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_CONFIG_GLOBAL: devNull,
+      GIT_CONFIG_COUNT: "0",
+    });
+  }
+
+  get indexFile(): string {
+    return join(this.folder, "index");
+  }
+
+  /** Returns the blob of each file that Git will watch, and the tracked names that it would overlook. */
+  async create(algorithm: HashAlgorithm): Promise<{ blobs: Map<Name, string>; unwatched: Name[]; isSplit: boolean }> {
+    this.#writeSettings(algorithm);
+    const sharedIndexes = this.#copyIndex();
+    await this.git([
+      "update-index",
+      "--no-split-index",
+      "--index-version=4",
+      "-q",
+      "--unmerged",
+      "--ignore-submodules",
+      "--refresh",
+    ]);
+    for (const file of sharedIndexes) rmSync(join(this.folder, file));
+
+    const blobs = new Map<Name, string>();
+    const unwatched = new Set<Name>();
+    for (const line of namesIn(await this.git(["ls-files", "-z", "--stage", "-v"]))) {
+      const tab = line.indexOf("\t");
+      const [tag, mode, blob = ""] = line.slice(0, tab).split(" ");
+      // The other tags mark conflicts, and the flags assume-unchanged and skip-worktree.
+      if (tag === "H" && mode !== SUBMODULE_MODE) blobs.set(line.slice(tab + 1), blob);
+      else unwatched.add(line.slice(tab + 1));
+    }
+    if (unwatched.size > 0)
+      await this.git(["update-index", "--force-remove", "-z", "--stdin"], nulSeparated([...unwatched]));
+    return { blobs, unwatched: [...unwatched], isSplit: sharedIndexes.length > 0 };
+  }
+
+  /** The indexed files that were touched in any way, or deleted. */
+  async touched(): Promise<Name[]> {
+    return namesIn(await this.git(["diff-files", "-z", "--name-only", "--no-ext-diff"]));
+  }
+
+  /** Whatever is not indexed, ignored or not. A folder with nothing indexed in it is listed alone. */
+  async others(): Promise<Name[]> {
+    const names = namesIn(await this.git(["ls-files", "-z", "--others", "--directory"]));
+    return names.map((name) => name.replace(/\/$/, ""));
+  }
+
+  #writeSettings(algorithm: HashAlgorithm): void {
+    for (const folder of ["objects/info", "refs", "info"]) {
+      mkdirSync(join(this.folder, folder), { recursive: true, mode: 0o700 });
+    }
+    // Modes are read from the disk. To Git, a change of mode is still a change of ctime.
+    const settings = "[core]\nrepositoryFormatVersion = 1\nfileMode = false\nsymlinks = false\n";
+    const files = {
+      HEAD: "ref: refs/heads/none\n",
+      config: `${settings}[extensions]\nobjectFormat = ${algorithm}\n`,
+      "info/attributes": RAW_ATTRIBUTES,
+      "objects/info/alternates": `${quoted(join(this.workTree.repository.commonDir, "objects"))}\n`,
+    };
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(this.folder, name), text, { mode: 0o600 });
+  }
+
+  #copyIndex(): string[] {
+    const { indexFile, repository } = this.workTree;
+    const stats = statSync(indexFile, { throwIfNoEntry: false });
+    if (!stats) return [];
+    copyFileSync(indexFile, this.indexFile);
+    chmodSync(this.indexFile, 0o600);
+    // Git distrusts the entries that are as new as the index, so the copy must not look newer.
+    utimesSync(this.indexFile, stats.atime, Math.floor(stats.mtimeMs / 1000));
+    const shared = readdirSync(repository.gitDir).filter((file) => file.startsWith("sharedindex."));
+    for (const file of shared) copyFileSync(join(repository.gitDir, file), join(this.folder, file));
+    return shared;
+  }
+}
+
+function quoted(path: string): string {
+  return `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+}
