@@ -1,11 +1,10 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { MIN_SECRET_CHARS } from "../base/redaction.js";
+import { isSecretName, MIN_SECRET_CHARS } from "../base/redaction.js";
 
 export const LOG_LEVELS = ["silent", "error", "warn", "info", "debug"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
-const SECRET_NAME = /key|token|secret|pass|auth|cred|cookie|session|signature/i;
 const LONG_VALUE_CHARS = 12;
 /** The newest are kept: 64 sessions with 16 servers of 4 secrets each. */
 const MAX_SECRETS = 4096;
@@ -43,7 +42,7 @@ export class Log {
   /** For headers and environment variables, of which many are ordinary words and paths that messages need too. */
   hideNamed(entries: Array<{ name: string; value: string }>): void {
     const secrets = entries.filter(
-      ({ name, value }) => SECRET_NAME.test(name) || (value.length >= LONG_VALUE_CHARS && !isAbsolute(value)),
+      ({ name, value }) => isSecretName(name) || (value.length >= LONG_VALUE_CHARS && !isAbsolute(value)),
     );
     this.hide(secrets.map(({ value }) => value));
   }

@@ -10,6 +10,14 @@ const TOKEN = /\b(Bearer\s+|sk-)[\w.~+/=*-]{6,}/gi;
 const URL_CREDENTIALS = /(:\/\/)[^/\s@]+@/g;
 const URL_QUERY = /(https?:\/\/[^\s?]{1,512}\?)[^\s,)]+/g;
 
+/** `content` is for a variable that holds a whole configuration file, such as OPENCODE_CONFIG_CONTENT. */
+const SECRET_NAME = /key|token|secret|pass|auth|cred|cookie|session|signature|content$/i;
+
+/** Whether the value of a header or environment variable with this name must stay out of messages. */
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name);
+}
+
 /** Codex's own diagnostic text as one line, without colours or anything that looks like a secret. */
 export function cleanDiagnostic(text: string): string {
   return stripVTControlCharacters(text)

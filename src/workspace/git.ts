@@ -43,33 +43,9 @@ export class GitError extends Error {
  * submodule's own filters unless they are kept out of it.
  */
 export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
-  // By bare name, Windows would first look for it in the workspace.
-  const program = findExecutable("git", { PATH: options.env?.PATH ?? process.env.PATH });
-  if (!program) throw new GitError("notInstalled", "Git is not on PATH. Install it.");
-  const { input, signal, timeoutMs = DEFAULT_TIMEOUT_MS, maxOutputBytes = DEFAULT_MAX_OUTPUT_BYTES } = options;
-  const settings = [...SETTINGS, ...(options.settings ?? [])];
-  if (!options.runsFilters) settings.push(...(await settingsAgainstFilters(cwd, options)));
-  const flags = ["--no-optional-locks", ...settings.flatMap((setting) => ["-c", setting])];
-  const inherited = Object.entries(process.env).filter(([name]) => !OTHER_REPOSITORY.test(name));
-  const env = { ...Object.fromEntries(inherited), ...OFFLINE, ...options.env };
-  const limits = { signal, timeout: timeoutMs, maxBuffer: maxOutputBytes };
-
-  return new Promise((resolve, reject) => {
-    const how = { cwd, env, ...limits, encoding: "buffer", windowsHide: true } as const;
-    const { stdin } = execFile(program, [...flags, ...args], how, (error, stdout, stderr) => {
-      const fail = (reason: GitError["reason"], what: string) =>
-        reject(
-          new GitError(reason, `git ${args[0]} ${what}`, typeof error?.code === "number" ? error.code : undefined),
-        );
-      if (signal?.aborted) reject(signal.reason);
-      else if (error?.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") fail("tooMuchOutput", "printed too much.");
-      else if (error?.killed) fail("timeout", `did not finish within ${timeoutMs / 1000} s in ${cwd}.`);
-      else if (error) fail("failed", `failed in ${cwd}: ${stderr.toString().trim() || error.code || error.signal}`);
-      else resolve(stdout);
-    });
-    // Ending a pipe takes a socket call, which Codex's sandbox denies. Destroying it does not.
-    stdin?.on("error", () => {}).write(input ?? "", () => stdin.destroy());
-  });
+  const label = `git ${args[0]}`;
+  const againstFilters = options.runsFilters ? [] : await settingsAgainstFilters(label, cwd, options);
+  return execute(label, cwd, args, { ...options, settings: [...(options.settings ?? []), ...againstFilters] });
 }
 
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
@@ -78,13 +54,7 @@ export async function git(cwd: string, args: string[], options?: GitOptions): Pr
 
 /** Git's answer without its last line break, or `undefined` where it has none. An unusable repository is an error. */
 export function askGit(cwd: string, args: string[], options?: GitOptions): Promise<string | undefined> {
-  return git(cwd, args, options).then(
-    (output) => output.replace(/\n$/, ""),
-    (error) => {
-      if (error instanceof GitError && error.exitCode === 1) return undefined;
-      throw error;
-    },
-  );
+  return git(cwd, args, options).then((output) => output.replace(/\n$/, ""), unlessNoAnswer);
 }
 
 export function commitOf(cwd: string, name: string, options?: GitOptions): Promise<string | undefined> {
@@ -96,12 +66,46 @@ export function fields(output: string): string[] {
   return output.split("\0").filter(Boolean);
 }
 
+function unlessNoAnswer(error: unknown): undefined {
+  if (error instanceof GitError && error.exitCode === 1) return undefined;
+  throw error;
+}
+
 /** Git has no switch for all filters, so each configured one is emptied by name. */
-async function settingsAgainstFilters(cwd: string, { env, signal, timeoutMs }: GitOptions): Promise<string[]> {
+async function settingsAgainstFilters(label: string, cwd: string, options: GitOptions): Promise<string[]> {
+  const { env, signal, timeoutMs } = options;
   const listing = ["config", "-z", "--name-only", "--get-regexp", "^filter\\."];
-  const names = fields((await askGit(cwd, listing, { env, signal, timeoutMs, runsFilters: true })) ?? "");
+  const output = await execute(label, cwd, listing, { env, signal, timeoutMs }).catch(unlessNoAnswer);
+  const names = fields(output?.toString() ?? "");
   // `-c` cannot spell a name with an equals sign, or one that is not UTF-8.
   const unspellable = names.find((name) => /[=\ufffd]/.test(name));
   if (unspellable) throw new GitError("failed", `The Git setting ${unspellable} cannot be turned off. Rename it.`);
   return names.map((name) => `${name}=`);
+}
+
+async function execute(label: string, cwd: string, args: string[], options: GitOptions): Promise<Buffer> {
+  // By bare name, Windows would first look for it in the workspace.
+  const program = findExecutable("git", { PATH: options.env?.PATH ?? process.env.PATH });
+  if (!program) throw new GitError("notInstalled", "Git is not on PATH. Install it.");
+  const { input, signal, timeoutMs = DEFAULT_TIMEOUT_MS, maxOutputBytes = DEFAULT_MAX_OUTPUT_BYTES } = options;
+  const settings = [...SETTINGS, ...(options.settings ?? [])];
+  const flags = ["--no-optional-locks", ...settings.flatMap((setting) => ["-c", setting])];
+  const inherited = Object.entries(process.env).filter(([name]) => !OTHER_REPOSITORY.test(name));
+  const env = { ...Object.fromEntries(inherited), ...OFFLINE, ...options.env };
+  const limits = { signal, timeout: timeoutMs, maxBuffer: maxOutputBytes };
+
+  return new Promise((resolve, reject) => {
+    const how = { cwd, env, ...limits, encoding: "buffer", windowsHide: true } as const;
+    const { stdin } = execFile(program, [...flags, ...args], how, (error, stdout, stderr) => {
+      const fail = (reason: GitError["reason"], what: string) =>
+        reject(new GitError(reason, `${label} ${what}`, typeof error?.code === "number" ? error.code : undefined));
+      if (signal?.aborted) reject(signal.reason);
+      else if (error?.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") fail("tooMuchOutput", "printed too much.");
+      else if (error?.killed) fail("timeout", `did not finish within ${timeoutMs / 1000} s in ${cwd}.`);
+      else if (error) fail("failed", `failed in ${cwd}: ${stderr.toString().trim() || error.code || error.signal}`);
+      else resolve(stdout);
+    });
+    // Ending a pipe takes a socket call, which Codex's sandbox denies. Destroying it does not.
+    stdin?.on("error", () => {}).write(input ?? "", () => stdin.destroy());
+  });
 }

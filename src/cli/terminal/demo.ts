@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { call, createTestProfile, patch, run, type Step, say, type TestProfile } from "../../testing/index.js";
 import { findExecutable } from "../../workspace/executable.js";
 import { git } from "../../workspace/git.js";
-import { AgentProcess } from "./agent-process.js";
+import { OwnAgent } from "./own-agent.js";
 import { Screen } from "./screen.js";
 
 const FILES = {
@@ -50,7 +50,7 @@ export async function demo(agentArgs: string[]): Promise<void> {
   );
 
   const turn = async (prompt: string, steps: Step[], resume?: string) => {
-    await using agent = new AgentProcess({
+    await using agent = new OwnAgent({
       args: agentArgs,
       env: profile.env,
       screen,
@@ -60,7 +60,7 @@ export async function demo(agentArgs: string[]): Promise<void> {
         return "allow_once";
       },
     });
-    const sessionId = await agent.open(profile.workspace, { resume });
+    const sessionId = await agent.start(profile.workspace, resume);
     profile.model.script(...steps);
     const { stopReason, error } = await agent.prompt(prompt);
     if (stopReason !== "end_turn") throw new Error(`The demo's turn failed: ${error?.message ?? stopReason}`);

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline/promises";
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import { Serial } from "../../base/waiting.js";
-import { AgentProcess } from "./agent-process.js";
+import { OwnAgent } from "./own-agent.js";
 import { Screen } from "./screen.js";
 
 const EXIT_FAILED = 1;
@@ -26,16 +26,13 @@ export async function run(prompt: string, { agentArgs, resume, model, mode }: Ru
   process.stdout.on("error", () => interruption.abort());
 
   const questions = new Serial();
-  await using agent = new AgentProcess({
+  await using agent = new OwnAgent({
     args: ["--log-level=silent", ...agentArgs],
     env: process.env,
     screen,
     choose: (request, signal) => questions.run(() => ask(screen, request, signal, interrupt)),
   });
-  const sessionId = await agent.open(process.cwd(), {
-    resume: resume?.trim().toLowerCase(),
-    settings: { model, mode },
-  });
+  const sessionId = await agent.start(process.cwd(), resume?.trim().toLowerCase(), { model, mode });
   if (interruption.signal.aborted) return EXIT_CANCELLED;
   const { stopReason, error } = await agent.prompt(prompt, interruption.signal);
 

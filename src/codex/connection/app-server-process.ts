@@ -1,17 +1,12 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { Child, type ChildOptions } from "../../base/child.js";
 import { messageOf } from "../../base/errors.js";
 import { cleanDiagnostic } from "../../base/redaction.js";
-import { deferred, settlesWithin } from "../../base/waiting.js";
 import { CodexError } from "../../rpc/errors.js";
-import { LineSplitter } from "../../rpc/lines.js";
 import { streamTransport, type Transport } from "../../rpc/transport.js";
 import { bundledCodexPath } from "../binary.js";
 
 /** Codex takes about 2.3 s to stop a stdio MCP server. */
 const EXIT_GRACE_MS = 5_000;
-const LAST_WORDS_GRACE_MS = 200;
-const KEPT_STDERR_LINES = 20;
-const MAX_STDERR_LINE_BYTES = 16 * 1024;
 const ROUTINE_STDERR = /^(\d{4}-\d\d-\d\dT|WARNING: )/;
 
 export interface LaunchOptions {
@@ -30,47 +25,26 @@ export interface LaunchOptions {
 /** Spawns an app-server and speaks to it on stdio. */
 export function childTransport(options: LaunchOptions, maxFrameBytes?: number): Transport {
   const [command, args] = commandLine(options);
-  const child = launch(command, args, options.env);
-
-  const lastWords: string[] = [];
   let hasBacktrace = false;
-  const line = (text: string) => {
-    hasBacktrace ||= text.startsWith("Stack backtrace:");
-    const clean = cleanDiagnostic(text);
+  const stderr = (line: string) => {
+    hasBacktrace ||= line.startsWith("Stack backtrace:");
+    const clean = cleanDiagnostic(line);
     options.onStderr?.(clean);
-    if (clean && !hasBacktrace && !ROUTINE_STDERR.test(clean) && lastWords.push(clean) > KEPT_STDERR_LINES)
-      lastWords.shift();
+    return hasBacktrace || ROUTINE_STDERR.test(clean) ? undefined : clean;
   };
-  const stderr = new LineSplitter({ line, tooLong() {} }, MAX_STDERR_LINE_BYTES);
-  const stderrEnded = deferred();
-  child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk)).on("close", stderrEnded.resolve);
-
-  const exited = deferred<CodexError>();
-  child.on("error", (cause) => exited.resolve(launchFailure(command, cause)));
-  child.on("exit", async (code, signal) => {
-    // A surviving grandchild may hold stderr open.
-    await settlesWithin(stderrEnded.promise, LAST_WORDS_GRACE_MS);
-    stderr.end();
-    const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
-    exited.resolve(new CodexError("connectionLost", `Codex ${how}. ${lastWords.join(" ")}`.trim()));
-  });
-
-  const close = async () => {
-    child.stdin.end();
-    child.stdout.resume();
-    // A stopped process must run again to end its commands, which SIGKILL would orphan.
-    if (process.platform !== "win32") child.kill("SIGCONT");
-    if (!(await settlesWithin(exited.promise, EXIT_GRACE_MS))) child.kill("SIGKILL");
-    await exited.promise;
-    child.stdout.destroy();
-    child.stderr.destroy();
-  };
+  const child = launch(command, args, { env: options.env, stderr });
+  const exited = child.exited.then(({ description, startError }) =>
+    startError
+      ? launchFailure(command, startError)
+      : new CodexError("connectionLost", `Codex ${description}. ${child.stderrTail.join(" ")}`.trim()),
+  );
+  const close = () => child.end(EXIT_GRACE_MS);
 
   const streams = streamTransport(child.stdout, child.stdin, maxFrameBytes);
   return {
     ...streams,
     start(receiver) {
-      void exited.promise.then((reason) => receiver.closed(reason));
+      void exited.then((reason) => receiver.closed(reason));
       streams.start({
         frame: (text) => receiver.frame(text),
         // When the pipes end, the exit that follows explains more.
@@ -81,10 +55,9 @@ export function childTransport(options: LaunchOptions, maxFrameBytes?: number): 
   };
 }
 
-function launch(command: string, args: string[], env: NodeJS.ProcessEnv | undefined): ChildProcessWithoutNullStreams {
+function launch(command: string, args: string[], options: ChildOptions): Child {
   try {
-    // In a group of its own, Codex does not get the terminal's Ctrl-C. It still exits when its stdin closes.
-    return spawn(command, args, { env, windowsHide: true, detached: process.platform !== "win32" });
+    return new Child(command, args, options);
   } catch (cause) {
     throw launchFailure(command, cause);
   }

@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { Child } from "../../base/child.js";
 import { type CommandLine, DELEGATED_MARK, jobsFolder } from "../places.js";
 import { accessTo, confined, contains, isSandboxed, type Permissions, withAccess, withNetwork } from "../sandbox.js";
 import { type Agent, neededEnvVars } from "./catalog.js";
-import { AgentProcess } from "./process.js";
 import { configureSecondCodex, type SessionOptions } from "./second-codex.js";
 
 /** What Codex gives every MCP server. */
@@ -20,7 +20,7 @@ export interface Assignment {
 
 /** Starts an agent's program within the permissions. */
 export interface Launcher {
-  start(args: string[]): AgentProcess;
+  start(args: string[]): Child;
   options: SessionOptions;
   cleanUp(): Promise<void>;
 }
@@ -29,8 +29,10 @@ export async function prepareLauncher({ agent, permissions, cwd, codexHome }: As
   const own = neededEnvVars([agent]);
   const inherited = Object.entries(process.env).filter(([name]) => BASIC_ENV_VARS.test(name) || own.includes(name));
   const env = { ...Object.fromEntries(inherited), ...agent.env, [DELEGATED_MARK]: "1" };
+  const startChild = ([program, ...args]: CommandLine, moreEnv?: NodeJS.ProcessEnv) =>
+    new Child(program, args, { cwd, env: { ...env, ...moreEnv }, endsGroup: true });
   const direct: Launcher = {
-    start: (args) => new AgentProcess([...agent.command, ...args], cwd, env),
+    start: (args) => startChild([...agent.command, ...args]),
     options: {},
     cleanUp: async () => {},
   };
@@ -45,8 +47,7 @@ export async function prepareLauncher({ agent, permissions, cwd, codexHome }: As
 
   if (agent.protocol === "codex") {
     const codex = await configureSecondCodex(bound, cwd);
-    const start = (args: string[]) =>
-      new AgentProcess([...agent.command, ...args, ...codex.args], cwd, { ...env, ...codex.env });
+    const start = (args: string[]) => startChild([...agent.command, ...args, ...codex.args], codex.env);
     return { ...direct, start, options: codex.options };
   }
   if (!isSandboxed(bound)) return direct;
@@ -64,7 +65,7 @@ export async function prepareLauncher({ agent, permissions, cwd, codexHome }: As
   const wrap = (command: CommandLine) => confined(withAccess(writable, "read", readable), command);
   return {
     ...direct,
-    start: (args) => new AgentProcess(wrap([...agent.command, ...args]), cwd, { ...env, TMPDIR: scratch }),
+    start: (args) => startChild(wrap([...agent.command, ...args]), { TMPDIR: scratch }),
     cleanUp: () => rm(scratch, { recursive: true, force: true }),
   };
 }

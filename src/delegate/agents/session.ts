@@ -1,6 +1,8 @@
 import { text } from "node:stream/consumers";
+import { AgentError, SIGN_IN_NEEDED } from "../../acp-client/errors.js";
+import type { Child } from "../../base/child.js";
 import { messageOf } from "../../base/errors.js";
-import { cleanDiagnostic, MIN_SECRET_CHARS } from "../../base/redaction.js";
+import { cleanDiagnostic, isSecretName, MIN_SECRET_CHARS } from "../../base/redaction.js";
 import { abortable, settlesWithin } from "../../base/waiting.js";
 import { isOlder } from "../../codex/version.js";
 import { AcpDriver } from "../drivers/acp.js";
@@ -9,15 +11,15 @@ import { ZCodeDriver } from "../drivers/zcode.js";
 import { isSandboxed, writesAnywhere } from "../sandbox.js";
 import type { Agent } from "./catalog.js";
 import { type Assignment, type Launcher, prepareLauncher } from "./launch.js";
-import type { AgentProcess } from "./process.js";
 
 /** A first start may migrate a database or fetch a model list. */
 const START_TIMEOUT_MS = 180_000;
+const EXIT_GRACE_MS = 3_000;
 const STOP_GRACE_MS = 5_000;
 const PARTING_TIMEOUT_MS = 30_000;
 const EXIT_EXPLAINS_MS = 1_000;
 const MAX_ERROR_CHARACTERS = 2_000;
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|CONTENT/i;
+const SHOWN_STDERR_LINES = 8;
 
 export interface Opening extends Omit<Parameters<Driver["open"]>[0], "cwd"> {
   model?: string;
@@ -28,13 +30,13 @@ export interface Opening extends Omit<Parameters<Driver["open"]>[0], "cwd"> {
 export class AgentSession {
   version: string | undefined;
   #launcher: Promise<Launcher> | undefined;
-  #process: AgentProcess | undefined;
+  #process: Child | undefined;
   #driver: Driver | undefined;
   #answer: Promise<string> | undefined;
 
   constructor(
     private readonly assignment: Assignment,
-    private readonly observer: Observer & { started(process: AgentProcess): void | Promise<void> },
+    private readonly observer: Observer & { started(process: Child): void | Promise<void> },
     private readonly signal: AbortSignal,
   ) {}
 
@@ -62,7 +64,7 @@ export class AgentSession {
     const ignoresStop = mustStop && !(await settlesWithin(driver.stop(), STOP_GRACE_MS));
     const launcher = await this.#launcher?.catch(() => undefined);
     if (driver?.sessionId) await settlesWithin(selectAll(driver, launcher?.options.after ?? {}), PARTING_TIMEOUT_MS);
-    await this.#process?.end(ignoresStop ? 0 : undefined);
+    await this.#process?.end(ignoresStop ? 0 : EXIT_GRACE_MS);
     await launcher?.cleanUp().catch(() => {});
   }
 
@@ -73,19 +75,19 @@ export class AgentSession {
     // ZCode's protocol has no handshake that would name a version.
     if (agent.protocol === "zcode") {
       const asked = await this.#start(launcher, ["--version"]);
-      this.#requireVersion(/\d+\.\d+\.\d+/.exec(await text(asked.child.stdout))?.[0]);
-      await asked.end();
+      this.#requireVersion(/\d+\.\d+\.\d+/.exec(await text(asked.stdout))?.[0]);
+      await asked.end(EXIT_GRACE_MS);
     }
-    const { child } = await this.#start(launcher, agent.args);
+    const child = await this.#start(launcher, agent.args);
     const driver = new (agent.protocol === "zcode" ? ZCodeDriver : AcpDriver)(child, this.#policy(), this.observer);
     this.#driver = driver;
-    if (driver instanceof AcpDriver) this.#requireVersion(await driver.initialize());
+    if (driver instanceof AcpDriver) this.#requireVersion(await driver.initialize("codex-bridge-delegate", 1));
     await driver.open({ ...session, cwd });
     await selectAll(driver, { ...launcher.options.during, model, effort });
     return driver;
   }
 
-  async #start(launcher: Launcher, args: string[]): Promise<AgentProcess> {
+  async #start(launcher: Launcher, args: string[]): Promise<Child> {
     this.signal.throwIfAborted();
     const started = launcher.start(args);
     this.#process = started;
@@ -121,20 +123,24 @@ export class AgentSession {
 
   async #explain(error: unknown): Promise<string> {
     const { title, signInHint, installHint } = this.assignment.agent;
-    if (error instanceof SignedOutError) return `${title} is signed out (${error.message}). ${signInHint}`;
+    const isSignedOut =
+      error instanceof SignedOutError || (error instanceof AgentError && error.code === SIGN_IN_NEEDED);
+    if (isSignedOut) return `${title} is signed out (${error.message}). ${signInHint}`;
     const running = this.#process;
     if (!running || !this.#driver?.isClosed || !(await settlesWithin(running.exited, EXIT_EXPLAINS_MS))) {
       return `${title} failed: ${messageOf(error).replace(/\.?$/, ".")}`;
     }
+    const { description } = await running.exited;
     // Once it has worked on the task, its stderr may hold a tool's output.
-    if (this.#answer) return `${title} ${await running.exited} before it finished. The task was not sent again.`;
-    return `${title} ${await running.exited} while starting: ${running.lastWords.join("\n")}\nIf it is outdated: ${installHint}`;
+    if (this.#answer) return `${title} ${description} before it finished. The task was not sent again.`;
+    const lastLines = running.stderrTail.slice(-SHOWN_STDERR_LINES).join("\n");
+    return `${title} ${description} while starting: ${lastLines}\nIf it is outdated: ${installHint}`;
   }
 }
 
 function redact(message: string, { env }: Agent): string {
   const secrets = Object.entries({ ...process.env, ...env }).flatMap(([name, value = ""]) =>
-    SECRET_NAME.test(name) && value.length >= MIN_SECRET_CHARS ? [value] : [],
+    isSecretName(name) && value.length >= MIN_SECRET_CHARS ? [value] : [],
   );
   return cleanDiagnostic(secrets.reduce((result, secret) => result.replaceAll(secret, "[redacted]"), message));
 }

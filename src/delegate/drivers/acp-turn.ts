@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { SessionUpdate } from "../../acp-client/messages.js";
 import { deferred } from "../../base/waiting.js";
 import type { Observer } from "./driver.js";
 
@@ -23,7 +24,7 @@ const Block = z.object({ text: z.string().catch("") });
 const optional = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 
 /** The parts of a session update that matter here, in ACP v1 and v2 alike. */
-export const Update = z.object({
+const Update = z.object({
   sessionUpdate: z.string(),
   messageId: optional(z.string()),
   content: optional(z.union([z.array(Block), Block.transform((block) => [block])])),
@@ -31,20 +32,15 @@ export const Update = z.object({
   kind: optional(z.string()),
   status: optional(z.string()),
   locations: optional(z.array(z.object({ path: z.string() }))),
-  state: optional(z.string()),
-  stopReason: optional(z.string()),
-  error: optional(z.object({ code: z.number().optional(), message: z.string() })),
 });
 type Update = z.infer<typeof Update>;
 
-export type Ending = Pick<Update, "stopReason" | "error">;
-
 /** Follows one prompt's updates. It keeps the last message, and reports tool calls as progress. */
 export class AcpTurn {
-  readonly ended = deferred<Ending>();
+  /** Rejects when the message passes its limit. */
+  readonly overflow = deferred<never>();
   answer = "";
   #openMessage: string | undefined;
-  #isRunning = false;
   readonly #tools = new Map<string, { kind?: string; announced?: boolean }>();
 
   constructor(private readonly observer: Observer) {}
@@ -53,15 +49,11 @@ export class AcpTurn {
     return this.#tools.get(toolCallId)?.kind;
   }
 
-  observe(update: Update): void {
+  observe(received: SessionUpdate): void {
+    const update = Update.parse(received);
     this.observer.activity();
     if (/^agent_message(_chunk)?$/.test(update.sessionUpdate)) this.#message(update);
     else if (/^tool_call(_update)?$/.test(update.sessionUpdate)) this.#toolCall(update);
-    else if (update.sessionUpdate === "state_update") {
-      // An idle state from before the prompt may still be on its way.
-      if (update.state === "running") this.#isRunning = true;
-      else if (update.state === "idle" && this.#isRunning) this.ended.resolve({ stopReason: "end_turn", ...update });
-    }
   }
 
   #message({ sessionUpdate, messageId = "", content = [] }: Update): void {
@@ -73,7 +65,7 @@ export class AcpTurn {
     this.answer = isOpen && sessionUpdate.endsWith("_chunk") ? this.answer + text : text;
     if (this.answer.length <= MAX_MESSAGE_CHARACTERS) return;
     this.answer = "";
-    this.ended.reject(new Error(`its message is longer than ${MAX_MESSAGE_CHARACTERS} characters`));
+    this.overflow.reject(new Error(`its message is longer than ${MAX_MESSAGE_CHARACTERS} characters`));
   }
 
   #toolCall({ toolCallId = "", kind, status = "pending", locations }: Update): void {

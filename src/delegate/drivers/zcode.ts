@@ -1,7 +1,7 @@
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import * as z from "zod";
+import type { Child } from "../../base/child.js";
 import { isRecord } from "../../base/json.js";
 import { deferred, settlesWithin } from "../../base/waiting.js";
 import { CodexError, RpcError } from "../../rpc/errors.js";
@@ -42,7 +42,7 @@ export class ZCodeDriver implements Driver {
   readonly #peer: Peer;
 
   constructor(
-    { stdin, stdout }: ChildProcessWithoutNullStreams,
+    { stdin, stdout }: Child,
     private policy: Policy,
     private readonly observer: Observer,
   ) {

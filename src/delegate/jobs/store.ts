@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { acquireLease, isLeaseHeld, type Lease } from "../../storage/lease.js";
 import { readVersioned, StorageError } from "../../storage/versioned-file.js";
-import { terminate } from "../agents/process.js";
 import { dataFolder, digest, jobsFolder } from "../places.js";
+import { endOrphan } from "./orphan.js";
 import { ANSWER_FORMAT, JOB_FORMAT, type Job } from "./record.js";
 
 const MAX_STORED_JOBS = 10_000;
@@ -131,7 +131,7 @@ export class JobStore {
     // The worker may have finished between the two looks.
     const job = await stored();
     if (job?.status !== "running") return job;
-    if (job.process) await terminate(job.process);
+    if (job.process) await endOrphan(job.process);
     const outcome = job.phase === "starting" ? "The task was not sent." : "The task may be partly done.";
     return { ...job, status: "failed", phase: "done", error: `The job's worker died. ${outcome}` };
   }

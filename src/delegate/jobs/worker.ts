@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { json } from "node:stream/consumers";
 import { messageOf } from "../../base/errors.js";
 import type { Lease } from "../../storage/lease.js";
+import { identify } from "../../storage/process-identity.js";
 import type { Assignment } from "../agents/launch.js";
 import { AgentSession, type Opening } from "../agents/session.js";
 import { Journal } from "./journal.js";
@@ -78,7 +79,7 @@ async function work(order: Order, journal: Journal, signal: AbortSignal): Promis
   const observer: ConstructorParameters<typeof AgentSession>[1] = {
     activity: () => journal.activity(),
     progress: (line) => journal.progress(line),
-    started: ({ identity }) => journal.save({ process: identity }),
+    started: ({ pid }) => journal.save({ process: identify(pid ?? 0) }),
   };
   const session = new AgentSession(order, observer, signal);
   try {
