@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, chmodSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createTestProfile } from "codex-bridge/testing";
 import { beforeEach, describe, expect, test } from "vitest";
@@ -53,6 +53,9 @@ function program(name, script) {
   return join(profile.root, "bin", name);
 }
 
+const onTmpfs = (options) =>
+  `set -- unshare --mount sh -c 'mount -t tmpfs -o ${options} none "$CODEX_HOME" && exec "$@"' sh "$@"`;
+
 const withNeovim = (script) => {
   program("nvim", script);
   return { PATH: join(profile.root, "bin") + delimiter + process.env.PATH };
@@ -91,6 +94,30 @@ describe("doctor", { tags: ["network-namespace"] }, () => {
       codex: finding("error", message, fix),
       ...Object.fromEntries(["config", "sign-in", "sandbox", "plugin"].map((check) => [check, finding("skipped")])),
     });
+  });
+
+  // In a further user namespace, not even root overrules a file's mode.
+  const UNPRIVILEGED = 'set -- unshare --user "$@"';
+  test.each([
+    ["a read-only folder", `chmod 500 "$CODEX_HOME" && ${UNPRIVILEGED}`, "codex is read-only", "permissions"],
+    [
+      "a read-only database",
+      `(umask 277 && : > "$CODEX_HOME/state_5.sqlite") && ${UNPRIVILEGED}`,
+      "state_5.sqlite is read-only",
+      "permissions",
+    ],
+    ["a read-only file system", onTmpfs("ro"), "read-only file system", "Mount it writable"],
+    ["a full disk", onTmpfs("nr_inodes=1"), "no room left", "Free some space"],
+  ])("%s in CODEX_HOME is named as the cause", { tags: ["loopback-namespace"] }, async (_, before, cause, fix) => {
+    const { exit, codex } = await doctor({ before }).finally(() => chmodSync(profile.codexHome, 0o700));
+    expect([exit, codex]).toEqual([1, finding("error", cause, fix)]);
+    expect(codex.message).toContain("CODEX_HOME");
+    expect(codex.fix).not.toContain("CODEX_PATH");
+  });
+
+  test("a Codex that a flag keeps from starting does not blame CODEX_PATH", async () => {
+    const { codex } = await doctor({ args: ["--codex-arg=--no-such-flag"] });
+    expect(codex).toEqual(finding("error", "--no-such-flag", "Correct your flags."));
   });
 
   test("a broken config.toml is an error with its line", async () => {

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { Backend } from "../../acp/backend.js";
 import { LOG_LEVELS, Log, type LogLevel } from "../../acp/log.js";
@@ -8,6 +7,7 @@ import type { ConnectOptions } from "../../codex/connection/options.js";
 import { DEFAULT_MAX_FRAME_BYTES } from "../../rpc/lines.js";
 import { addCodexOptions, CODEX_FLAGS, type CodexFlags, codexArguments, connectOptions } from "../codex-options.js";
 import { ownInvocation } from "../invocation.js";
+import { readTokenFile } from "./token-file.js";
 
 /** A longer time would overflow Node's timers, and a longer frame its strings. */
 const MAX_SECONDS = 2_000_000;
@@ -132,8 +132,8 @@ function localOptions(flags: Flags): ConnectOptions {
 }
 
 function remoteOptions({ connect: url, tokenFile, allowInsecureToken }: Flags): ConnectOptions {
-  const token = tokenFile ? readFileSync(tokenFile, "utf8") : process.env.CODEX_CONNECT_TOKEN;
-  return { url, token: token?.trim() || undefined, allowInsecureToken };
+  const token = tokenFile === undefined ? process.env.CODEX_CONNECT_TOKEN?.trim() : readTokenFile(tokenFile);
+  return { url, token: token || undefined, allowInsecureToken };
 }
 
 function positive(max: number, isWhole = false): (text: string) => number {

@@ -8,7 +8,8 @@ import type { LaunchOptions } from "../../codex/connection/app-server-process.js
 import { PINNED_CODEX_VERSION } from "../../codex/generated/methods.js";
 import type { ConfigWarningNotification } from "../../codex/generated/protocol.js";
 import type { Method } from "../../codex/protocol.js";
-import { type CodexFlags, connectOptions } from "../codex-options.js";
+import { type CodexFlags, codexArguments, connectOptions } from "../codex-options.js";
+import { codexHomeProblem } from "./codex-home.js";
 import { error, type Finding, named, type Outcome, ok, skipped, warning } from "./finding.js";
 import { checkPlugin } from "./plugin.js";
 import { checkSandbox } from "./sandbox.js";
@@ -35,6 +36,8 @@ const NEEDS_CONFIG = skipped("This needs a valid configuration.");
 
 /** Starts Codex as the agent would, but opens no thread: that would start MCP servers and call the model's host. */
 export async function checkCodex(flags: CodexFlags): Promise<Finding[]> {
+  const homeProblem = codexHomeProblem();
+  if (homeProblem) return withoutCodex(homeProblem);
   const warnings: ConfigWarningNotification[] = [];
   let options: LaunchOptions;
   let codex: Codex<Method>;
@@ -50,8 +53,7 @@ export async function checkCodex(flags: CodexFlags): Promise<Finding[]> {
       },
     });
   } catch (cause) {
-    const waiting = (["config", "sign-in", "sandbox", "plugin"] as const).flatMap((check) => named(check, NEEDS_CODEX));
-    return [...named("codex", startFailure(messageOf(cause))), ...waiting];
+    return withoutCodex(startFailure(messageOf(cause), flags));
   }
   await using _ = codex;
   const config = await checkConfig(codex, warnings);
@@ -65,7 +67,12 @@ export async function checkCodex(flags: CodexFlags): Promise<Finding[]> {
   ];
 }
 
-function startFailure(message: string): Outcome {
+function withoutCodex(problem: Outcome): Finding[] {
+  const waiting = (["config", "sign-in", "sandbox", "plugin"] as const).flatMap((check) => named(check, NEEDS_CODEX));
+  return [...named("codex", problem), ...waiting];
+}
+
+function startFailure(message: string, flags: CodexFlags): Outcome {
   if (message.includes("CODEX_HOME")) {
     return error(message, "Create the folder that CODEX_HOME names, or unset that variable.");
   }
@@ -74,10 +81,13 @@ function startFailure(message: string): Outcome {
   if (message.includes("CODEX_ACP_CACHE_DIR") || message.includes("runtime cache")) {
     return error(message, "Do as that says. The next start extracts the runtime again.");
   }
-  return error(
-    message,
-    "Correct CODEX_PATH, CODEX_APP_SERVER_PATH or your flags. Without them the bundled Codex runs.",
-  );
+  // Only what the user has set can be to blame.
+  const suspects = [
+    ...["CODEX_PATH", "CODEX_APP_SERVER_PATH"].filter((name) => process.env[name]?.trim()),
+    ...(codexArguments(flags).length > 0 ? ["your flags"] : []),
+  ];
+  if (suspects.length === 0) return error(message, "Correct what Codex names, or else install codex-bridge again.");
+  return error(message, `Correct ${suspects.join(" or ")}. By default, the bundled Codex runs.`);
 }
 
 function describe({ server }: Codex<Method>, { codexPath, appServerPath }: LaunchOptions): Outcome {
