@@ -1,0 +1,2 @@
+# The agent in the real Zed.
+npm run --silent test:editors

@@ -1,0 +1,240 @@
+import { spawn } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { startDesktop, stop } from "./desktop.mjs";
+import { createProject } from "./project.mjs";
+import { until } from "./until.mjs";
+
+/** The folder into which conda-forge's `zed` is installed. */
+const PREFIX = process.env.ZED_PREFIX ?? resolve(import.meta.dirname, "../../../.cache/zed");
+const PROGRAM = join(PREFIX, "lib/zed/zed-editor");
+const VULKAN_DRIVERS = "/usr/share/vulkan/icd.d";
+/** Zed's default. */
+const PANEL_WIDTH = 640;
+
+const SETTINGS = {
+  session: { trust_all_worktrees: true },
+  theme: "One Light",
+  title_bar: { show_onboarding_banner: false, show_sign_in: false },
+  enable_language_server: false,
+  cursor_blink: false,
+  edit_predictions: { provider: "none" },
+  auto_update: false,
+  auto_install_extensions: { html: false },
+  telemetry: { diagnostics: false, metrics: false },
+};
+
+/** The actions that `zed.act` can run. Each is bound to a key. */
+const ACTIONS = {
+  newThread: ["agent::NewExternalAgentThread", { agent: { custom: { name: "codex-bridge" } } }],
+  allow: "agent::AllowOnce",
+  reject: "agent::RejectOnce",
+  history: "agent::OpenHistory",
+  follow: "agent::Follow",
+  toggleFocus: "agent::ToggleFocus",
+  toggleFiles: "workspace::ToggleLeftDock",
+};
+const keyOf = (action) => ["ctrl", "shift", `F${Object.keys(ACTIONS).indexOf(action) + 1}`];
+
+/**
+ * Opens the real Zed on a new project, with a thread ready for its first prompt. It takes the options of
+ * `createProject`, and also `open` (a file to show), `settings` (Zed's), `entry` (merged into the agent's entry in
+ * them), `width` and `height`.
+ */
+export async function openZed({ open, settings, entry, width = 1280, height = 920, ...options } = {}) {
+  if (!existsSync(PROGRAM)) throw new Error(`No Zed in ${PREFIX}. Run .ci/tools/zed.sh, or set ZED_PREFIX.`);
+  const project = await createProject("zed", options);
+  configure(project, settings, entry);
+  const desktop = await startDesktop({ width, height, env: project.env });
+  const zed = new Zed(project, desktop, { x: width - PANEL_WIDTH, y: 0, width: PANEL_WIDTH, height });
+  try {
+    await zed.start(open);
+    await zed.newThread();
+  } catch (error) {
+    await zed.close();
+    throw error;
+  }
+  return zed;
+}
+
+function configure({ env, snippet }, settings, entry) {
+  const folder = join(env.HOME, ".config/zed");
+  const printed = JSON.parse(snippet);
+  Object.assign(printed.agent_servers["codex-bridge"], entry);
+  const bindings = Object.entries(ACTIONS).map(([name, action]) => [keyOf(name).join("-").toLowerCase(), action]);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "settings.json"), JSON.stringify({ ...SETTINGS, ...printed, ...settings }));
+  writeFileSync(join(folder, "keymap.json"), JSON.stringify([{ bindings: Object.fromEntries(bindings) }]));
+}
+
+/** Also has the fields of its project, such as `model`, `frames`, `cwd` and `read`. */
+class Zed {
+  #desktop;
+  #process;
+
+  constructor(project, desktop, panel) {
+    Object.assign(this, project);
+    this.#desktop = desktop;
+    /** The area of the agent's panel. */
+    this.panel = panel;
+    /** The area beside it. */
+    this.editor = { ...panel, x: 0, width: panel.x };
+  }
+
+  async start(file) {
+    const runtime = join(this.profile.root, "runtime");
+    mkdirSync(runtime, { recursive: true, mode: 0o700 });
+    const software = readdirSync(VULKAN_DRIVERS).find((name) => name.startsWith("lvp_icd"));
+    const env = {
+      ...this.#desktop.env,
+      XDG_RUNTIME_DIR: runtime,
+      XKB_CONFIG_ROOT: "/usr/share/X11/xkb",
+      VK_ICD_FILENAMES: join(VULKAN_DRIVERS, software),
+      LP_NUM_THREADS: "1",
+      ZED_ALLOW_EMULATED_GPU: "1",
+      ZED_ALLOW_ROOT: "true",
+    };
+    this.#process = spawn(PROGRAM, [this.cwd, ...(file ? [join(this.cwd, file)] : [])], { env, stdio: "ignore" });
+    const title = () => this.#desktop.xdotool("getactivewindow", "getwindowname").catch(() => "");
+    await until(
+      async () => (await title()).includes(file?.split("/").at(-1) ?? "shop"),
+      () => "Zed's window",
+      250,
+    );
+    await this.see("shop", { x: 0, y: 0, width: 300, height: 34 });
+  }
+
+  async quit() {
+    if (this.#process) await stop(this.#process);
+  }
+
+  /** Resolves with the response to `session/new`, once the thread takes keys. */
+  async newThread() {
+    await this.act("newThread");
+    const response = await this.frames.responseTo(await this.frames.next("session/new"));
+    if (response.result) await this.see("to include context");
+    return response;
+  }
+
+  /** Restarts Zed, and opens a thread from its history. Resolves with the response to `session/load`. */
+  async reopen(title) {
+    await this.quit();
+    await this.start();
+    await this.act("newThread");
+    await this.see("to include context");
+    await this.act("history");
+    await this.click(title);
+    return this.frames.responseTo(await this.frames.next("session/load"));
+  }
+
+  /** Types a prompt and sends it. `ended()` waits for its response. */
+  async send(text) {
+    // The space closes the menu of slash commands, which would take the Return.
+    await this.type(text.startsWith("/") ? `${text} ` : text);
+    return this.submit();
+  }
+
+  async submit() {
+    await this.press("Return");
+    const request = await this.frames.next("session/prompt");
+    return { request, ended: () => this.frames.responseTo(request) };
+  }
+
+  /** Sends a prompt, and resolves with its response. */
+  async prompt(text) {
+    return (await this.send(text)).ended();
+  }
+
+  /** Waits for the next permission request, and clicks the button whose label has this text. */
+  async answer(label) {
+    const request = await this.frames.next("session/request_permission");
+    await this.click(label);
+    return (await this.frames.responseTo(request)).result.outcome;
+  }
+
+  /** Clicks Stop, at the end of the pickers' row. It is there only if they fit the panel. */
+  stop() {
+    return this.click({ x: this.panel.x + PANEL_WIDTH - 19, y: this.panel.height - 50 });
+  }
+
+  type(text) {
+    return this.#desktop.xdotool("type", "--delay", "0", "--", text);
+  }
+
+  /** Keys by their X names, such as `Escape` or `ctrl+s`. */
+  press(...keys) {
+    return this.#desktop.xdotool("key", ...keys);
+  }
+
+  act(action) {
+    return this.press(keyOf(action).join("+"));
+  }
+
+  /** Clicks the last place where the text shows, or a point. */
+  async click(target, area) {
+    const { x, y } = typeof target === "string" ? await this.#settled(target, area) : target;
+    await this.#desktop.xdotool("mousemove", x, y, "click", 1);
+  }
+
+  /** The text on the screen, as character recognition reads it. */
+  async text(area = this.panel) {
+    return (await this.#desktop.read(area)).map((words) => words.map(({ text }) => text).join(" ")).join("\n");
+  }
+
+  /** Waits until one line shows the text, and gives its last place. Only letters and digits are compared. */
+  see(text, area = this.panel) {
+    const describe = async () => {
+      const path = resolve("build/editors/failure.png");
+      await this.#desktop.screenshot(path);
+      return `"${text}" in Zed. See ${path}, which reads:\n${await this.text(area)}`;
+    };
+    let attempts = 0;
+    return until(async () => locate(text, await this.#desktop.read(area, attempts++)), describe, 300);
+  }
+
+  async screenshot(path, area) {
+    await this.#desktop.settle();
+    await this.#desktop.screenshot(path, area);
+  }
+
+  async close() {
+    await this.quit();
+    await this.#desktop.close();
+    await this.profile.close();
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.close();
+  }
+
+  /** Painting lags, so a button may still be moving when it is first seen. */
+  async #settled(text, area) {
+    await this.see(text, area);
+    await this.#desktop.settle();
+    return this.see(text, area);
+  }
+}
+
+/** Recognition confuses these letters and digits, and loses punctuation and spaces. */
+function simplified(text) {
+  return text
+    .toLowerCase()
+    .replace(/[i1]/g, "l")
+    .replace(/0/g, "o")
+    .replace(/[^a-z\d]/g, "");
+}
+
+function locate(text, lines) {
+  const wanted = simplified(text);
+  const places = lines.flatMap((words) => {
+    const from = (index) =>
+      simplified(
+        words
+          .slice(index)
+          .map((word) => word.text)
+          .join(""),
+      );
+    return words.findLast((_, index) => from(index).includes(wanted)) ?? [];
+  });
+  return places.sort((one, other) => one.y - other.y).at(-1);
+}

@@ -1,0 +1,7 @@
+import { defineConfig } from "vitest/config";
+import base from "../../vitest.config.mjs";
+
+// These need real editors, so `npm test` leaves them out.
+export default defineConfig({
+  test: { ...base.test, include: ["test/editors/*.check.ts"], testTimeout: 600_000, fileParallelism: false },
+});
