@@ -9,4 +9,8 @@ const version = JSON.parse(bundleOptions.define.PACKAGE_VERSION);
 writeFileSync(manifest, JSON.stringify({ ...JSON.parse(readFileSync(manifest, "utf8")), version }, null, 2));
 
 // One file: an upgrade deletes the installed folder under servers and workers that are still running.
-await build({ ...bundleOptions, entryPoints: ["src/cli/delegate/main.ts"], outfile: "dist/plugin/delegate.mjs" });
+await build({
+  ...bundleOptions,
+  entryPoints: ["src/cli/delegate/plugin-main.ts"],
+  outfile: "dist/plugin/delegate.mjs",
+});

@@ -7,7 +7,7 @@ const BLOCK_BYTES = 8 * 1024 * 1024;
 /** Higher qualities take minutes, for a few percent. */
 const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 23 } };
 
-/** Packs `{ path, content, isExecutable }` entries into the payload that src/cli/executable/ reads. */
+/** Packs `{ path, content, isExecutable }` entries into the payload that src/storage/runtime-cache/ reads. */
 export async function packPayload(entries) {
   const files = [];
   const compressed = [];

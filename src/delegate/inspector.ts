@@ -6,11 +6,11 @@ import { basename, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { messageOf } from "../base/errors.js";
 import { cleanDiagnostic } from "../base/redaction.js";
-import type { Call } from "./jobs/start.js";
-import { type CommandLine, commandFor, requireInstalled } from "./places.js";
+import { type CommandLine, commandFor, requireInstalled } from "./installation.js";
+import type { CallContext } from "./jobs/start.js";
 import { changesSince, takeBaseline } from "./review/baseline.js";
 import { selectedChanges } from "./review/changes.js";
-import { canRead, confined, type Permissions, readOnly, withAccess } from "./sandbox.js";
+import { canRead, type Permissions, readOnly, sandboxedCommand, withAccess } from "./sandbox.js";
 import { selectWorktree } from "./worktree.js";
 
 const QUESTIONS = { selectedChanges, changesSince, takeBaseline, selectWorktree };
@@ -22,7 +22,7 @@ const MAX_REASON_CHARACTERS = 500;
  * and the files that Codex may not read must not reach a reviewer this way either.
  */
 export async function inspect<Name extends keyof Questions>(
-  { caller, self, interrupted }: Call,
+  { caller, self, interrupted }: CallContext,
   name: Name,
   ...args: Parameters<Questions[Name]>
 ): Promise<Awaited<ReturnType<Questions[Name]>>> {
@@ -48,13 +48,13 @@ export async function inspect<Name extends keyof Questions>(
 async function confinedInspector(permissions: Permissions, self: CommandLine) {
   const [node, script] = self;
   if (!script || canRead(permissions, script)) {
-    return { command: confined(permissions, commandFor("inspector", self)), async [Symbol.asyncDispose]() {} };
+    return { command: sandboxedCommand(permissions, commandFor("inspector", self)), async [Symbol.asyncDispose]() {} };
   }
   const folder = await mkdtemp(join(tmpdir(), "delegate-"));
   const copy = join(folder, basename(script));
   await copyFile(script, copy);
   return {
-    command: confined(withAccess(permissions, "read", [folder]), commandFor("inspector", [node, copy])),
+    command: sandboxedCommand(withAccess(permissions, "read", [folder]), commandFor("inspector", [node, copy])),
     [Symbol.asyncDispose]: () => rm(folder, { recursive: true, force: true }),
   };
 }

@@ -13,7 +13,7 @@ import {
   MARKETPLACE_NAME,
   PLUGIN_ID,
   PLUGIN_NAME,
-} from "./places.js";
+} from "./installation.js";
 
 export interface InstallOptions {
   codexHome: string;

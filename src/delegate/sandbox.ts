@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { isAbsolute, parse, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as z from "zod";
-import type { CommandLine } from "./places.js";
+import type { CommandLine } from "./installation.js";
 
 // Loose objects: a restriction that a later Codex adds must reach its sandbox unchanged.
 const Entry = z.looseObject({
@@ -94,7 +94,7 @@ export function withNetwork(permissions: Permissions): Permissions {
 }
 
 /** The command, as Codex's sandbox runs it. It starts in the turn's working directory. */
-export function confined({ codexPath, state }: Permissions, command: CommandLine): CommandLine {
+export function sandboxedCommand({ codexPath, state }: Permissions, command: CommandLine): CommandLine {
   return [codexPath, "sandbox", "--sandbox-state-json", JSON.stringify(state), "--", ...command];
 }
 

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { acquireLease } from "../storage/lease.js";
 import { type Format, readVersioned, writeVersioned } from "../storage/versioned-file.js";
 import type { Repository } from "../workspace/repository.js";
-import { dataFolder, digest } from "./places.js";
+import { dataFolder, digest } from "./installation.js";
 
 const LOCK_WAIT_MS = 10_000;
 

@@ -8,7 +8,7 @@ import { build } from "esbuild";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { bundleOptions } from "../../scripts/esbuild-options.mjs";
 import { packPayload } from "../../scripts/executable/payload.mjs";
-import { cacheRoot, openRuntime } from "../../src/cli/executable/cache.js";
+import { cacheRoot, openRuntime } from "../../src/storage/runtime-cache/cache.js";
 
 const BINARY = Buffer.alloc(9 * 1024 * 1024, "two blocks ");
 const ENTRIES = [

@@ -1,5 +1,5 @@
 import { Argument, type Command } from "commander";
-import type { Role } from "../../delegate/places.js";
+import type { Role } from "../../delegate/installation.js";
 
 export function addDelegateCommands(program: Command): void {
   const plugin = program.command("plugin").description("manage the Codex plugin that delegates to other agents");

@@ -7,10 +7,10 @@ import {
   type PluginState,
   uninstallPlugin,
 } from "../../delegate/install.js";
+import { dataFolder } from "../../delegate/installation.js";
 import { JobStore } from "../../delegate/jobs/store.js";
-import { dataFolder } from "../../delegate/places.js";
 import { ownInvocation, packageFile } from "../invocation.js";
-import { launchCommand } from "./location.js";
+import { launchCommand } from "./launch-command.js";
 
 interface Flags {
   codexPath?: string;

@@ -1,7 +1,7 @@
 import { isAbsolute, resolve } from "node:path";
 import { codexHome } from "../../codex/home.js";
-import type { Role } from "../../delegate/places.js";
-import { selfCommand } from "./location.js";
+import type { Role } from "../../delegate/installation.js";
+import { selfCommand } from "./launch-command.js";
 
 /** Each role ends the process, which a job that is being waited for would otherwise keep alive. */
 export async function runRole(role: Role): Promise<never> {

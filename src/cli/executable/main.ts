@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { getRawAsset } from "node:sea";
 import { useRuntime } from "../../codex/binary.js";
+import { cacheRoot, openRuntime } from "../../storage/runtime-cache/cache.js";
+import { CODEX_FOLDER, type Payload } from "../../storage/runtime-cache/payload.js";
 import { useInstallation } from "../invocation.js";
 import { runProgram } from "../program.js";
-import { cacheRoot, openRuntime } from "./cache.js";
-import { CODEX_FOLDER, type Payload } from "./payload.js";
 
 /** Set by the build. */
 declare const PAYLOAD: Omit<Payload, "bytes">;

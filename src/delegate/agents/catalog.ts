@@ -5,7 +5,7 @@ import { parse, TomlError } from "smol-toml";
 import * as z from "zod";
 import { messageOf } from "../../base/errors.js";
 import { findExecutable, isScript } from "../../workspace/executable.js";
-import { agentsFile, type CommandLine } from "../places.js";
+import { agentsFile, type CommandLine } from "../installation.js";
 import { type AgentDefinition, presets, SHARED_ENV_VARS } from "./presets.js";
 
 const Path = z.string().transform((path) => path.replace(/^~(?=$|[/\\])/, homedir));

@@ -3,15 +3,23 @@ import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Child } from "../../base/child.js";
-import { type CommandLine, DELEGATED_MARK, jobsFolder } from "../places.js";
-import { accessTo, confined, contains, isSandboxed, type Permissions, withAccess, withNetwork } from "../sandbox.js";
+import { type CommandLine, DELEGATED_MARK, jobsFolder } from "../installation.js";
+import {
+  accessTo,
+  contains,
+  isSandboxed,
+  type Permissions,
+  sandboxedCommand,
+  withAccess,
+  withNetwork,
+} from "../sandbox.js";
 import { type Agent, neededEnvVars } from "./catalog.js";
 import { configureSecondCodex, type SessionOptions } from "./second-codex.js";
 
 /** What Codex gives every MCP server. */
 const BASIC_ENV_VARS = /^(HOME|LOGNAME|PATH|SHELL|USER|LANG|LC_\w+|TERM|TMPDIR|TZ|__CF_USER_TEXT_ENCODING)$/;
 
-export interface Assignment {
+export interface LaunchPlan {
   agent: Agent;
   permissions: Permissions;
   cwd: string;
@@ -25,7 +33,7 @@ export interface Launcher {
   cleanUp(): Promise<void>;
 }
 
-export async function prepareLauncher({ agent, permissions, cwd, codexHome }: Assignment): Promise<Launcher> {
+export async function prepareLauncher({ agent, permissions, cwd, codexHome }: LaunchPlan): Promise<Launcher> {
   const own = neededEnvVars([agent]);
   const inherited = Object.entries(process.env).filter(([name]) => BASIC_ENV_VARS.test(name) || own.includes(name));
   const env = { ...Object.fromEntries(inherited), ...agent.env, [DELEGATED_MARK]: "1" };
@@ -62,7 +70,7 @@ export async function prepareLauncher({ agent, permissions, cwd, codexHome }: As
   const readable = (agent.protectedPaths ?? []).filter(
     (path) => existsSync(path) && accessTo(writable, path) === "write",
   );
-  const wrap = (command: CommandLine) => confined(withAccess(writable, "read", readable), command);
+  const wrap = (command: CommandLine) => sandboxedCommand(withAccess(writable, "read", readable), command);
   return {
     ...direct,
     start: (args) => startChild(wrap([...agent.command, ...args]), { TMPDIR: scratch }),

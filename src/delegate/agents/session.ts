@@ -6,11 +6,11 @@ import { cleanDiagnostic, isSecretName, MIN_SECRET_CHARS } from "../../base/reda
 import { abortable, settlesWithin } from "../../base/waiting.js";
 import { isOlder } from "../../codex/version.js";
 import { AcpDriver } from "../drivers/acp.js";
-import { type Driver, type Observer, type Policy, SignedOutError, selectAll } from "../drivers/driver.js";
+import { type Driver, type Observer, type PermissionPolicy, SignedOutError, selectAll } from "../drivers/driver.js";
 import { ZCodeDriver } from "../drivers/zcode.js";
 import { isSandboxed, writesAnywhere } from "../sandbox.js";
 import type { Agent } from "./catalog.js";
-import { type Assignment, type Launcher, prepareLauncher } from "./launch.js";
+import { type Launcher, type LaunchPlan, prepareLauncher } from "./launch.js";
 
 /** A first start may migrate a database or fetch a model list. */
 const START_TIMEOUT_MS = 180_000;
@@ -21,7 +21,7 @@ const EXIT_EXPLAINS_MS = 1_000;
 const MAX_ERROR_CHARACTERS = 2_000;
 const SHOWN_STDERR_LINES = 8;
 
-export interface Opening extends Omit<Parameters<Driver["open"]>[0], "cwd"> {
+export interface SessionRequest extends Omit<Parameters<Driver["open"]>[0], "cwd"> {
   model?: string;
   effort?: string;
 }
@@ -35,13 +35,13 @@ export class AgentSession {
   #answer: Promise<string> | undefined;
 
   constructor(
-    private readonly assignment: Assignment,
+    private readonly plan: LaunchPlan,
     private readonly observer: Observer & { started(process: Child): void | Promise<void> },
     private readonly signal: AbortSignal,
   ) {}
 
   /** Returns once the session runs with exactly the wanted model, effort and permissions. */
-  open(opening: Opening): Promise<Driver> {
+  open(opening: SessionRequest): Promise<Driver> {
     return this.#explained(async () => {
       const opened = this.#open(opening);
       if (await settlesWithin(abortable(opened, this.signal), START_TIMEOUT_MS)) return abortable(opened, this.signal);
@@ -68,9 +68,9 @@ export class AgentSession {
     await launcher?.cleanUp().catch(() => {});
   }
 
-  async #open({ model, effort, ...session }: Opening): Promise<Driver> {
-    const { agent, cwd } = this.assignment;
-    this.#launcher = prepareLauncher(this.assignment);
+  async #open({ model, effort, ...session }: SessionRequest): Promise<Driver> {
+    const { agent, cwd } = this.plan;
+    this.#launcher = prepareLauncher(this.plan);
     const launcher = await this.#launcher;
     // ZCode's protocol has no handshake that would name a version.
     if (agent.protocol === "zcode") {
@@ -96,15 +96,15 @@ export class AgentSession {
   }
 
   #requireVersion(version: string | undefined): void {
-    const { minVersion, installHint } = this.assignment.agent;
+    const { minVersion, installHint } = this.plan.agent;
     this.version = version;
     if (version && minVersion && isOlder(version, minVersion)) {
       throw new Error(`version ${version} is outdated: ${minVersion} or newer is needed. ${installHint}`);
     }
   }
 
-  #policy(): Policy {
-    const { agent, permissions } = this.assignment;
+  #policy(): PermissionPolicy {
+    const { agent, permissions } = this.plan;
     // A second Codex asks only for what lies beyond its sandbox.
     if (agent.protocol === "codex") return "refuse";
     if (!isSandboxed(permissions)) return "full";
@@ -116,13 +116,13 @@ export class AgentSession {
       return await work();
     } catch (error) {
       this.signal.throwIfAborted();
-      const { agent } = this.assignment;
+      const { agent } = this.plan;
       throw new Error(redact(await this.#explain(error), agent).slice(0, MAX_ERROR_CHARACTERS));
     }
   }
 
   async #explain(error: unknown): Promise<string> {
-    const { title, signInHint, installHint } = this.assignment.agent;
+    const { title, signInHint, installHint } = this.plan.agent;
     const isSignedOut =
       error instanceof SignedOutError || (error instanceof AgentError && error.code === SIGN_IN_NEEDED);
     if (isSignedOut) return `${title} is signed out (${error.message}). ${signInHint}`;

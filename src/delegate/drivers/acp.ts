@@ -5,7 +5,7 @@ import type { SessionUpdate } from "../../acp-client/messages.js";
 import type { Child } from "../../base/child.js";
 import { DEFAULT_MAX_FRAME_BYTES } from "../../rpc/lines.js";
 import { AcpTurn } from "./acp-turn.js";
-import type { Driver, Observer, Policy } from "./driver.js";
+import type { Driver, Observer, PermissionPolicy } from "./driver.js";
 
 const LOOKING_KINDS = ["read", "search", "execute", "fetch", "think"];
 
@@ -22,7 +22,7 @@ export class AcpDriver extends AcpClient implements Driver {
 
   constructor(
     child: Child,
-    private policy: Policy,
+    private policy: PermissionPolicy,
     private readonly observer: Observer,
   ) {
     super(child, DEFAULT_MAX_FRAME_BYTES);

@@ -1,7 +1,7 @@
 const MAX_LISTED_CHOICES = 30;
 
 /** Which of an agent's permission requests are granted. The sandbox binds either way. */
-export type Policy = "refuse" | "read" | "write" | "full";
+export type PermissionPolicy = "refuse" | "read" | "write" | "full";
 
 export interface Observer {
   /** The agent is alive. */

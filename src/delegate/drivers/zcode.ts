@@ -7,7 +7,14 @@ import { deferred, settlesWithin } from "../../base/waiting.js";
 import { CodexError, RpcError } from "../../rpc/errors.js";
 import { Peer, type RpcId } from "../../rpc/peer.js";
 import { streamTransport } from "../../rpc/transport.js";
-import { type Choice, type Driver, type Message, type Observer, type Policy, SignedOutError } from "./driver.js";
+import {
+  type Choice,
+  type Driver,
+  type Message,
+  type Observer,
+  type PermissionPolicy,
+  SignedOutError,
+} from "./driver.js";
 import { answerIn, modelName, Snapshot } from "./zcode-snapshot.js";
 
 /** The notice that a turn has ended can be lost, so the session is also read this often. */
@@ -43,7 +50,7 @@ export class ZCodeDriver implements Driver {
 
   constructor(
     { stdin, stdout }: Child,
-    private policy: Policy,
+    private policy: PermissionPolicy,
     private readonly observer: Observer,
   ) {
     this.#peer = new Peer(streamTransport(stdout, stdin), {

@@ -3,25 +3,25 @@ import { createInterface } from "node:readline";
 import { onAbort } from "../../base/waiting.js";
 import { loadAgents, locateAgent, selectAgent } from "../agents/catalog.js";
 import { type Caller, STALE_PERMISSIONS } from "../caller.js";
-import { commandFor, DELEGATED_MARK, type Installation, requireInstalled } from "../places.js";
+import { commandFor, DELEGATED_MARK, type Installation, requireInstalled } from "../installation.js";
 import { readOnly, writesAnywhere } from "../sandbox.js";
 import { readSettings, resolveModel } from "../settings.js";
-import { oneLine } from "./journal.js";
 import type { Job } from "./record.js";
 import { type JobStore, newJobId } from "./store.js";
-import type { Admission, Order } from "./worker.js";
+import type { WorkerInput, WorkerReply } from "./worker.js";
+import { oneLine } from "./writer.js";
 
 const MAX_TITLE_CHARACTERS = 80;
 
 /** What one tool call has to work with. */
-export interface Call extends Installation {
+export interface CallContext extends Installation {
   caller: Caller;
   store: JobStore;
   /** Aborts when Codex interrupts the call, and not when Codex merely exits. */
   interrupted: AbortSignal;
 }
 
-export interface Task extends Pick<Order, "opening" | "prompt" | "agent"> {
+export interface Task extends Pick<WorkerInput, "opening" | "prompt" | "agent"> {
   kind: Job["kind"];
   title: string;
   mayWrite?: boolean;
@@ -31,7 +31,10 @@ export interface Task extends Pick<Order, "opening" | "prompt" | "agent"> {
 }
 
 /** The agent and model that a call names, or else the workspace's defaults. Every use of an agent starts here. */
-export async function chooseDelegate({ codexHome, self, caller }: Call, wanted: { agent?: string; model?: string }) {
+export async function chooseDelegate(
+  { codexHome, self, caller }: CallContext,
+  wanted: { agent?: string; model?: string },
+) {
   if (caller.excessReach > 0) throw new Error(STALE_PERMISSIONS);
   const [agents, settings] = await Promise.all([loadAgents(codexHome), readSettings(codexHome, caller.repository)]);
   const agent = locateAgent(selectAgent(agents, wanted.agent ?? settings.agent), self);
@@ -39,7 +42,7 @@ export async function chooseDelegate({ codexHome, self, caller }: Call, wanted: 
 }
 
 /** Returns once a detached worker has stored the job. */
-export async function startJob({ caller, codexHome, self, interrupted }: Call, task: Task): Promise<Job> {
+export async function startJob({ caller, codexHome, self, interrupted }: CallContext, task: Task): Promise<Job> {
   if (process.env[DELEGATED_MARK]) throw new Error("This agent is itself a delegate, and cannot delegate further.");
   interrupted.throwIfAborted();
   requireInstalled(self);
@@ -61,7 +64,7 @@ export async function startJob({ caller, codexHome, self, interrupted }: Call, t
     activeAt: now,
     progress: [],
   };
-  const order: Order = { job, agent, permissions, codexHome, root, cwd, opening, prompt };
+  const input: WorkerInput = { job, agent, permissions, codexHome, root, cwd, opening, prompt };
 
   const [program, ...args] = commandFor("worker", self);
   const worker = spawn(program, args, {
@@ -70,20 +73,24 @@ export async function startJob({ caller, codexHome, self, interrupted }: Call, t
     stdio: ["pipe", "pipe", "ignore"],
   });
   worker.on("error", () => {}).unref();
-  worker.stdin.on("error", () => {}).end(JSON.stringify(order));
+  worker.stdin.on("error", () => {}).end(JSON.stringify(input));
   // Until the job is stored there is nowhere to put a request to cancel, and Codex may end this process any moment.
   const stopListening = onAbort(interrupted, () => worker.kill());
   const { value: line } = await createInterface(worker.stdout)[Symbol.asyncIterator]().next();
   stopListening();
   worker.stdout.destroy();
   if (!line) throw new Error("The job's worker did not start. Restart Codex, and try again.");
-  const { refusal } = JSON.parse(line) as Admission;
+  const { refusal } = JSON.parse(line) as WorkerReply;
   if (refusal !== undefined) throw new Error(refusal);
   return job;
 }
 
 /** Waits for a job in the foreground, where an interrupt cancels it. */
-export async function attend({ store, interrupted }: Call, job: Job, timeoutMs?: number): Promise<Job> {
+export async function waitInForeground(
+  { store, interrupted }: CallContext,
+  job: Job,
+  timeoutMs?: number,
+): Promise<Job> {
   const stopListening = onAbort(interrupted, () => store.requestCancel(job));
   return store.wait(job, { timeoutMs, signal: interrupted }).finally(stopListening);
 }

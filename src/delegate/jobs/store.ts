@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { acquireLease, isLeaseHeld, type Lease } from "../../storage/lease.js";
 import { readVersioned, StorageError } from "../../storage/versioned-file.js";
-import { dataFolder, digest, jobsFolder } from "../places.js";
+import { dataFolder, digest, jobsFolder } from "../installation.js";
 import { endOrphan } from "./orphan.js";
 import { ANSWER_FORMAT, JOB_FORMAT, type Job } from "./record.js";
 

@@ -3,45 +3,45 @@ import { json } from "node:stream/consumers";
 import { messageOf } from "../../base/errors.js";
 import type { Lease } from "../../storage/lease.js";
 import { identify } from "../../storage/process-identity.js";
-import type { Assignment } from "../agents/launch.js";
-import { AgentSession, type Opening } from "../agents/session.js";
-import { Journal } from "./journal.js";
+import type { LaunchPlan } from "../agents/launch.js";
+import { AgentSession, type SessionRequest } from "../agents/session.js";
 import type { Job } from "./record.js";
 import { JobStore } from "./store.js";
+import { JobWriter } from "./writer.js";
 
 const MAX_RUNNING_JOBS = 16;
 const CANCEL_POLL_MS = 100;
 
 /** What the server hands a worker on stdin. The prompt is stored nowhere, so no later process could send it again. */
-export interface Order extends Assignment {
+export interface WorkerInput extends LaunchPlan {
   job: Job;
   /** The working tree, in which only one job at a time may write. */
   root: string;
-  opening: Opening;
+  opening: SessionRequest;
   /** Absent when the opening itself is the work. */
   prompt?: string;
 }
 
 /** The worker's one line on stdout. */
-export type Admission = { refusal?: string };
+export type WorkerReply = { refusal?: string };
 
 /** Runs one job, in a process that outlives Codex. */
 export async function runWorker(): Promise<void> {
-  const order = (await json(process.stdin)) as Order;
-  const store = new JobStore(order.codexHome);
-  const journal = new Journal(store, order.job);
+  const input = (await json(process.stdin)) as WorkerInput;
+  const store = new JobStore(input.codexHome);
+  const writer = new JobWriter(store, input.job);
   const cancellation = new AbortController();
   for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => cancellation.abort());
-  const report = (admission: Admission) =>
-    new Promise((resolve) => process.stdout.on("error", resolve).write(`${JSON.stringify(admission)}\n`, resolve));
+  const report = (reply: WorkerReply) =>
+    new Promise((resolve) => process.stdout.on("error", resolve).write(`${JSON.stringify(reply)}\n`, resolve));
 
   const locks: Lease[] = [];
   const unlock = () => Promise.all(locks.map((lock) => lock.release()));
   let claim: Lease | undefined;
   try {
-    claim = await store.claim(order.job);
-    await admit(order, store, locks);
-    await journal.save();
+    claim = await store.claim(input.job);
+    await admit(input, store, locks);
+    await writer.save();
   } catch (error) {
     await Promise.all([unlock(), claim?.release()]);
     await report({ refusal: messageOf(error) });
@@ -51,16 +51,16 @@ export async function runWorker(): Promise<void> {
 
   // A job whose files were deleted could never be cancelled or read.
   const isUnwanted = () =>
-    existsSync(store.path(order.job, "cancel")) || !existsSync(store.path(order.job, "job.json"));
+    existsSync(store.path(input.job, "cancel")) || !existsSync(store.path(input.job, "job.json"));
   setInterval(() => isUnwanted() && cancellation.abort(), CANCEL_POLL_MS);
-  const outcome = await work(order, journal, cancellation.signal);
+  const outcome = await work(input, writer, cancellation.signal);
   // Whoever sees the job end must find the workspace free.
   await unlock();
-  await journal.finish(outcome);
+  await writer.finish(outcome);
   await claim?.release();
 }
 
-async function admit({ job, root, opening }: Order, store: JobStore, locks: Lease[]): Promise<void> {
+async function admit({ job, root, opening }: WorkerInput, store: JobStore, locks: Lease[]): Promise<void> {
   const take = async (subject: string, refusal: string) => {
     const lock = await store.lock(subject);
     if (!lock)
@@ -74,23 +74,27 @@ async function admit({ job, root, opening }: Order, store: JobStore, locks: Leas
   if ((await store.tidy()) > MAX_RUNNING_JOBS) throw new Error(`${MAX_RUNNING_JOBS} jobs are already running.`);
 }
 
-async function work(order: Order, journal: Journal, signal: AbortSignal): Promise<Pick<Job, "status" | "error">> {
-  const { agent, job, opening, prompt } = order;
+async function work(
+  input: WorkerInput,
+  writer: JobWriter,
+  signal: AbortSignal,
+): Promise<Pick<Job, "status" | "error">> {
+  const { agent, job, opening, prompt } = input;
   const observer: ConstructorParameters<typeof AgentSession>[1] = {
-    activity: () => journal.activity(),
-    progress: (line) => journal.progress(line),
-    started: ({ pid }) => journal.save({ process: identify(pid ?? 0) }),
+    activity: () => writer.activity(),
+    progress: (line) => writer.progress(line),
+    started: ({ pid }) => writer.save({ process: identify(pid ?? 0) }),
   };
-  const session = new AgentSession(order, observer, signal);
+  const session = new AgentSession(input, observer, signal);
   try {
-    journal.progress(`Starting ${agent.title}`);
+    writer.progress(`Starting ${agent.title}`);
     const driver = await session.open(opening);
     if (job.kind === "transfer" && !driver.canResume) {
       throw new Error(`${agent.title} cannot resume sessions, so a transferred one would be lost.`);
     }
     signal.throwIfAborted();
-    journal.progress(prompt === undefined ? "Imported the conversation" : "Sending the task");
-    await journal.save({
+    writer.progress(prompt === undefined ? "Imported the conversation" : "Sending the task");
+    await writer.save({
       phase: "working",
       session: driver.canResume ? driver.sessionId : undefined,
       model: driver.choice("model").current,
@@ -100,12 +104,12 @@ async function work(order: Order, journal: Journal, signal: AbortSignal): Promis
     if (prompt !== undefined && !answer.trim()) {
       throw new Error(`${agent.title} ended its turn without an answer. Check its sign-in and its quota.`);
     }
-    await journal.saveAnswer(answer);
+    await writer.saveAnswer(answer);
     return { status: "succeeded" };
   } catch (error) {
     return signal.aborted ? { status: "cancelled" } : { status: "failed", error: messageOf(error) };
   } finally {
-    await journal.save({ phase: "stopping" }).catch(() => {});
+    await writer.save({ phase: "stopping" }).catch(() => {});
     await session.close();
   }
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
-import { digest } from "../places.js";
-import { type Changes, present, smallFile } from "./changes.js";
+import { digest } from "../installation.js";
+import { type Changes, describeChanges, smallFile } from "./changes.js";
 import { compare, headOrEmptyTree, narrowed, untrackedFiles } from "./diff.js";
 
 /** A baseline is taken at every prompt, so larger and further files are known by their size and time alone. */
@@ -35,7 +35,7 @@ export async function changesSince(root: string, { commit, stamps }: Baseline): 
     ...now.flatMap(([path, stamp]) => (before.get(path) === stamp ? [] : [path])),
   ]);
   const added = untracked.filter((path) => changed.delete(path));
-  return present(root, "the files that this turn changed", [narrowed(diff, [...changed])], added);
+  return describeChanges(root, "the files that this turn changed", [narrowed(diff, [...changed])], added);
 }
 
 async function stampsOf(root: string, paths: string[]): Promise<Baseline["stamps"]> {

@@ -39,15 +39,20 @@ export async function selectedChanges(root: string, { scope, base }: Selection):
   const since = base ?? (await usualBase(root));
 
   if (scope === "working-tree" || (scope === "auto" && !base && (isDirty || !hasCommits || !since))) {
-    return present(root, "uncommitted changes", [tree, narrowed(index, onlyStaged)], untracked);
+    return describeChanges(root, "uncommitted changes", [tree, narrowed(index, onlyStaged)], untracked);
   }
   if (!hasCommits) throw new Error("There are no commits yet. Use --scope working-tree.");
   if (!since) throw new Error(`None of ${USUAL_BASES.join(", ")} exists. Name a branch with --base.`);
   const label = `commits since ${since}${isDirty ? " (uncommitted changes are left out)" : ""}`;
-  return present(root, label, [await compare(root, await forkPoint(root, since), "HEAD")], []);
+  return describeChanges(root, label, [await compare(root, await forkPoint(root, since), "HEAD")], []);
 }
 
-export async function present(root: string, label: string, diffs: Diff[], untracked: string[]): Promise<Changes> {
+export async function describeChanges(
+  root: string,
+  label: string,
+  diffs: Diff[],
+  untracked: string[],
+): Promise<Changes> {
   const tracked = diffs.flatMap(({ files }) => files);
   const names = [...tracked, ...untracked.map((path) => `${path} (untracked)`)];
   const parts = [`Changed files (${names.length}):\n${names.slice(0, MAX_LISTED_FILES).join("\n")}`];

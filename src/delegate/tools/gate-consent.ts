@@ -1,5 +1,5 @@
 import { type Codex, connect } from "../../codex/index.js";
-import { PLUGIN_ID } from "../places.js";
+import { PLUGIN_ID } from "../installation.js";
 import { changeSettings } from "../settings.js";
 import type { ToolCall } from "./tool.js";
 

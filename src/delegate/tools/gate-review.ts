@@ -1,8 +1,8 @@
 import { messageOf } from "../../base/errors.js";
 import { inspect } from "../inspector.js";
+import { DELEGATED_MARK } from "../installation.js";
 import { shortened } from "../jobs/describe.js";
-import { attend, type Call, chooseDelegate, startJob } from "../jobs/start.js";
-import { DELEGATED_MARK } from "../places.js";
+import { type CallContext, chooseDelegate, startJob, waitInForeground } from "../jobs/start.js";
 import type { Baseline } from "../review/baseline.js";
 import { reviewPrompt } from "../review/prompt.js";
 import { describeReview, parseReview } from "../review/verdict.js";
@@ -18,7 +18,7 @@ export class ReviewGate {
   #turn: { id: string; baseline: Baseline } | undefined;
 
   /** Only a user's prompt leads here, so a turn that Codex starts by itself is never reviewed. */
-  async promptSubmitted(call: Call, turnId: string): Promise<HookOutput> {
+  async promptSubmitted(call: CallContext, turnId: string): Promise<HookOutput> {
     // A prompt that steers a running turn must not hide what the turn has changed so far.
     if (this.#turn?.id === turnId) return {};
     this.#turn = undefined;
@@ -32,7 +32,7 @@ export class ReviewGate {
   }
 
   /** Each baseline is used once, and a turn that a hook has already continued is let go: Codex itself has no cap. */
-  async stopping(call: Call, turnId: string, alreadyContinued: boolean): Promise<HookOutput> {
+  async stopping(call: CallContext, turnId: string, alreadyContinued: boolean): Promise<HookOutput> {
     const turn = this.#turn;
     this.#turn = undefined;
     if (turn?.id !== turnId || alreadyContinued) return {};
@@ -40,15 +40,22 @@ export class ReviewGate {
   }
 }
 
-async function review(call: Call, baseline: Baseline): Promise<HookOutput> {
+async function review(call: CallContext, baseline: Baseline): Promise<HookOutput> {
   if (!(await isOn(call))) return {};
   const { root } = call.caller.repository;
   const changes = await inspect(call, "changesSince", root, baseline);
   if (changes.fileCount === 0) return {};
   const { agent, model } = await chooseDelegate(call, {});
   const prompt = reviewPrompt("gate", root, changes);
-  const started = await startJob(call, { kind: "gate", title: changes.label, agent, opening: { model }, prompt, root });
-  const job = await attend(call, started, REVIEW_TIMEOUT_MS);
+  const started = await startJob(call, {
+    kind: "gate",
+    title: changes.label,
+    agent,
+    opening: { model },
+    prompt,
+    root,
+  });
+  const job = await waitInForeground(call, started, REVIEW_TIMEOUT_MS);
 
   if (job.status === "running") {
     call.store.requestCancel(job);
@@ -63,7 +70,7 @@ async function review(call: Call, baseline: Baseline): Promise<HookOutput> {
   );
 }
 
-async function isOn({ codexHome, caller: { repository } }: Call): Promise<boolean> {
+async function isOn({ codexHome, caller: { repository } }: CallContext): Promise<boolean> {
   return repository.isGit && !process.env[DELEGATED_MARK] && (await readSettings(codexHome, repository)).reviewGate;
 }
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { cancelJob } from "../jobs/cancel.js";
 import { describeStatus, redactedLine, summaryLine } from "../jobs/describe.js";
 import type { Job } from "../jobs/record.js";
-import type { Call } from "../jobs/start.js";
+import type { CallContext } from "../jobs/start.js";
 import type { Filter } from "../jobs/store.js";
 import { defineTool, flag, optionalText, outcomeOf } from "./tool.js";
 
@@ -57,18 +57,18 @@ export const cancel = defineTool({
 });
 
 /** Another session's job gets the same answer as one that does not exist. */
-export async function ownJob({ store, caller }: Call, id: string): Promise<Job> {
+export async function ownJob({ store, caller }: CallContext, id: string): Promise<Job> {
   const job = await store.first({ id, owner: caller.owner });
   if (!job) throw new Error(`This Codex session has no job "${id}". $delegate:status lists its jobs.`);
   return job;
 }
 
 /** In any repository: a session can move to another folder while its jobs run. */
-function ownJobs({ caller }: Call): Filter {
+function ownJobs({ caller }: CallContext): Filter {
   return { owner: caller.owner };
 }
 
-async function onlyRunningJob(call: Call): Promise<Job | undefined> {
+async function onlyRunningJob(call: CallContext): Promise<Job | undefined> {
   const jobs = await call.store.running(ownJobs(call));
   if (jobs.length > 1) throw new Error(`Several jobs are running. Name one:\n${jobs.map(summaryLine).join("\n")}`);
   return jobs[0];

@@ -4,7 +4,7 @@ import { STALE_PERMISSIONS } from "../caller.js";
 import { inspect } from "../inspector.js";
 import { summaryLine } from "../jobs/describe.js";
 import type { Job } from "../jobs/record.js";
-import { type Call, chooseDelegate, startJob } from "../jobs/start.js";
+import { type CallContext, chooseDelegate, startJob } from "../jobs/start.js";
 import { accessTo, writesAnywhere } from "../sandbox.js";
 import { ownJob } from "./jobs.js";
 import { AGENT_ARGUMENTS, BACKGROUND, defineTool, deliver, flag, MAX_TASK_CHARACTERS, optionalText } from "./tool.js";
@@ -64,7 +64,7 @@ export const rescue = defineTool({
 });
 
 /** The latest job of the one agent session that fits. Several are never ranked. */
-async function boundJob(call: Call, wanted: { job?: string; agent?: string; worktree?: string }): Promise<Job> {
+async function boundJob(call: CallContext, wanted: { job?: string; agent?: string; worktree?: string }): Promise<Job> {
   const named = wanted.job === undefined ? undefined : await ownJob(call, wanted.job);
   if (named && !named.session) throw new Error(`Job ${named.id} left no session to resume. Use --fresh.`);
   const sessions = new Map<string, Job>();

@@ -3,9 +3,9 @@ import { messageOf } from "../../base/errors.js";
 import { isInstalled, loadAgents, selectAgent } from "../agents/catalog.js";
 import { AgentSession } from "../agents/session.js";
 import { listed } from "../drivers/driver.js";
-import { oneLine } from "../jobs/journal.js";
+import { agentsFile } from "../installation.js";
 import { chooseDelegate } from "../jobs/start.js";
-import { agentsFile } from "../places.js";
+import { oneLine } from "../jobs/writer.js";
 import { readOnly } from "../sandbox.js";
 import { changeSettings, readSettings, resolveModel, type Settings } from "../settings.js";
 import { NO_CONSENT, settleGate } from "./gate-consent.js";
@@ -90,8 +90,8 @@ async function diagnose(call: ToolCall): Promise<string> {
   let session: AgentSession | undefined;
   try {
     const { agent, model } = await chooseDelegate(call, {});
-    const assignment = { agent, codexHome, cwd: caller.cwd, permissions: readOnly(caller.permissions) };
-    session = new AgentSession(assignment, { activity() {}, progress() {}, started() {} }, interrupted);
+    const plan = { agent, codexHome, cwd: caller.cwd, permissions: readOnly(caller.permissions) };
+    session = new AgentSession(plan, { activity() {}, progress() {}, started() {} }, interrupted);
     const driver = await session.open({ model });
     const offers = ["model", "effort"].map(
       (option) => `Its ${option}s: ${listed(driver.choice(option).offered) || "no choice"}`,

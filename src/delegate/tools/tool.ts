@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { describeResult, heading } from "../jobs/describe.js";
 import type { Job } from "../jobs/record.js";
-import { attend, type Call } from "../jobs/start.js";
+import { type CallContext, waitInForeground } from "../jobs/start.js";
 
 /** Below the 1,048,576 characters that Codex takes as one input. */
 export const MAX_TASK_CHARACTERS = 500_000;
 const MAX_NAME_CHARACTERS = 1_000;
 
-export interface ToolCall extends Call {
+export interface ToolCall extends CallContext {
   /** Asks the user, not the model. Anything but a clear yes is a no. */
   confirm(question: string): Promise<boolean>;
   /** Has the job's end mentioned at the user's next prompt. */
@@ -50,13 +50,13 @@ export const BACKGROUND = flag("Return a job id at once instead of waiting for t
 
 /** A started job's result, or its id if it runs in the background. */
 export async function deliver(call: ToolCall, job: Job, background = false): Promise<string> {
-  if (!background) return outcomeOf(call, await attend(call, job));
+  if (!background) return outcomeOf(call, await waitInForeground(call, job));
   call.announceLater(job);
   return `${heading(job)} in the background.\nFollow it with $delegate:status, $delegate:result or $delegate:cancel.`;
 }
 
 /** A failed job is a failed tool call, so that its error cannot pass for an answer. */
-export async function outcomeOf({ store }: Call, job: Job): Promise<string> {
+export async function outcomeOf({ store }: CallContext, job: Job): Promise<string> {
   const description = await describeResult(job, store);
   if (job.status === "failed") throw new Error(description);
   return description;

@@ -4,7 +4,7 @@ import { messageOf } from "../../base/errors.js";
 import { connect, type Protocol } from "../../codex/index.js";
 import type { Message } from "../drivers/driver.js";
 import { heading } from "../jobs/describe.js";
-import { attend, chooseDelegate, startJob } from "../jobs/start.js";
+import { chooseDelegate, startJob, waitInForeground } from "../jobs/start.js";
 import { quoted } from "../review/prompt.js";
 import { canRead } from "../sandbox.js";
 import { AGENT_ARGUMENTS, defineTool, optionalText, outcomeOf } from "./tool.js";
@@ -30,7 +30,7 @@ export const transfer = defineTool({
     const opening = { model, effort, history: imports ? messages : undefined };
     const prompt = imports ? undefined : handOver(messages);
     const title = `thread ${threadId}`;
-    const job = await attend(call, await startJob(call, { kind: "transfer", title, agent, opening, prompt }));
+    const job = await waitInForeground(call, await startJob(call, { kind: "transfer", title, agent, opening, prompt }));
     if (job.status !== "succeeded") return outcomeOf(call, job);
     return [
       heading(job),

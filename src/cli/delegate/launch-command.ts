@@ -1,5 +1,5 @@
 import { isSea } from "node:sea";
-import type { CommandLine } from "../../delegate/places.js";
+import type { CommandLine } from "../../delegate/installation.js";
 import { findExecutable } from "../../workspace/executable.js";
 import { ownInvocation } from "../invocation.js";
 

@@ -12,7 +12,7 @@ const MAX_LOG_LINES = 20_000;
 const SAVE_INTERVAL_MS = 500;
 
 /** A worker's way to write its job and the job's log. */
-export class Journal {
+export class JobWriter {
   readonly #writes = new Serial();
   #unsaved: string[] = [];
   #lineCount = 0;

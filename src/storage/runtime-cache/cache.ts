@@ -14,7 +14,7 @@ import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { brotliDecompressSync } from "node:zlib";
 import { messageOf } from "../../base/errors.js";
-import { identify, isRunning } from "../../storage/process-identity.js";
+import { identify, isRunning } from "../process-identity.js";
 import type { Payload, PayloadFile } from "./payload.js";
 import { findDamage, whyNotPrivate } from "./validation.js";
 
