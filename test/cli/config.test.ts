@@ -3,9 +3,11 @@ import { mkdirSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from
 import { join, resolve } from "node:path";
 import { createTestProfile, say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
+import { lastingPath } from "../../src/cli/setup/lasting-path.js";
 import { EDITORS, editorSnippet } from "../../src/cli/setup/snippets.js";
 import { CLI, cli, execute } from "./program.js";
 
+const NODE = lastingPath(process.execPath, process.env.PATH);
 const AWKWARD = { command: 'C:\\Program Files\\né "x"\\node.exe', args: ["/it's/a\nb]]/\\u0041/cli.js"] };
 
 test.each(EDITORS)("config %s prints the absolute command alone on stdout, and writes nothing", async (editor) => {
@@ -16,7 +18,7 @@ test.each(EDITORS)("config %s prints the absolute command alone on stdout, and w
     cwd: profile.workspace,
   });
   expect(status).toBe(0);
-  expect(stdout).toContain(JSON.stringify(process.execPath));
+  expect(stdout).toContain(JSON.stringify(NODE));
   expect(stdout).toContain(JSON.stringify(realpathSync(CLI)));
   expect(stderr).toMatch(/^Add this to /);
   expect(readdirSync(profile.root, { recursive: true })).toEqual(before);
@@ -29,7 +31,7 @@ test.skipIf(process.platform === "win32")("started through npm's link, it names 
   const { stdout } = await execute(process.execPath, [link, "config", "zed"]);
   expect(JSON.parse(stdout)).toEqual({
     agent_servers: {
-      "codex-bridge": { type: "custom", command: process.execPath, args: [realpathSync(CLI)], env: {} },
+      "codex-bridge": { type: "custom", command: NODE, args: [realpathSync(CLI)], env: {} },
     },
   });
 });

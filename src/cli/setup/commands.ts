@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { addCodexOptions, inheritedFlags } from "../codex-options.js";
 import { ownInvocation, packageFile } from "../invocation.js";
 import { printable } from "../printable.js";
+import { endsWithUpgrade, lastingPath } from "./lasting-path.js";
 import { EDITORS, type Editor, editorSnippet } from "./snippets.js";
 
 /** The subcommands and flags for setting things up. */
@@ -19,7 +20,8 @@ export function addSetupCommands(program: Command): void {
     .argument("<editor>", EDITORS.join(", "), parseEditor)
     .action((editor: Editor) => {
       const invocation = ownInvocation();
-      const { place, text } = editorSnippet(editor, invocation);
+      const command = lastingPath(invocation.command, process.env.PATH);
+      const { place, text } = editorSnippet(editor, { command, args: invocation.args });
       // Only the snippet goes to stdout, so that it can be piped.
       console.error(`Add this to ${place}:\n`);
       console.log(text);
@@ -28,6 +30,8 @@ export function addSetupCommands(program: Command): void {
       }
       if (invocation.args.some((path) => /[\\/]_npx[\\/]/.test(path))) {
         console.error("\nThis path is in npx's cache, which npm may clear. Install codex-bridge, and run this again.");
+      } else if ([command, ...invocation.args].some(endsWithUpgrade)) {
+        console.error("\nA path in this snippet names a release of Node. Run this again after you upgrade Node.");
       }
     });
 

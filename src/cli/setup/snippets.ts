@@ -52,6 +52,8 @@ require("codex-bridge").setup({ cmd = ${luaList([command, ...args, "lsp"])} })`,
     place: "your avante.nvim configuration",
     text: `require("avante").setup({
   provider = "codex-bridge",
+  -- By default avante approves every request without asking.
+  behaviour = { auto_approve_tool_permissions = false },
   acp_providers = {
     ["codex-bridge"] = { command = ${lua(command)}, args = ${luaList(args)}, env = vim.fn.environ() },
   },
@@ -64,6 +66,10 @@ require("codex-bridge").setup({ cmd = ${luaList([command, ...args, "lsp"])} })`,
   acpx: ({ command, args }) => ({
     place: '~/.acpx/config.json, then run acpx codex-bridge exec "<prompt>"',
     text: json({ agents: { "codex-bridge": { argv: [command, ...args] } } }),
+  }),
+  generic: ({ command, args }) => ({
+    place: "your client's settings for a custom ACP agent that it starts itself",
+    text: json({ command, args }),
   }),
 } satisfies Record<string, (invocation: Invocation) => Snippet>;
 
