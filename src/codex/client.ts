@@ -1,4 +1,5 @@
 import { Listeners } from "../base/listeners.js";
+import type { ListeningClock } from "../base/listening-clock.js";
 import { cleanDiagnostic } from "../base/redaction.js";
 import { abortable, settlesWithin } from "../base/waiting.js";
 import { CodexError } from "../rpc/errors.js";
@@ -11,17 +12,18 @@ import { EXPERIMENTAL_METHODS } from "./generated/methods.js";
 import type { ThreadResumeParams, ThreadStartParams } from "./generated/protocol.js";
 import { type EntryOf, type PagedMethod, paginate } from "./paging.js";
 import type { Method, Params, Request, RequestOptions, Result, StableMethod } from "./protocol.js";
-import { planStart } from "./rights/project-trust.js";
 import type { OpenedThread } from "./settings.js";
 import { type SubscribeOptions, type Subscription, subscribe } from "./subscription.js";
 import { HandlerLookup } from "./thread/handler-lookup.js";
 import { isPersistNotice, resume, withImmediateUnload } from "./thread/load-requests.js";
+import { planStart } from "./thread/project-trust.js";
 import { type Opening, type OpeningClient, openThread } from "./thread/register.js";
 import { ThreadRegistry } from "./thread/registry.js";
 import type { ForkOptions, Thread, ThreadOptions } from "./thread/thread.js";
 import { toolSpec } from "./thread/tools.js";
 
 const STORING_GRACE_MS = 1_000;
+const MAX_KEPT_WARNINGS = 16;
 const OPENING_METHODS = new Set(["thread/start", "thread/resume", "thread/fork"]);
 /** What a thread must not miss between Codex opening it and this client hearing so. */
 const EARLY_METHODS = new Set(["turn/started", "turn/completed", "thread/tokenUsage/updated"]);
@@ -40,6 +42,11 @@ export async function connect(options: ConnectOptions = {}): Promise<Codex<Metho
 
 /** A connection to one Codex app-server. `Allowed` is the methods that `request` takes. */
 export class Codex<Allowed extends Method = StableMethod> implements AsyncDisposable {
+  /**
+   * Codex does not repeat its start-up warnings, so the first few are kept for whoever listens later.
+   * @internal
+   */
+  readonly configWarnings = new Map<string, CodexEvent>();
   readonly #connection: Connection;
   readonly #listeners = new Listeners<CodexEvent>();
   readonly #threads: ThreadRegistry;
@@ -133,6 +140,14 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     return work;
   }
 
+  /**
+   * For time limits on Codex.
+   * @internal
+   */
+  get clock(): ListeningClock {
+    return this.#connection.clock;
+  }
+
   async startThread(options: StartOptions = {}): Promise<Thread> {
     const { signal, handlers, tools, ...params } = options;
     if (tools?.length) params.dynamicTools = [...(params.dynamicTools ?? []), ...tools.map(toolSpec)];
@@ -177,7 +192,8 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   }
 
   /**
-   * Replaces the Codex process, as recovery does, and ends its turns. If the changes keep it from starting, they go.
+   * Replaces the Codex process, as recovery does, and ends its turns. If Codex fails to start with the new
+   * arguments, the old ones are restored.
    * @internal
    */
   async restart(changes: Pick<LaunchOptions, "args" | "env"> = {}): Promise<void> {
@@ -222,8 +238,11 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
 
   #dispatch(received: CodexEvent): void {
     if (isPersistNotice(received)) return;
-    // A warning about config.toml quotes the offending value.
-    if (received.method === "configWarning") received.params.details &&= cleanDiagnostic(received.params.details);
+    if (received.method === "configWarning") {
+      // It quotes the offending value.
+      received.params.details &&= cleanDiagnostic(received.params.details);
+      if (this.configWarnings.size < MAX_KEPT_WARNINGS) this.configWarnings.set(received.params.summary, received);
+    }
     const threadId = threadIdOf(received);
     const loaded = this.#threads.byId.get(threadId ?? "")?.loaded;
     const event = loaded?.observe(received) ?? received;

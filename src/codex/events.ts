@@ -2,7 +2,8 @@ import type { ServerNotification, Turn } from "./generated/protocol.js";
 
 /** Events that this client makes up. They are not on the wire. */
 export type SdkEvent =
-  | { method: "sdk/connectionLost"; params: { message: string; willRecover: boolean } }
+  /** `workSurvives` says that turns go on in a server that runs elsewhere, and that recovery will find them. */
+  | { method: "sdk/connectionLost"; params: { message: string; willRecover: boolean; workSurvives: boolean } }
   | { method: "sdk/reconnectStarted"; params: { attempt: number } }
   | { method: "sdk/reconnectFailed"; params: { attempt: number; message: string } }
   | { method: "sdk/reconnectSucceeded"; params: { attempt: number } }

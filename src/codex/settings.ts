@@ -6,6 +6,7 @@ import type {
   ThreadSettingsUpdateParams,
   ThreadStartResponse,
 } from "./generated/protocol.js";
+import { hasSameSandbox, policyOf, rightsOf } from "./rights/rights.js";
 
 /** A thread's settings in effect. Codex reports the optional ones only after the first change. */
 export type Settings = Partial<Omit<ThreadSettings, "collaborationMode">> &
@@ -82,6 +83,12 @@ function isModeInEffect({ mode, settings: wanted }: CollaborationMode, settings:
   );
 }
 
+/** The settings' own policy would bring back a directory that the thread has dropped since. */
+export function sandboxChangeTo(settings: Settings): SettingsChange {
+  const profile = settings.activePermissionProfile;
+  return profile ? { permissions: profile.id } : { sandboxPolicy: policyOf(rightsOf(settings)) };
+}
+
 /** The change that brings back what a reload or a fork has lost. Empty when nothing is. */
 export function changeToRestore(wanted: Settings, actual: Settings): SettingsChange {
   const { model, effort, approvalPolicy, approvalsReviewer, serviceTier, summary, personality, environments } = wanted;
@@ -97,23 +104,11 @@ export function changeToRestore(wanted: Settings, actual: Settings): SettingsCha
     { disabledPluginIds: wanted.disabledPluginIds?.length ? wanted.disabledPluginIds : undefined },
     // Codex falls back to the local one, which would hand a thread without environments a shell.
     { environments: isLocalOnly ? undefined : environments },
-    profile ? { permissions: profile } : { sandboxPolicy: sandboxToRestore(wanted, actual) },
+    !profile && !actual.activePermissionProfile && hasSameSandbox(rightsOf(wanted), rightsOf(actual))
+      ? {}
+      : sandboxChangeTo(wanted),
     // Only this form can also clear the effort.
     { collaborationMode: { mode, settings: { model, reasoning_effort: effort, developer_instructions: null } } },
   ];
   return Object.assign({}, ...parts.filter((part) => !isInEffect(part, actual)));
-}
-
-/** A policy lists the workspace roots among its writable ones. A root that has been dropped must not come back. */
-function sandboxToRestore(wanted: Settings, actual: Settings): SandboxPolicy {
-  const policy = wanted.sandboxPolicy;
-  if (policy.type !== "workspaceWrite") return policy;
-  const rootsOf = ({ environments }: Settings) => environments?.flatMap((one) => one.runtimeWorkspaceRoots) ?? [];
-  const [before, now] = [rootsOf(wanted), rootsOf(actual)];
-  const kept = policy.writableRoots.filter((root) => now.includes(root) || !before.includes(root));
-  const added = now.filter((root) => root !== actual.cwd && !before.includes(root));
-  const writableRoots = [...new Set([...kept, ...added])];
-  const current = actual.sandboxPolicy.type === "workspaceWrite" ? actual.sandboxPolicy.writableRoots : [];
-  const isSameSet = isDeepStrictEqual(new Set(writableRoots), new Set(current));
-  return { ...policy, writableRoots: isSameSet ? current : writableRoots };
 }

@@ -1,5 +1,6 @@
 import { encodeJson, isRecord, nestsDeeperThan } from "../base/json.js";
-import { type Deferred, deferred, MAX_TIMER_MS, onAbort } from "../base/waiting.js";
+import { ListeningClock } from "../base/listening-clock.js";
+import { type Deferred, deferred, onAbort } from "../base/waiting.js";
 import { CodexError, RpcError, type RpcErrorBody } from "./errors.js";
 import type { Transport } from "./transport.js";
 
@@ -11,7 +12,7 @@ const MAX_FRAME_DEPTH = 120;
 
 export type RpcId = string | number;
 
-interface PeerListener {
+export interface PeerListener {
   notification(message: { method: string; params: unknown }): void;
   request(id: RpcId, method: string, params: unknown): void;
   closed(reason: CodexError): void;
@@ -31,7 +32,7 @@ interface Call extends Pick<CallOptions, "onLateResult"> {
   method: string;
   frame: string;
   timeoutMs: number;
-  timer?: NodeJS.Timeout;
+  cancelTimeout?(): void;
   outcome: Deferred<unknown>;
 }
 
@@ -48,6 +49,7 @@ export class Peer {
   constructor(
     readonly transport: Transport,
     private readonly listener: PeerListener,
+    private readonly clock = new ListeningClock(),
   ) {
     transport.start({ frame: (text) => this.#receive(text), closed: (reason) => void this.close(reason) });
   }
@@ -94,7 +96,7 @@ export class Peer {
     if (!this.#closedBy) {
       this.#closedBy = reason;
       for (const call of [...this.#inFlight.values(), ...this.#queued]) {
-        clearTimeout(call.timer);
+        call.cancelTimeout?.();
         call.outcome.reject(reason);
       }
       this.#inFlight.clear();
@@ -106,20 +108,17 @@ export class Peer {
 
   #send(call: Call): void {
     this.#inFlight.set(call.id, call);
-    if (call.timeoutMs <= MAX_TIMER_MS) {
-      call.timer = setTimeout(() => {
-        const message = `Codex did not answer ${call.method} within ${call.timeoutMs / 1000} s.`;
-        if (call.onLateResult) this.#timedOut.set(call.id, call);
-        this.#release(call.id)?.reject(new CodexError("timeout", message));
-      }, call.timeoutMs);
-    }
+    call.cancelTimeout = this.clock.start(call.timeoutMs, () => {
+      if (call.onLateResult) this.#timedOut.set(call.id, call);
+      this.#release(call.id)?.reject(noAnswer(call.method, call.timeoutMs));
+    });
     this.transport.send(call.frame);
     call.frame = "";
   }
 
   #release(id: RpcId): Deferred<unknown> | undefined {
     const call = this.#inFlight.get(id);
-    clearTimeout(call?.timer);
+    call?.cancelTimeout?.();
     this.#inFlight.delete(id);
     for (const next of this.#queued) {
       if (this.#inFlight.size >= MAX_REQUESTS_IN_FLIGHT) break;
@@ -149,6 +148,10 @@ export class Peer {
       else outcome?.resolve(message.result);
     }
   }
+}
+
+export function noAnswer(method: string, timeoutMs: number): CodexError {
+  return new CodexError("timeout", `Codex did not answer ${method} within ${timeoutMs / 1000} s.`);
 }
 
 function encodeFrame(message: object, whatNests: string): string {

@@ -8,6 +8,8 @@ export interface Format<Value extends object> {
   /** What users would call such a file, for errors. */
   name: string;
   version: number;
+  /** What to do about a file that cannot be read. */
+  remedy?: string;
   /** Validates a stored value, such as a zod schema's `parse`. It migrates values of an earlier `version`. */
   parse(stored: unknown, version: number): Value;
 }
@@ -21,16 +23,28 @@ export async function readVersioned<Value extends object>(
   path: string,
   format: Format<Value>,
 ): Promise<Value | undefined> {
+  const unreadable = (reason: string, cause?: unknown) =>
+    new StorageError(
+      `Cannot read the ${format.name} at ${path}: ${reason}.${format.remedy ? ` ${format.remedy}` : ""}`,
+      { cause },
+    );
+  let content: { version?: unknown } | null;
   try {
-    const { version, ...stored } = JSON.parse(await readFile(path, "utf8"));
-    if (!Number.isInteger(version)) throw new Error("it has no format version");
-    if (version > format.version) throw new Error(`its format ${version} needs a newer codex-bridge`);
-    return format.parse(stored, version);
+    content = JSON.parse(await readFile(path, "utf8"));
   } catch (cause) {
     if ((cause as NodeJS.ErrnoException).code === "ENOENT") return undefined;
     // A syntax error would quote the file's content.
-    const reason = cause instanceof SyntaxError ? "it is not JSON" : messageOf(cause);
-    throw new StorageError(`Cannot read the ${format.name} at ${path}: ${reason}.`, { cause });
+    throw unreadable(cause instanceof SyntaxError ? "it is not JSON" : messageOf(cause), cause);
+  }
+  const { version, ...stored } = content ?? {};
+  if (typeof version !== "number" || !Number.isInteger(version)) throw unreadable("it has no format version");
+  if (version > format.version) throw unreadable(`its format ${version} needs a newer codex-bridge`);
+  try {
+    return format.parse(stored, version);
+  } catch (cause) {
+    // A schema's own message is a page of JSON.
+    const [issue] = (cause as { issues?: Array<{ path: unknown[] }> }).issues ?? [];
+    throw unreadable(issue ? `its field "${issue.path.join(".")}" is damaged` : messageOf(cause), cause);
   }
 }
 

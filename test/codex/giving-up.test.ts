@@ -109,7 +109,7 @@ test.each(["is late", "is lost"])("a turn whose start times out, as the reply %s
   await using thread = await usedThread(client);
   const [command, delivery] = [endlessCommand(profile), gate()];
   model.script(command.step, say("Next"));
-  if (fate === "is late") client.pauseUntil(delivery.opened);
+  if (fate === "is late") proxy.delay = (direction) => direction === "toClient" && delivery.opened;
   else proxy.losing.toClient = true;
   controlTheClock();
   const result = thread.run("Go");

@@ -46,6 +46,8 @@ export async function cuttingProxy(target) {
     down: false,
     /** Which directions lose their bytes on the connections that are open now. */
     losing: { toServer: false, toClient: false },
+    /** Gives what each piece waits for. Pieces keep their order. */
+    delay: (_direction) => undefined,
     /** A notification, under 126 bytes, that the next connection hears before anything else. */
     firstNews: undefined,
     /** Ends every connection. With `down`, none is possible until `restore`. */
@@ -71,7 +73,14 @@ export async function cuttingProxy(target) {
       [upstream, client, "toClient"],
     ]) {
       sockets.add(from);
-      from.on("data", (chunk) => losing[direction] || to.write(chunk)).on("error", () => {});
+      let delayed;
+      from.on("error", () => {});
+      from.on("data", (chunk) => {
+        if (losing[direction]) return;
+        const delay = proxy.delay(direction);
+        if (delay || delayed) delayed = Promise.all([delay, delayed]).then(() => to.write(chunk));
+        else to.write(chunk);
+      });
       from.on("close", () => {
         sockets.delete(from);
         to.destroy();

@@ -21,6 +21,9 @@ test.each([
   ['{"version":3,"text":""}', "its format 3 needs a newer codex-bridge"],
   ['{"text":""}', "it has no format version"],
   ["secret", "it is not JSON"],
+  ["", "it is not JSON"],
+  ["null", "it has no format version"],
+  ['{"version":2,"text":7}', 'its field "text" is damaged'],
 ])("%s is refused with the path and the cause", async (content, cause) => {
   const path = join(folder, "bad.json");
   writeFileSync(path, content);

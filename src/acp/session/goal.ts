@@ -1,8 +1,8 @@
 import { abortable, deferred } from "../../base/waiting.js";
 import type { CodexEvent } from "../../codex/events.js";
 import type { ThreadGoal } from "../../codex/generated/protocol.js";
+import { interruptTurn } from "../../codex/thread/stopping.js";
 import type { Thread } from "../../codex/thread/thread.js";
-import { interruptTurn } from "../../codex/thread/tree.js";
 import type { CodexClient } from "../backend.js";
 
 /** Codex starts a goal's next turn within milliseconds. If it has not by now, it is not going to. */

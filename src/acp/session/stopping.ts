@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.js";
 import { settlesWithin } from "../../base/waiting.js";
-import { unloadThreads } from "../../codex/thread/tree.js";
+import { unloadDescendants } from "../../codex/thread/tree.js";
 import { notice } from "../projection/notices.js";
 import type { Session } from "./session.js";
 
@@ -36,7 +36,7 @@ async function resetSubagents({ context: { codex }, subagents, thread }: Session
   if (all.length === 0) return;
   await Promise.all(all.map((subagent) => subagents.stop(subagent)));
   const threadIds = all.map(({ info }) => info.id);
-  await unloadThreads(codex.request.bind(codex), threadIds);
+  await unloadDescendants(codex.request.bind(codex), thread.id, threadIds);
   // An ephemeral thread's subagents are gone for good.
   if (!thread.info.ephemeral) await thread.reload();
 }

@@ -1,7 +1,7 @@
 import { type Deferred, deferred, settlesWithin } from "../../base/waiting.js";
 import type { CodexEvent } from "../../codex/events.js";
 import type { Thread as ThreadInfo, Turn } from "../../codex/generated/protocol.js";
-import { interruptTurn, terminateCommands } from "../../codex/thread/tree.js";
+import { interruptTurn, terminateCommands } from "../../codex/thread/stopping.js";
 import type { Context } from "../context.js";
 import { isUnknownThread } from "../errors.js";
 import type { Update } from "../update.js";

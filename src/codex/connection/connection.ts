@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../base/errors.js";
+import { ListeningClock } from "../../base/listening-clock.js";
 import { cleanDiagnostic } from "../../base/redaction.js";
-import { abortable, type Deferred, deferred, MAX_TIMER_MS, settlesWithin } from "../../base/waiting.js";
+import { abortable, type Deferred, deferred } from "../../base/waiting.js";
 import { CodexError, RpcError } from "../../rpc/errors.js";
-import { Peer, type RpcId } from "../../rpc/peer.js";
+import { Peer, type PeerListener, type RpcId } from "../../rpc/peer.js";
 import type { Transport } from "../../rpc/transport.js";
 import type { CodexEvent } from "../events.js";
 import type { InitializeParams, InitializeResponse } from "../generated/protocol.js";
@@ -51,6 +52,8 @@ export interface ServerInfo extends InitializeResponse {
 /** The connection to Codex over time: the handshake, and a new one whenever it is lost. */
 export class Connection {
   server!: ServerInfo;
+  /** For every time limit on Codex. */
+  readonly clock = new ListeningClock(() => this.#pauses > 0);
   #peer!: Peer;
   /** The recovery attempt that requests are waiting for. */
   #attempt: Deferred<void> | undefined;
@@ -77,6 +80,10 @@ export class Connection {
 
   get isConnected(): boolean {
     return this.#connectedAt !== undefined && !this.lifetime.aborted;
+  }
+
+  get requestTimeoutMs(): number {
+    return this.options.requestTimeoutMs;
   }
 
   get recovers(): boolean {
@@ -159,9 +166,9 @@ export class Connection {
   async ready(options?: RequestOptions): Promise<void> {
     if (!this.#attempt) return;
     if (this.ownsServer) return abortable(this.#attempt.promise, options?.signal);
-    const timeoutMs = Math.min(options?.timeoutMs ?? this.options.requestTimeoutMs, MAX_TIMER_MS);
+    const timeoutMs = options?.timeoutMs ?? this.requestTimeoutMs;
     const connected = abortable(this.connected(), options?.signal);
-    if (await settlesWithin(connected, timeoutMs)) return connected;
+    if (await this.clock.settlesWithin(connected, timeoutMs)) return connected;
     throw new CodexError(
       "connectFailed",
       `Codex has been out of reach for ${timeoutMs / 1000} s. ${this.#lastFailure}`,
@@ -187,12 +194,14 @@ export class Connection {
 
   async #handshake(): Promise<void> {
     const transport = await this.options.open(this.lifetime);
-    const peer: Peer = new Peer(transport, {
+    const listener: PeerListener = {
       notification: (message) => this.owner.event(message as CodexEvent),
       request: (id, method, params) => this.owner.serverRequest(id, method, params, peer),
       closed: (reason) => this.#lost(reason),
-    });
+    };
+    const peer: Peer = new Peer(transport, listener, this.clock);
     this.#peer = peer;
+    if (this.#pauses > 0) transport.pause();
     try {
       this.lifetime.throwIfAborted();
       const server = await this.#requestNow("initialize", this.options.initialize);
@@ -215,14 +224,18 @@ export class Connection {
       return;
     }
     this.#recovery = this.#recover();
-    this.owner.event({ method: "sdk/connectionLost", params: { message: reason.message, willRecover: true } });
-    this.owner.lost(reason, !this.ownsServer);
+    this.#announceLoss(reason, true);
   }
 
   #giveUp(reason: CodexError): void {
-    this.owner.event({ method: "sdk/connectionLost", params: { message: reason.message, willRecover: false } });
-    this.owner.lost(reason, false);
+    this.#announceLoss(reason, false);
     this.#lifetime.abort(reason);
+  }
+
+  #announceLoss(reason: CodexError, willRecover: boolean): void {
+    const workSurvives = willRecover && !this.ownsServer;
+    this.owner.event({ method: "sdk/connectionLost", params: { message: reason.message, willRecover, workSurvives } });
+    this.owner.lost(reason, workSurvives);
   }
 
   async #recover(): Promise<void> {

@@ -1,12 +1,12 @@
 import { settlesWithin } from "../../base/waiting.js";
 import { CodexError } from "../../rpc/errors.js";
 import type { Peer } from "../../rpc/peer.js";
+import { FROZEN_AFTER_MS } from "../stop-deadline.js";
 
 /** Silence is counted in ticks, so that a stall of this process is not held against Codex. */
 const TICK_MS = 250;
 const PROBE_AFTER_TICKS = 4;
-/** 3.5 s, which leaves time to report a cancelled turn within five. */
-const FROZEN_AFTER_TICKS = 14;
+const FROZEN_AFTER_TICKS = FROZEN_AFTER_MS / TICK_MS;
 /** 30 s. A Codex that answers but does not finish is of no more use than a frozen one. */
 const STUCK_AFTER_TICKS = 120;
 
@@ -19,7 +19,7 @@ export async function closeIfFrozen(peer: Peer, work: Promise<unknown>, isPaused
     if (isPaused()) continue;
     silentTicks = peer.framesReceived === frames ? silentTicks + 1 : 0;
     frames = peer.framesReceived;
-    if (silentTicks === FROZEN_AFTER_TICKS || ++ticks === STUCK_AFTER_TICKS) {
+    if (silentTicks >= FROZEN_AFTER_TICKS || ++ticks === STUCK_AFTER_TICKS) {
       void peer.close(new CodexError("connectionLost", "Codex stopped responding."));
     } else if (silentTicks === PROBE_AFTER_TICKS) {
       // Any reply shows that Codex is only slow, and spares its other threads.

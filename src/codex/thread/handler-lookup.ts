@@ -1,9 +1,7 @@
 import type { Connection } from "../connection/connection.js";
 import type { HandlerList, Handlers } from "../connection/server-requests.js";
 import type { ThreadRegistry } from "./registry.js";
-
-/** Far deeper than Codex lets subagents nest. */
-const MAX_ANCESTORS = 32;
+import { findAncestor } from "./tree.js";
 
 /** Finds who answers for a thread: its own handlers or its nearest open ancestor's, and then the client's. */
 export class HandlerLookup {
@@ -34,15 +32,9 @@ export class HandlerLookup {
   async #search(threadId: string): Promise<HandlerList | undefined> {
     // Codex repeats a pending request as soon as its thread is resumed.
     await Promise.all(this.threads.opening.values());
-    let id = threadId;
-    for (let depth = 0; depth < MAX_ANCESTORS; depth++) {
-      const known = this.#known(id);
-      if (known) return known;
-      const { parentThreadId } = (await this.connection.read("thread/read", { threadId: id })).thread;
-      if (!parentThreadId) break;
-      id = parentThreadId;
-    }
+    const found = await findAncestor(this.connection.read, threadId, (id) => this.#known(id) !== undefined);
+    if (found) return this.#known(found.ancestorId);
     // A shared server sends every subagent's requests to every client, and takes the first answer.
-    return this.connection.ownsServer ? [this.clientHandlers] : this.#known(id);
+    return this.connection.ownsServer ? [this.clientHandlers] : undefined;
   }
 }

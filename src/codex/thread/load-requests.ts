@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isTimeout, RpcError } from "../../rpc/errors.js";
 import { mergeConfig } from "../config.js";
+import { ignoring, refusalOf } from "../errors.js";
 import type { CodexEvent } from "../events.js";
 import type { ThreadResumeParams } from "../generated/protocol.js";
 import type { Request } from "../protocol.js";
 import type { OpenedThread } from "../settings.js";
 
+/** Stopping a stdio MCP server takes Codex about 2.3 s. */
+export const UNLOAD_TIMEOUT_MS = 15_000;
 const CLOSING_RETRY_MS = 100;
 const MAX_CLOSING_RETRIES = 100;
 
@@ -38,8 +41,7 @@ export async function resume(request: Request, params: ThreadResumeParams, ownsS
     } catch (error) {
       // Codex takes one thread's requests in order, so this follows the resume and precedes any second try.
       if (isTimeout(error)) discard(request, params.threadId);
-      const isClosing = error instanceof RpcError && error.message.includes("is closing");
-      if (!isClosing || retries >= MAX_CLOSING_RETRIES) throw error;
+      if (refusalOf(error) !== "threadClosing" || retries >= MAX_CLOSING_RETRIES) throw error;
       await sleep(CLOSING_RETRY_MS);
     }
   }
@@ -71,16 +73,14 @@ async function pauseStoredGoal(request: Request, threadId: string): Promise<void
 function isHeldElsewhere(request: Request, threadId: string): Promise<boolean> {
   return request("thread/unarchive", { threadId }).then(
     () => false,
-    (error) => (error instanceof RpcError ? error.message.includes("active writer") : Promise.reject(error)),
+    (error) => (error instanceof RpcError ? refusalOf(error) === "threadLocked" : Promise.reject(error)),
   );
 }
 
 /** Codex stores a thread only once it is used, or its turns are read. */
 export async function persist(request: Request, threadId: string): Promise<void> {
-  await request("thread/read", { threadId, includeTurns: true }).catch((error) => {
-    // Older releases store it and then fail.
-    if (!(error instanceof RpcError && error.message.includes("list_turns is not supported"))) throw error;
-  });
+  // Older releases store it and then fail.
+  await request("thread/read", { threadId, includeTurns: true }).catch(ignoring("turnListUnsupported"));
 }
 
 /** The notice that `persist` draws. It is about our request, so it would only puzzle the user. */

@@ -1,6 +1,7 @@
 import { Listeners } from "../../base/listeners.js";
-import { abortable, deferred, onAbort, Serial, settlesWithin } from "../../base/waiting.js";
+import { abortable, deferred, onAbort, Serial } from "../../base/waiting.js";
 import { CodexError } from "../../rpc/errors.js";
+import { noAnswer } from "../../rpc/peer.js";
 import { mergeConfig } from "../config.js";
 import type { Connection } from "../connection/connection.js";
 import type { CodexEvent, Listener } from "../events.js";
@@ -14,12 +15,10 @@ import {
   type SettingsChange,
   settingsOf,
 } from "../settings.js";
-import { type LoadOptions, persist, resume } from "./load-requests.js";
-import { UNLOAD_TIMEOUT_MS } from "./tree.js";
+import { CONFIRM_STOP_MS } from "../stop-deadline.js";
+import { type LoadOptions, persist, resume, UNLOAD_TIMEOUT_MS } from "./load-requests.js";
 import { TurnTracker } from "./turn-tracker.js";
 
-/** A shared server keeps a thread loaded while another client uses it, so there closing waits less. */
-const SHARED_UNLOAD_TIMEOUT_MS = 4_000;
 const SETTINGS_TIMEOUT_MS = 15_000;
 /** A change that alters nothing is never announced. This is the wait when that cannot be told beforehand. */
 const POSSIBLE_NO_OP_MS = 1_000;
@@ -119,11 +118,22 @@ export class LoadedThread {
     this.#isStored = true;
   }
 
+  /** A change that has timed out may still land. Nothing overtakes it, so `ready` tells when its fate is known. */
   updateSettings(change: SettingsChange): Promise<void> {
-    return this.#change(async () => {
-      await this.#load(this.connection.request);
-      await this.#apply(this.connection.request, change);
+    const { connection } = this;
+    const timedOut = deferred();
+    const changed = this.#change(async () => {
+      await this.#load(connection.request);
+      await connection.ready();
+      const patiently: Request = (method, params) => connection.request(method, params, { timeoutMs: Infinity });
+      const applied = this.#apply(patiently, change);
+      if (!(await connection.clock.settlesWithin(applied, connection.requestTimeoutMs))) {
+        timedOut.reject(noAnswer("thread/settings/update", connection.requestTimeoutMs));
+        void connection.dropIfFrozen(applied);
+      }
+      await applied;
     });
+    return Promise.race([changed, timedOut.promise]);
   }
 
   /** Codex ignores new configuration for a loaded thread, so the thread must unload first. */
@@ -157,7 +167,8 @@ export class LoadedThread {
 
   /** Unloads the thread once the changes under way are over. */
   release(): Promise<unknown> {
-    const timeoutMs = this.connection.ownsServer ? UNLOAD_TIMEOUT_MS : SHARED_UNLOAD_TIMEOUT_MS;
+    // A shared server keeps a thread loaded while another client uses it, so there closing waits less.
+    const timeoutMs = this.connection.ownsServer ? UNLOAD_TIMEOUT_MS : CONFIRM_STOP_MS;
     return this.#change(() => Promise.allSettled([this.storing]).then(() => this.#unload(timeoutMs)));
   }
 
@@ -245,7 +256,7 @@ export class LoadedThread {
     try {
       const timeoutMs = await act();
       if (timeoutMs === undefined) return true;
-      if (!(await settlesWithin(seen.promise, timeoutMs))) return false;
+      if (!(await this.connection.clock.settlesWithin(seen.promise, timeoutMs))) return false;
       await seen.promise;
       return true;
     } finally {

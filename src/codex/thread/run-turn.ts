@@ -3,16 +3,17 @@ import { abortable, settlesWithin } from "../../base/waiting.js";
 import { CodexError } from "../../rpc/errors.js";
 import type { CodexEvent } from "../events.js";
 import { type Schema, validate } from "../schema.js";
+import { STOP_DEADLINE_MS } from "../stop-deadline.js";
 import { type SubscribeOptions, subscribe } from "../subscription.js";
 import type { LoadedThread } from "./loaded-thread.js";
 import type { TurnControl } from "./turn-control.js";
 import { Transcript, TurnFailedError, type TurnResult } from "./turn-result.js";
 import type { TurnHandle } from "./turn-tracker.js";
 
-/** How long a caller who has given up waits for the stop. With Codex out of reach, it happens on reconnecting. */
-export const STOP_GRACE_MS = 5_000;
-
-/** Starts a turn and waits for its result. Aborting stops the turn, and then throws the signal's reason. */
+/**
+ * Starts a turn and waits for its result. Aborting stops the turn, and then throws the signal's reason.
+ * With Codex out of reach, the stop happens on reconnecting.
+ */
 export async function runTurn(
   loaded: LoadedThread,
   control: TurnControl,
@@ -45,7 +46,7 @@ export async function runTurn(
     return await abortable(follow(), signal);
   } finally {
     unsubscribe();
-    if (!isOver) await settlesWithin(control.interrupt(), STOP_GRACE_MS);
+    if (!isOver) await settlesWithin(control.interrupt(), STOP_DEADLINE_MS);
   }
 }
 
@@ -66,7 +67,7 @@ export async function* streamTurn(
   };
   starting.then(({ ended }) => ended).then(over, over);
   // The reader may be busy elsewhere when the signal aborts or the buffer overflows.
-  const stopped = events.closed.then(() => isOver || settlesWithin(control.interrupt(), STOP_GRACE_MS));
+  const stopped = events.closed.then(() => isOver || settlesWithin(control.interrupt(), STOP_DEADLINE_MS));
   try {
     const turn = await abortable(starting, options.signal).catch((error) => {
       // There is nothing to stop after a start that failed.

@@ -6,10 +6,11 @@ import type { CodexEvent, Listener } from "../events.js";
 import type { ReviewTarget, ThreadForkParams, Thread as ThreadInfo } from "../generated/protocol.js";
 import { answerSchema, type Schema } from "../schema.js";
 import { changeToRestore, type Settings, type SettingsChange } from "../settings.js";
+import { STOP_DEADLINE_MS } from "../stop-deadline.js";
 import { type SubscribeOptions, type Subscription, subscribe } from "../subscription.js";
 import type { LoadOptions } from "./load-requests.js";
 import { type LoadedThread, reloadDuringTurn } from "./loaded-thread.js";
-import { parseOutput, runTurn, STOP_GRACE_MS, streamTurn } from "./run-turn.js";
+import { parseOutput, runTurn, streamTurn } from "./run-turn.js";
 import type { Tool } from "./tools.js";
 import { releaseDescendants } from "./tree.js";
 import { type Input, type SteerOutcome, TurnControl, type TurnOptions } from "./turn-control.js";
@@ -62,6 +63,14 @@ export class Thread implements AsyncDisposable {
 
   get settings(): Settings {
     return this.#loaded.settings;
+  }
+
+  /**
+   * Like `settings`, which may briefly be Codex's defaults while the thread is loaded again. These never are.
+   * @internal
+   */
+  get intendedSettings(): Settings {
+    return this.#loaded.intendedSettings;
   }
 
   /** The running turn, whoever started it. */
@@ -138,6 +147,14 @@ export class Thread implements AsyncDisposable {
     this.#assertOpen(signal);
     await abortable(this.#loaded.updateSettings(change), signal);
     return this.settings;
+  }
+
+  /**
+   * Resolves once the thread is loaded, and every change so far has landed or failed for good, even one that timed out.
+   * @internal
+   */
+  settled(): Promise<void> {
+    return this.#loaded.ready(undefined);
   }
 
   /** Loads the thread anew with other options, such as other MCP servers. On failure the old ones stay. */
@@ -219,7 +236,7 @@ export class Thread implements AsyncDisposable {
     const { connection, forget } = this.#parts;
     try {
       // A server that is out of reach must not keep the caller for good.
-      while (!(await settlesWithin(released, STOP_GRACE_MS))) if (!connection.isConnected) return;
+      while (!(await settlesWithin(released, STOP_DEADLINE_MS))) if (!connection.isConnected) return;
       await released;
     } catch (error) {
       // Without a connection there is nothing left to release.
@@ -231,11 +248,15 @@ export class Thread implements AsyncDisposable {
 
   async #release(): Promise<void> {
     const { connection } = this.#parts;
-    await this.#control.interrupt();
-    // Recovery may be loading the thread at this moment.
-    await connection.ready();
-    if (this.#loaded.hasSubagents) await releaseDescendants(connection.request, this.id);
-    await this.#loaded.release();
+    // What does not stop must not keep the rest from being released.
+    try {
+      await this.#control.interrupt();
+      // Recovery may be loading the thread at this moment.
+      await connection.ready();
+      if (this.#loaded.hasSubagents) await releaseDescendants(connection.request, this.id);
+    } finally {
+      if (connection.isConnected) await this.#loaded.release();
+    }
   }
 }
 

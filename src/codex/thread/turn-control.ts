@@ -1,12 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { abortable, deferred } from "../../base/waiting.js";
-import { CodexError, isDisconnection, isTimeout, RpcError } from "../../rpc/errors.js";
+import { CodexError, isDisconnection, isTimeout } from "../../rpc/errors.js";
 import type { Connection } from "../connection/connection.js";
+import { refusalOf } from "../errors.js";
 import type { CodexEvent } from "../events.js";
 import type { ReviewTarget, ThreadItem, Turn, TurnStartParams, UserInput } from "../generated/protocol.js";
 import { collect, paginate } from "../paging.js";
 import type { LoadedThread } from "./loaded-thread.js";
-import { interruptTurn, stopSubagents, terminateCommands } from "./tree.js";
+import { interruptTurn, terminateCommands } from "./stopping.js";
+import { stopDescendants } from "./tree.js";
 import type { TurnHandle } from "./turn-tracker.js";
 
 /** A prompt whose reply was lost is among the latest turns, if it arrived at all. */
@@ -91,9 +93,8 @@ export class TurnControl {
       await this.connection.request("turn/steer", params, { signal });
       return "steered";
     } catch (error) {
-      if (!(error instanceof RpcError)) throw error;
-      if (/no active turn|expected active turn id/.test(error.message)) return "noActiveTurn";
-      if (JSON.stringify(error.rpc).includes("activeTurnNotSteerable")) return "notSteerable";
+      const refusal = refusalOf(error);
+      if (refusal === "noActiveTurn" || refusal === "notSteerable") return refusal;
       throw error;
     }
   }
@@ -200,7 +201,7 @@ export class TurnControl {
         // A command may have been starting during the first look.
         if (!turns.active) await endCommands();
         const { hasSubagents, isLoaded } = this.loaded;
-        if (hasSubagents && isLoaded) await stopSubagents(request, this.#threadId, turn.id);
+        if (hasSubagents && isLoaded) await stopDescendants(request, this.#threadId, { rootTurnId: turn.id });
         return;
       } catch (error) {
         // A turn dies with its server, but a remote one outlives the connection.

@@ -1,0 +1,42 @@
+import { RpcError } from "../rpc/errors.js";
+import type { TurnError } from "./generated/protocol.js";
+
+/** Codex uses one error code for nearly everything, so only its words tell these apart. The first match counts. */
+const REFUSALS = {
+  threadLocked: /active writer/,
+  threadArchived: /is archived/,
+  threadClosing: /is closing/,
+  unknownThread: /no (archived )?rollout found|thread not (loaded|found)|invalid (session|thread) id/,
+  turnListUnsupported: /list_turns is not supported/,
+  noActiveTurn: /no active turn|expected active turn id/,
+  notSteerable: /activeTurnNotSteerable/,
+  unknownProvider: /modelProviderNotConfigured|model provider .* not found/i,
+  badConfiguration: /configuration|config\.toml/i,
+  /** For `thread/items/list`, this is how Codex says that a thread has not been used yet. */
+  unavailable: /"code":-32601\b/,
+};
+
+export type Refusal = keyof typeof REFUSALS | "other";
+
+/** Why Codex has refused a request. It is `undefined` for a failure that is no refusal, such as a timeout. */
+export function refusalOf(error: unknown): Refusal | undefined {
+  if (!(error instanceof RpcError)) return undefined;
+  const body = JSON.stringify(error.rpc);
+  return (Object.entries(REFUSALS).find(([, pattern]) => pattern.test(body))?.[0] ?? "other") as Refusal;
+}
+
+/** For `catch`: swallows these refusals, and throws any other failure. */
+export function ignoring(...expected: Refusal[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!expected.includes(refusalOf(error) as Refusal)) throw error;
+  };
+}
+
+/** Why a turn has failed, as one of Codex's own names, such as `usageLimitExceeded`. */
+export function turnFailureOf(error: TurnError | null): string {
+  const info = error?.codexErrorInfo ?? "other";
+  if (typeof info === "string") return info;
+  const [kind = "other", detail] = Object.entries(info)[0] ?? [];
+  // Codex reports a refused key as a failed connection.
+  return (detail as { httpStatusCode?: number } | null)?.httpStatusCode === 401 ? "unauthorized" : kind;
+}
