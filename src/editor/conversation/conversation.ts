@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../base/errors.js";
 import { abortable } from "../../base/waiting.js";
+import { refusalOf } from "../../codex/errors.js";
 import type { Thread } from "../../codex/thread/thread.js";
-import { RpcError } from "../../rpc/errors.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { MAX_KEPT_ANSWER_BYTES, TRUNCATION_MARK } from "../answer.js";
 import type { Conversation, ConversationStatus, ModelChoice } from "../api.js";
@@ -249,13 +249,14 @@ export class Chat implements Conversation {
         [this.#state.entries, this.#error] = [reconcile(this.#state.entries, stored), undefined];
         break;
       } catch (error) {
-        if (!(error instanceof RpcError) || /configuration|config\.toml/i.test(error.message)) {
+        const refusal = refusalOf(error);
+        if (!refusal || refusal === "badConfiguration") {
           this.#error = messageOf(error);
           throw error;
         }
-        if (attempt < RESUME_ATTEMPTS && error.message.includes("active writer")) await sleep(RESUME_PAUSE_MS);
+        if (attempt < RESUME_ATTEMPTS && refusal === "threadLocked") await sleep(RESUME_PAUSE_MS);
         else {
-          this.#archive(error.message);
+          this.#archive(messageOf(error));
           break;
         }
       }
