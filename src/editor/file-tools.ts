@@ -90,17 +90,28 @@ class ClientSink implements FileSink {
 
   async #readRaw(path: string, maxBytes: number, context: ToolContext) {
     // An editor may decode other encodings lossily, and would then save the damage.
-    const isOnDisk = this.workspace.hasSafeDisk && this.workspace.readText(path, maxBytes) !== undefined;
-    const raw = await answered(this.files.read(this.workspace.absolute(path), context), context);
+    const saved = this.workspace.hasSafeDisk ? this.workspace.readText(path, maxBytes) : undefined;
+    const answer = await answered(this.files.read(this.workspace.absolute(path), context), context);
     // The editor opens the file by name, so a symlink may have been swapped in meanwhile.
-    await this.workspace.admit(path, "read", "file");
+    const { kind } = await this.workspace.admit(path, "read", "file");
     this.#touched.delete(path);
-    if (raw === undefined && isOnDisk) throw new Refusal("invalid", `The editor could not read ${path}.`);
-    if (raw === undefined) return undefined;
+    if (answer === undefined && saved !== undefined) throw new Refusal("invalid", `The editor could not read ${path}.`);
+    // Some editors read a missing file as empty.
+    if (answer === undefined || (answer === "" && kind === "missing")) return undefined;
+    const raw = withFinalNewline(answer, saved ?? "");
     this.#touched.add(path);
     for (const oldest of this.#touched) if (this.#touched.size > MAX_REMEMBERED_PATHS) this.#touched.delete(oldest);
     return { raw, document: documentOf(path, plainText(checkText(path, raw, maxBytes))) };
   }
+}
+
+/** Some editors join a buffer's lines, and so leave out the newline that ends the saved file. */
+function withFinalNewline(read: string, saved: string): string {
+  if (!saved.endsWith("\n")) return read;
+  const isOmitted = (read !== "" && !read.endsWith("\n")) || `${plainText(read)}\n` === plainText(saved);
+  if (!isOmitted) return read;
+  const hasCrlf = read.includes("\n") ? read.includes("\r\n") : saved.endsWith("\r\n");
+  return read + (hasCrlf && !read.endsWith("\r") ? "\r\n" : "\n");
 }
 
 async function answered<T>(request: Promise<T>, { signal }: ToolContext): Promise<T> {

@@ -8,6 +8,7 @@ import { validate } from "../../src/codex/schema.js";
 import { editorFileTools } from "../../src/editor/file-tools.js";
 import { serialTools } from "../../src/editor/tool-limits.js";
 import { describeFileToolCall } from "../../src/editor/tools/description.js";
+import { fileToolText } from "../../src/editor/tools/result-text.js";
 
 let root, unsaved, consent, asked, tools;
 
@@ -207,4 +208,37 @@ test("a call that outlasts its time is told so, is aborted, and lets the next on
   const results = await Promise.allSettled([first.handler({}, context), second.handler({}, context)]);
   expect(results).toMatchObject([{ reason: { code: "timeout" } }, { value: "next" }]);
   expect(signal.aborted).toBe(true);
+});
+
+test("a missing file that the editor reads as empty can be created, and is not listed before", async () => {
+  unsaved.set(join(root, "new.txt"), "");
+  await expect(use("read_file", { path: "new.txt" })).rejects.toThrow("does not exist");
+  expect((await use("list_files", {})).files).toEqual([]);
+  expect(await use("write_file", { path: "new.txt", content: "x\n" })).toMatchObject({ created: true });
+  expect(disk("new.txt")).toBe("x\n");
+});
+
+test.each([
+  ["a\nb\n", "a\nb", "A\nb\n"],
+  ["a\nb\n", "a\nunsaved", "A\nunsaved\n"],
+  ["a\n\n", "a\n", "A\n\n"],
+  ["a\r\nb\r\n", "a\r\nb", "A\r\nb\r\n"],
+  ["a\r\n", "a", "A\r\n"],
+  ["a\nb", "a\nb", "A\nb"],
+])("the final newline of %j stays as it is when the editor reads %j", async (saved, read, written) => {
+  put("a.txt", saved);
+  unsaved.set(join(root, "a.txt"), read);
+  await edit("a.txt", { range: range(0, 0, 0, 1), new_text: "A" });
+  expect(disk("a.txt")).toBe(written);
+});
+
+test("a result is shown as text", async () => {
+  put("a.txt", "one\ntwo\n");
+  const shown = async (tool, input) => fileToolText(tool, JSON.stringify(await use(tool, input)));
+  expect(await shown("read_file", { path: "a.txt" })).toBe("one\ntwo\n");
+  expect(await shown("list_files", {})).toBe("a.txt");
+  expect(await shown("search_files", { query: "two" })).toBe("a.txt:2: two");
+  expect(await shown("search_files", { query: "three" })).toBe("No matches.");
+  expect(await shown("create_directory", { path: "b" })).toBe("");
+  expect(fileToolText("read_file", "a.txt does not exist.")).toBe("a.txt does not exist.");
 });
