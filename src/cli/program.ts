@@ -7,6 +7,7 @@ import { addEditorCommands } from "./editor/commands.js";
 import { printable } from "./printable.js";
 import { addSetupCommands } from "./setup/commands.js";
 import { addTerminalCommands } from "./terminal/commands.js";
+import { addUndoCommands } from "./undo/commands.js";
 
 const ENVIRONMENT = `
 Environment:
@@ -49,6 +50,7 @@ export function createProgram(): Command {
     .enablePositionalOptions();
   addAgentCommand(program);
   addTerminalCommands(program);
+  addUndoCommands(program);
   addSetupCommands(program);
   addEditorCommands(program);
   addDelegateCommands(program);

@@ -17,6 +17,8 @@ export interface FileChange {
 }
 
 export interface FileDiff extends FileChange {
+  /** The permission bits of each side that exists. */
+  modes: { before?: number; after?: number };
   /** Both sides, `null` for an absent one. It is `undefined` where a side is no text file, or is above 1 MB. */
   texts(): { before: string | null; after: string | null } | undefined;
   /** Unified hunks without file headers. Empty without `texts`. */
@@ -54,6 +56,7 @@ function describe(transition: Transition): FileDiff {
   return {
     path: textOf(name) + (isFolderOnly(transition) ? "/" : ""),
     status: isThere(from) ? (isThere(to) ? "modified" : "deleted") : "added",
+    modes: { before: from?.mode, after: to?.mode },
     texts,
     hunks() {
       const sides = texts();

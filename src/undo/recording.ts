@@ -51,7 +51,8 @@ export function recordTurn(
       const contents = turnContents(folder);
       const borrowed = needed.filter(({ blob }) => blob);
       const copied = needed.filter(({ blob }) => !blob);
-      for await (const [content, blob] of borrowedContents(baseline.shadow.git, borrowed)) contents.add(content, blob);
+      for await (const [content, blob] of borrowedContents(baseline.shadow.gitWithObjects, borrowed))
+        contents.add(content, blob);
       await forEachPaced(copied, (content) => contents.copy(content, cache.contents));
       await writeTurnRecord(folder, record);
       return { record, addedBytes: readBytes + bytes };

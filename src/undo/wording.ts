@@ -58,14 +58,22 @@ export function planQuestion({ direction, turn, files }: RestorePlan, quote = pl
 }
 
 /** What the user should know before answering, in sentences. */
-export function planNotes({ direction, turn, files, conflicts }: RestorePlan, quote = plain): string[] {
+export function planNotes(plan: RestorePlan, quote = plain): string[] {
+  const { turn, files, conflicts } = plan;
+  const isSettled = !turn.problem && files.length === 0 && conflicts.length === 0;
+  const notes = isSettled ? ["Its files are already as they would become."] : conflictNotes(conflicts, quote);
+  return [...notes, ...restoreCaveats(plan, quote)];
+}
+
+/** The part of `planNotes` that `resultNotes` does not repeat. */
+export function restoreCaveats({ direction, turn }: RestorePlan, quote = plain): string[] {
   if (turn.problem) return [turnSummary(turn)];
-  const notes = conflictNotes(conflicts, quote);
-  if (files.length === 0 && conflicts.length === 0) notes.push("Its files are already as they would become.");
-  if (direction === "redo") return notes;
-  if (turn.wasInterrupted) notes.push("This turn was interrupted, so a file that was deleted since may be listed too.");
-  const unwatched = turn.unwatched.length > 0 ? [`Not watched: ${listedGaps(turn.unwatched, quote)}.`] : [];
-  return [...notes, ...turnCaveats(turn, quote), ...unwatched];
+  if (direction === "redo") return [];
+  return [
+    ...(turn.wasInterrupted ? ["This turn was interrupted, so a file that was deleted since may be listed too."] : []),
+    ...turnCaveats(turn, quote),
+    ...(turn.unwatched.length > 0 ? [`Not watched: ${listedGaps(turn.unwatched, quote)}.`] : []),
+  ];
 }
 
 /** What a restore did, in sentences. `command` spells "undo" or "redo" as the user would type it. */

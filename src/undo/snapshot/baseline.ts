@@ -74,8 +74,15 @@ export async function createBaseline(
 
   const reader = new TreeReader(workTree.repository.root);
   const [sizes, filtered, { files, entries, recent }] = await Promise.all([
-    blobSizes(shadow.git, [...blobs.values()]),
-    workTree.git({ GIT_INDEX_FILE: shadow.indexFile })(["ls-files", "-z", "--", FILTERED]).then(namesIn),
+    blobSizes(shadow.gitWithObjects, [...blobs.values()]),
+    workTree
+      .git({ GIT_INDEX_FILE: shadow.indexFile, GIT_OBJECT_DIRECTORY: shadow.objectFolder })([
+        "ls-files",
+        "-z",
+        "--",
+        FILTERED,
+      ])
+      .then(namesIn),
     statAll(reader, blobs.keys(), createdAt),
   ]);
 

@@ -39,7 +39,7 @@ export async function scan(options: ScanOptions): Promise<Snapshot> {
     shadow.touched(),
     shadow.others().then((names) => untracked.walk(names)),
     workTree.head(),
-    isIndexNewer ? workTree.trackedIgnored() : [],
+    isIndexNewer ? workTree.trackedIgnored(shadow.objectFolder) : [],
   ]);
 
   const watched = new Set([...touched, ...baseline.unwatched, ...forced]);

@@ -14,19 +14,31 @@ const RAW_ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding\n";
  * files whose time stamps differ from an index, and here it can do so without touching the user's repository.
  */
 export class Shadow {
-  readonly git: Git;
+  private readonly git: Git;
+  /** Only for reading objects. A command that reads a sparse index also writes trees, wherever it finds objects. */
+  readonly gitWithObjects: Git;
 
   constructor(
     private readonly folder: string,
     private readonly workTree: WorkTree,
   ) {
-    this.git = workTree.git({
+    const env = {
       GIT_DIR: folder,
       GIT_WORK_TREE: workTree.repository.root,
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_CONFIG_GLOBAL: devNull,
       GIT_CONFIG_COUNT: "0",
+    };
+    this.git = workTree.git(env);
+    this.gitWithObjects = workTree.git({
+      ...env,
+      GIT_OBJECT_DIRECTORY: join(workTree.repository.commonDir, "objects"),
     });
+  }
+
+  /** Holds none of the user's objects. */
+  get objectFolder(): string {
+    return join(this.folder, "objects");
   }
 
   get indexFile(): string {
@@ -74,7 +86,7 @@ export class Shadow {
   }
 
   #writeSettings(algorithm: HashAlgorithm): void {
-    for (const folder of ["objects/info", "refs", "info"]) {
+    for (const folder of ["objects", "refs", "info"]) {
       mkdirSync(join(this.folder, folder), { recursive: true, mode: 0o700 });
     }
     // Modes are read from the disk. To Git, a change of mode is still a change of ctime.
@@ -83,7 +95,6 @@ export class Shadow {
       HEAD: "ref: refs/heads/none\n",
       config: `${settings}[extensions]\nobjectFormat = ${algorithm}\n`,
       "info/attributes": RAW_ATTRIBUTES,
-      "objects/info/alternates": `${quoted(join(this.workTree.repository.commonDir, "objects"))}\n`,
     };
     for (const [name, text] of Object.entries(files)) writeFileSync(join(this.folder, name), text, { mode: 0o600 });
   }
@@ -100,8 +111,4 @@ export class Shadow {
     for (const file of shared) copyFileSync(join(repository.gitDir, file), join(this.folder, file));
     return shared;
   }
-}
-
-function quoted(path: string): string {
-  return `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 }

@@ -7,8 +7,6 @@ import { type Name, nameOf, namesIn, nulSeparated } from "../tree/names.js";
 
 export type Git = (args: string[], input?: string | Buffer) => Promise<Buffer>;
 
-/** With a sparse index, merely reading it can write trees into the repository. */
-const SETTINGS = ["index.sparse=false", "core.sparseCheckout=false"];
 const PLAIN_PATHSPECS = Object.fromEntries(
   ["LITERAL", "GLOB", "NOGLOB", "ICASE"].map((kind) => [`GIT_${kind}_PATHSPECS`, "0"]),
 );
@@ -35,7 +33,7 @@ export class WorkTree {
 
   /** No filter needs turning off: with this repository's settings, no command that runs one is used. */
   git(env: NodeJS.ProcessEnv = {}): Git {
-    const options = { env: { PATH: this.#path, ...PLAIN_PATHSPECS, ...env }, settings: SETTINGS, runsFilters: true };
+    const options = { env: { PATH: this.#path, ...PLAIN_PATHSPECS, ...env }, runsFilters: true };
     return (args, input) => gitBytes(this.repository.root, args, { ...options, input });
   }
 
@@ -47,11 +45,17 @@ export class WorkTree {
     return new Set(namesIn(output).map((name) => name.slice(2)));
   }
 
-  /** The files that are tracked although a rule ignores them. */
-  async trackedIgnored(): Promise<Name[]> {
+  /** The files that are tracked although a rule ignores them. Any tree that Git writes meanwhile goes to `objectFolder`. */
+  async trackedIgnored(objectFolder: string): Promise<Name[]> {
     const stamp = this.indexStamp();
     if (this.#trackedIgnored?.stamp !== stamp) {
-      const output = await this.git()(["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
+      const output = await this.git({ GIT_OBJECT_DIRECTORY: objectFolder })([
+        "ls-files",
+        "-z",
+        "--cached",
+        "--ignored",
+        "--exclude-standard",
+      ]);
       this.#trackedIgnored = { stamp, value: namesIn(output) };
     }
     return this.#trackedIgnored.value;
