@@ -1,10 +1,12 @@
 import { Command, type ParseOptionsResult } from "commander";
 import { messageOf } from "../base/errors.js";
+import { printable } from "../base/printable.js";
 import { BRIDGE_VERSION } from "../codex/version.js";
 import { addAgentCommand } from "./agent/command.js";
+import { addCodexCommands } from "./codex/commands.js";
 import { addDelegateCommands } from "./delegate/commands.js";
+import { addDoctorCommand } from "./doctor/commands.js";
 import { addEditorCommands } from "./editor/commands.js";
-import { printable } from "./printable.js";
 import { addSetupCommands } from "./setup/commands.js";
 import { addTerminalCommands } from "./terminal/commands.js";
 import { addUndoCommands } from "./undo/commands.js";
@@ -50,8 +52,10 @@ export function createProgram(): Command {
     .enablePositionalOptions();
   addAgentCommand(program);
   addTerminalCommands(program);
+  addCodexCommands(program);
   addUndoCommands(program);
   addSetupCommands(program);
+  addDoctorCommand(program);
   addEditorCommands(program);
   addDelegateCommands(program);
   return program;

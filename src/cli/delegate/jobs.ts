@@ -1,5 +1,6 @@
 import { createReadStream, existsSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
+import { printable } from "../../base/printable.js";
 import { codexHome } from "../../codex/home.js";
 import { cancelJob } from "../../delegate/jobs/cancel.js";
 import { describeResult, heading, summaryLine } from "../../delegate/jobs/describe.js";
@@ -7,7 +8,6 @@ import type { Job } from "../../delegate/jobs/record.js";
 import { JobStore } from "../../delegate/jobs/store.js";
 import { LineSplitter } from "../../rpc/lines.js";
 import { locateRepository } from "../../workspace/repository.js";
-import { printable } from "../printable.js";
 
 const LISTED_JOBS = 20;
 const FOLLOW_STEP_MS = 200;

@@ -1,7 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { addCodexOptions, inheritedFlags } from "../codex-options.js";
 import { ownInvocation, packageFile } from "../invocation.js";
-import { printable } from "../printable.js";
 import { endsWithUpgrade, lastingPath } from "./lasting-path.js";
 import { EDITORS, type Editor, editorSnippet } from "./snippets.js";
 
@@ -33,18 +31,6 @@ export function addSetupCommands(program: Command): void {
       } else if ([command, ...invocation.args].some(endsWithUpgrade)) {
         console.error("\nA path in this snippet names a release of Node. Run this again after you upgrade Node.");
       }
-    });
-
-  addCodexOptions(program.command("doctor"))
-    .description("check the installation, offline, and say how to fix each problem")
-    .option("--json", "print the findings as JSON")
-    .option("--strict", "exit with 1 on warnings as well as on errors")
-    .action(async ({ json, strict }, command: Command) => {
-      const { diagnose, formatFindings } = await import("../doctor/diagnose.js");
-      const findings = await diagnose(inheritedFlags(command));
-      const ok = !findings.some(({ status }) => status === "error" || (strict && status === "warning"));
-      console.log(json ? JSON.stringify({ ok, findings }, null, 2) : printable(formatFindings(findings)));
-      process.exitCode = ok ? 0 : 1;
     });
 }
 

@@ -1,6 +1,4 @@
-import { spawnSync } from "node:child_process";
 import type { Command } from "commander";
-import { bundledCodexPath } from "../../codex/binary.js";
 import { addCodexOptions, CODEX_FLAGS, codexArguments, connectOptions, inheritedFlags } from "../codex-options.js";
 
 /** The subcommands for people at a terminal. */
@@ -26,9 +24,6 @@ export function addTerminalCommands(program: Command): void {
   addCodexOptions(program.command("demo"))
     .description("watch the real Codex fix a test, with a scripted model and no account")
     .action(async (_, command: Command) => (await import("./demo.js")).demo(agentArguments(command)));
-
-  addCodexCommand(program, "login", "sign in to Codex; takes the arguments of `codex login`", ["login"]);
-  addCodexCommand(program, "cli", "run the Codex CLI with these arguments", []);
 }
 
 /** A mistake in the flags is reported here, not by the agent as it exits. */
@@ -48,23 +43,4 @@ function agentFlags({ parent }: Command): string[] {
       ? `${option.long}`
       : `${option.long}=${typeof value === "string" ? value : JSON.stringify(value)}`;
   });
-}
-
-function addCodexCommand(program: Command, name: string, description: string, leading: string[]): void {
-  program
-    .command(name)
-    .description(description)
-    .argument("[arguments...]")
-    .helpOption(false)
-    .allowUnknownOption()
-    .passThroughOptions()
-    .action((rest: string[], _, command: Command) => {
-      // A standalone app-server has no such commands, so the bundled CLI serves then.
-      const { codexPath = bundledCodexPath(), args = [], env } = connectOptions(inheritedFlags(command));
-      // Ctrl-C is Codex's to handle.
-      process.on("SIGINT", () => {});
-      const { status, error } = spawnSync(codexPath, [...args, ...leading, ...rest], { env, stdio: "inherit" });
-      if (error) throw new Error(`Could not start Codex at ${codexPath}: ${error.message}.`);
-      process.exitCode = status ?? 1;
-    });
 }

@@ -1,7 +1,7 @@
 import type { WriteStream } from "node:tty";
 import { styleText } from "node:util";
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
-import { printable, visible } from "../printable.js";
+import { printable, visible } from "../../base/printable.js";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 type Update<Kind extends string> = Extract<acp.SessionUpdate, { sessionUpdate: Kind }>;

@@ -2,6 +2,7 @@ import { createInterface } from "node:readline/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { WriteStream } from "node:tty";
 import { styleText } from "node:util";
+import { visible } from "../../base/printable.js";
 import { codexHome } from "../../codex/home.js";
 import type { FileDiff } from "../../undo/changes.js";
 import { type UndoHistory, workTreeOf } from "../../undo/history.js";
@@ -16,7 +17,6 @@ import {
   turnCaveats,
   turnSummary,
 } from "../../undo/wording.js";
-import { visible } from "../printable.js";
 import { patchOf, quotedPath } from "./patch.js";
 
 const EXIT_INCOMPLETE = 1;
