@@ -3,7 +3,7 @@ import { build } from "esbuild";
 import { bundleOptions } from "../esbuild-options.mjs";
 import { bundledNotices } from "../notices.mjs";
 
-const libraries = { index: "src/codex/index.ts", testing: "src/testing/index.ts", editor: "src/editor/index.ts" };
+const libraries = { index: "src/library/index.ts", testing: "src/testing/index.ts", editor: "src/editor/index.ts" };
 
 // Sharing chunks with the libraries would cut the program into more files, and each one delays its start.
 const bundles = [{ cli: "src/cli/main.ts" }, libraries].map((entries) =>

@@ -21,6 +21,7 @@ import { type Opening, type OpeningClient, openThread } from "./thread/register.
 import { ThreadRegistry } from "./thread/registry.js";
 import type { ForkOptions, Thread, ThreadOptions } from "./thread/thread.js";
 import { toolSpec } from "./thread/tools.js";
+import type { OpenUndo } from "./thread/undo.js";
 
 const STORING_GRACE_MS = 1_000;
 const MAX_KEPT_WARNINGS = 16;
@@ -54,11 +55,13 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   readonly #refusedMethods: ReadonlySet<string>;
   readonly #handlers: HandlerLookup;
   readonly #options: ConnectOptions;
+  readonly #openUndo: OpenUndo | undefined;
   /** Resumes under way, by thread id, including those whose callers have given up. */
   readonly #resuming = new Map<string, Promise<Thread>>();
 
   /** @internal */
-  constructor(options: ConnectOptions) {
+  constructor(options: ConnectOptions, openUndo?: OpenUndo) {
+    this.#openUndo = openUndo;
     const emit = (event: CodexEvent) => this.#dispatch(event);
     const { handlers, handlerTimeoutMs, onEvent } = options;
     if (onEvent) this.#listeners.add(onEvent);
@@ -149,7 +152,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   }
 
   async startThread(options: StartOptions = {}): Promise<Thread> {
-    const { signal, handlers, tools, ...params } = options;
+    const { signal, handlers, tools, undo, ...params } = options;
     if (tools?.length) params.dynamicTools = [...(params.dynamicTools ?? []), ...tools.map(toolSpec)];
     signal?.throwIfAborted();
     const plan = await abortable(planStart(this.#connection.request, params), signal);
@@ -160,7 +163,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
 
   /** Opens a stored thread. One that this client already has open is returned as it is. */
   async resumeThread(threadId: string, options: ResumeOptions = {}): Promise<Thread> {
-    const { signal, handlers, tools, ...params } = options;
+    const { signal, handlers, tools, undo, ...params } = options;
     signal?.throwIfAborted();
     this.#connection.lifetime.throwIfAborted();
     const open = this.#threads.byId.get(threadId)?.thread;
@@ -178,7 +181,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
 
   /** Opens a copy of a stored thread. `thread.fork()` also carries over an open thread's settings. */
   async forkThread(threadId: string, options: ForkOptions = {}): Promise<Thread> {
-    const { signal, handlers, tools, ...params } = options;
+    const { signal, handlers, tools, undo, ...params } = options;
     const forkParams = { ...withImmediateUnload(params, this.#connection.ownsServer), threadId, excludeTurns: true };
     const send = () => this.#connection.request("thread/fork", forkParams);
     return abortable(this.#open({ options, isStored: true, send }), signal);
@@ -232,6 +235,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
       serverRequests: this.#serverRequests,
       fork: (threadId, options) => this.forkThread(threadId, options),
       emit: (event) => this.#dispatch(event),
+      openUndo: opening.options.undo ? this.#openUndo : undefined,
     };
     return openThread(client, opening);
   }

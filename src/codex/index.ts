@@ -13,3 +13,4 @@ export type { ForkOptions, Input, SteerOutcome, Thread, ThreadOptions, TurnOptio
 export { defineTool, type Tool, type ToolContext } from "./thread/tools.js";
 export { TurnFailedError, type TurnResult } from "./thread/turn-result.js";
 export type { TurnHandle } from "./thread/turn-tracker.js";
+export type { ChangedFile, RestoreResult, TurnChanges } from "./thread/undo.js";

@@ -11,6 +11,7 @@ export type CodexErrorCode =
   | "turnFailed"
   | "turnActive"
   | "invalidOutput"
+  | "undoFailed"
   | "eventsLost";
 
 /** Every failure of the client. `code` is stable; `message` names the cause. */

@@ -4,7 +4,7 @@ import { bundleOptions } from "../../scripts/esbuild-options.mjs";
 
 /** The sources in the files that importing the entry loads at once, given the entries that share its chunks. */
 async function sourcesLoadedBy(entry) {
-  const entryPoints = ["src/codex/index.ts", "src/testing/index.ts", "src/cli/main.ts"];
+  const entryPoints = ["src/library/index.ts", "src/testing/index.ts", "src/cli/main.ts"];
   const options = { ...bundleOptions, entryPoints, splitting: true, outdir: "dist", write: false, metafile: true };
   const { outputs } = (await build(options)).metafile;
   const loaded = new Set(Object.keys(outputs).filter((file) => outputs[file].entryPoint === entry));
@@ -17,8 +17,8 @@ async function sourcesLoadedBy(entry) {
 }
 
 test("importing the client loads no ACP, editor or CLI code, no dependency, and no socket code", async () => {
-  const sources = await sourcesLoadedBy("src/codex/index.ts");
+  const sources = await sourcesLoadedBy("src/library/index.ts");
   expect(sources).toContain("src/codex/client.ts");
-  expect(sources.filter((source) => !/^src\/(codex|rpc|base)\//.test(source))).toEqual([]);
+  expect(sources.filter((source) => !/^src\/(library|codex|rpc|base)\//.test(source))).toEqual([]);
   expect(sources).not.toContain("src/rpc/websocket.ts");
 });

@@ -9,6 +9,7 @@ import type { StartPlan } from "./project-trust.js";
 import type { OpenThread, ThreadRegistry } from "./registry.js";
 import { type ForkOptions, Thread, type ThreadOptions, threadClosed } from "./thread.js";
 import { toolHandler } from "./tools.js";
+import type { OpenUndo } from "./undo.js";
 
 export interface OpeningClient {
   connection: Connection;
@@ -16,6 +17,8 @@ export interface OpeningClient {
   serverRequests: ServerRequests;
   fork(threadId: string, options: ForkOptions): Promise<Thread>;
   emit(event: CodexEvent): void;
+  /** Given for a thread that is opened with `undo: true`. */
+  openUndo: OpenUndo | undefined;
 }
 
 export interface Opening extends Pick<StartPlan, "grant"> {
@@ -79,7 +82,15 @@ function register(client: OpeningClient, opening: Opening, opened: OpenedThread,
     serverRequests.withdraw(({ threadId }) => threadId === id);
     loaded.end(reason);
   };
-  const thread = new Thread({ connection, loaded, options, fork, emit, forget });
+  const thread = new Thread({
+    connection,
+    loaded,
+    options,
+    undo: client.openUndo?.(connection, loaded),
+    fork,
+    emit,
+    forget,
+  });
   const handlers = [options.tools && { "item/tool/call": toolHandler(options.tools) }, options.handlers];
   const entry = { thread, loaded, handlers };
   threads.byId.set(id, entry);

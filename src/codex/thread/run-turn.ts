@@ -36,11 +36,12 @@ export async function runTurn(
         isOver = true;
       });
     if (turn.status === "interrupted") await control.stopped();
+    const changes = await control.recorded();
     const canRead = !loaded.lifetime.aborted && loaded.isLoaded;
     if (missedEvents && turn.status !== "failed" && canRead) {
       transcript.replace(turn.id, await control.storedItems(turn.id));
     }
-    return transcript.result(turn);
+    return { ...transcript.result(turn), ...(changes && { changes }) };
   };
   try {
     return await abortable(follow(), signal);
@@ -78,6 +79,7 @@ export async function* streamTurn(
       yield event;
       if (event.method !== "turn/completed" && event.method !== "sdk/turnSettled") continue;
       if (event.params.turn.id !== turn.id) continue;
+      await control.recorded();
       if (event.params.turn.status === "failed") throw new TurnFailedError(event.params.turn);
       return;
     }

@@ -16,6 +16,7 @@ import { releaseDescendants } from "./tree.js";
 import { type Input, type SteerOutcome, TurnControl, type TurnOptions } from "./turn-control.js";
 import type { TurnResult } from "./turn-result.js";
 import type { TurnHandle } from "./turn-tracker.js";
+import type { RestoreResult, ThreadUndo } from "./undo.js";
 
 export type { Input, SteerOutcome, TurnOptions };
 
@@ -28,6 +29,8 @@ export interface ThreadOptions extends WaitOptions {
   handlers?: Handlers | undefined;
   /** Codex learns of tools when a thread starts. On resume and fork, these only supply the handlers. */
   tools?: readonly Tool[] | undefined;
+  /** Takes a snapshot of the Git work tree around each turn, for `TurnResult.changes`, `undo` and `redo`. */
+  undo?: boolean | undefined;
 }
 
 export type ForkOptions = Omit<ThreadForkParams, "threadId" | "excludeTurns"> & ThreadOptions;
@@ -37,6 +40,7 @@ export interface ThreadParts {
   connection: Connection;
   loaded: LoadedThread;
   options: ThreadOptions;
+  undo: ThreadUndo | undefined;
   fork(threadId: string, options: ForkOptions): Promise<Thread>;
   emit(event: CodexEvent): void;
   forget(): void;
@@ -56,7 +60,7 @@ export class Thread implements AsyncDisposable {
   constructor(parts: ThreadParts) {
     this.#parts = parts;
     this.#loaded = parts.loaded;
-    this.#control = new TurnControl(parts.connection, parts.loaded, parts.emit);
+    this.#control = new TurnControl(parts.connection, parts.loaded, parts.emit, parts.undo);
     this.id = parts.loaded.id;
     this.info = parts.loaded.opened.thread;
   }
@@ -142,6 +146,16 @@ export class Thread implements AsyncDisposable {
     return abortable(this.#control.interrupt(), signal);
   }
 
+  /** Takes back the file changes of the latest turn that is not undone. `undefined` means that there is none. */
+  undo(): Promise<RestoreResult | undefined> {
+    return this.#restore("undo");
+  }
+
+  /** Reverses the latest undo. `undefined` means that there is none. */
+  redo(): Promise<RestoreResult | undefined> {
+    return this.#restore("redo");
+  }
+
   /** Resolves once the change is in effect for the next turn. A running turn keeps its rights, model and effort. */
   async updateSettings(change: SettingsChange, { signal }: WaitOptions = {}): Promise<Settings> {
     this.#assertOpen(signal);
@@ -176,9 +190,9 @@ export class Thread implements AsyncDisposable {
   async fork(options: ForkOptions = {}): Promise<Thread> {
     this.#assertOpen(options.signal);
     await abortable(this.#loaded.persist(), options.signal);
-    const { handlers, tools } = this.#parts.options;
+    const { handlers, tools, undo } = this.#parts.options;
     const wanted = { ...this.#loaded.intendedSettings };
-    const inherited = { ...this.#loaded.loadOptions, handlers, tools };
+    const inherited = { ...this.#loaded.loadOptions, handlers, tools, undo };
     const modelProvider = options.modelProvider ?? wanted.modelProvider;
     const fork = await this.#parts.fork(this.id, { ...inherited, ...options, modelProvider });
     for (const key of ["model", "serviceTier", "approvalPolicy", "approvalsReviewer"] as const) {
@@ -232,6 +246,15 @@ export class Thread implements AsyncDisposable {
     return runTurn(this.#loaded, this.#control, start, signal);
   }
 
+  async #restore(direction: "undo" | "redo"): Promise<RestoreResult | undefined> {
+    const { undo } = this.#parts;
+    if (!undo) throw new CodexError("invalidOption", `To use ${direction}, open the thread with { undo: true }.`);
+    this.#assertOpen(undefined);
+    this.#control.assertIdle();
+    await this.#control.recorded();
+    return undo.restore(direction);
+  }
+
   async #close(released: Promise<unknown>): Promise<void> {
     const { connection, forget } = this.#parts;
     try {
@@ -243,6 +266,7 @@ export class Thread implements AsyncDisposable {
       if (!isDisconnection(error) && connection.isConnected) throw error;
     } finally {
       forget();
+      if (this.#parts.undo) await settlesWithin(this.#control.recorded(), STOP_DEADLINE_MS);
     }
   }
 

@@ -10,6 +10,7 @@ import type { LoadedThread } from "./loaded-thread.js";
 import { interruptTurn, terminateCommands } from "./stopping.js";
 import { stopDescendants } from "./tree.js";
 import type { TurnHandle } from "./turn-tracker.js";
+import type { ThreadUndo, TurnChanges } from "./undo.js";
 
 /** A prompt whose reply was lost is among the latest turns, if it arrived at all. */
 const TURNS_SEARCHED = 5;
@@ -22,12 +23,14 @@ export type SteerOutcome = "steered" | "noActiveTurn" | "notSteerable";
 export class TurnControl {
   #starting: Promise<TurnHandle> | undefined;
   #stopping: Promise<unknown> | undefined;
+  #recording: Promise<TurnChanges> | undefined;
   readonly #threadId: string;
 
   constructor(
     private readonly connection: Connection,
     private readonly loaded: LoadedThread,
     private readonly emit: (event: CodexEvent) => void,
+    private readonly undo?: ThreadUndo,
   ) {
     this.#threadId = loaded.id;
   }
@@ -41,9 +44,14 @@ export class TurnControl {
     await this.#stopping;
   }
 
+  /** Resolves when the latest turn that was started here has had its second snapshot, if it gets any. */
+  async recorded(): Promise<TurnChanges | undefined> {
+    return this.#recording;
+  }
+
   start(input: Input, options: TurnOptions, signal: AbortSignal | undefined): Promise<TurnHandle> {
     const clientUserMessageId = options.clientUserMessageId ?? randomUUID();
-    return this.#begin(signal, async () => {
+    const send = async () => {
       const params = { ...options, clientUserMessageId, threadId: this.#threadId, input: toUserInput(input) };
       try {
         const { turn } = await this.connection.request("turn/start", params);
@@ -53,14 +61,17 @@ export class TurnControl {
         if (turn) return turn;
         throw error;
       }
-    });
+    };
+    const text = toUserInput(input).find((part) => part.type === "text")?.text ?? "";
+    return this.#begin(signal, this.#withSnapshots(send, signal, text, options.cwd));
   }
 
   review(target: ReviewTarget, signal: AbortSignal | undefined): Promise<TurnHandle> {
-    return this.#begin(signal, async () => {
+    const send = async () => {
       const { turn } = await this.connection.request("review/start", { threadId: this.#threadId, target });
       return this.loaded.turns.trackReview(turn.id);
-    });
+    };
+    return this.#begin(signal, this.#withSnapshots(send, signal, "Review"));
   }
 
   compact(signal: AbortSignal | undefined): Promise<TurnHandle> {
@@ -127,6 +138,19 @@ export class TurnControl {
     return collect(paginate(this.connection.read, "thread/items/list", params)).then((all) =>
       all.map(({ item }) => item),
     );
+  }
+
+  #withSnapshots(send: () => Promise<TurnHandle>, signal: AbortSignal | undefined, label: string, cwd?: string | null) {
+    const { undo } = this;
+    if (!undo) return send;
+    return async () => {
+      await this.#recording;
+      await undo.begin(label, cwd ?? undefined);
+      const starting = signal?.aborted ? Promise.reject(signal.reason) : send();
+      const over = Promise.allSettled([starting.then(({ ended }) => ended)]).then(() => this.stopped());
+      this.#recording = over.then(() => undo.end());
+      return starting;
+    };
   }
 
   /** `signal` counts until the start is sent. */

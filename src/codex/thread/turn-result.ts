@@ -2,6 +2,7 @@ import { cleanDiagnostic } from "../../base/redaction.js";
 import { CodexError } from "../../rpc/errors.js";
 import type { CodexEvent } from "../events.js";
 import type { CodexErrorInfo, ThreadItem, TokenUsageBreakdown, Turn, TurnError } from "../generated/protocol.js";
+import type { TurnChanges } from "./undo.js";
 
 export interface TurnResult {
   turnId: string;
@@ -11,6 +12,8 @@ export interface TurnResult {
   items: ThreadItem[];
   /** The sum over the turn's model requests, or `null` if Codex reported none. */
   usage: TokenUsageBreakdown | null;
+  /** What the turn did to the work tree. Only a thread opened with `undo: true` has it. */
+  changes?: TurnChanges;
 }
 
 export class TurnFailedError extends CodexError {

@@ -1,0 +1,23 @@
+// The package's main entry: the client, with undo joined to it. Its types are those of the client's own index.
+import { Codex } from "../codex/client.js";
+import type { ConnectOptions } from "../codex/connection/options.js";
+import type { Method } from "../codex/protocol.js";
+import type { OpenUndo } from "../codex/thread/undo.js";
+
+export * from "../codex/index.js";
+
+export async function connect(options: ConnectOptions = {}): Promise<Codex<Method>> {
+  const codex = new Codex<Method>(options, openUndo);
+  await codex.start(options.signal);
+  return codex;
+}
+
+/** Loads the engine only for a thread that asks for it. */
+const openUndo: OpenUndo = (connection, thread) => {
+  const loading = import("./undo.js").then(({ openUndo }) => openUndo(connection, thread));
+  return {
+    begin: async (label, cwd) => (await loading).begin(label, cwd),
+    end: async () => (await loading).end(),
+    restore: async (direction) => (await loading).restore(direction),
+  };
+};
