@@ -37,7 +37,11 @@ async function measure(UndoStore, files) {
   let store;
   for (let round = 0; round < FIRST_ROUNDS; round++) {
     store = new UndoStore(join(scratch, `home-${files}-${round}`));
-    const turn = await timed(times.first, () => store.history("first").begin(root));
+    // A turn would stop waiting after 3 s, which would hide how long this takes.
+    const turn = await timed(times.first, async () => {
+      await store.history("first").prepare(root);
+      return store.history("first").begin(root);
+    });
     const changes = await turn.end();
     if (changes) throw new Error(changes.problem ?? "A clean tree seemed to change.");
     await store.idle();

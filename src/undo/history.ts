@@ -65,6 +65,16 @@ export class UndoHistory {
     private readonly store: Surroundings,
   ) {}
 
+  /** Does the slow part of a work tree's first snapshot ahead of the turn. `begin` reports whatever goes wrong. */
+  async prepare(cwd: string): Promise<void> {
+    try {
+      const repository = workTreeOf(cwd);
+      if (repository && (await this.store.cacheOf(repository).refreshBaseline())) this.store.grew();
+    } catch {
+      // The turn tries again.
+    }
+  }
+
   /**
    * Takes a turn's first snapshot, waiting 3 s at most. Resolves to `undefined` outside a Git work tree. It never
    * rejects: `end` reports a failure.
@@ -161,7 +171,7 @@ export class UndoHistory {
   ): Promise<RunningTurn> {
     const cache = this.store.cacheOf(facts.repository);
     // The slow part comes before the session's lease, which a snapshot that is too late must not keep.
-    if (await cache.exclusively(() => cache.refreshBaseline())) this.store.grew();
+    if (await cache.refreshBaseline()) this.store.grew();
     late.throwIfAborted();
     const lease = await this.#serial.run(() => this.#lease(LEASE_WAIT_MS));
     try {

@@ -7,7 +7,7 @@ import { isSafeName } from "./tree/names.js";
 const zSide = z.union([zContent.pick({ kind: true, mode: true, size: true, hash: true }), zFolder]).nullable();
 
 const zChange = z.object({
-  name: z.string().refine(isSafeName, "The name leads out of the work tree"),
+  name: z.string().refine(isSafeName),
   before: zSide,
   after: zSide,
   /** It changed after the turn's process had died, so the change is someone else's. */

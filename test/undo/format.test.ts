@@ -50,8 +50,8 @@ test("a version 1 store finishes its interrupted turn", async () => {
 
 test.each([
   ["of a newer format", '"version":1', '"version":2', /newer codex-bridge/],
-  ["that leads out of the work tree", '"gone.txt"', '"../gone.txt"', /leads out/],
-  ["that leads into .git", '"gone.txt"', '".GIT/hooks/pre-commit"', /leads out/],
+  ["that leads out of the work tree", '"gone.txt"', '"../gone.txt"', /"changes.0.name" is damaged/],
+  ["that leads into .git", '"gone.txt"', '".GIT/hooks/pre-commit"', /"changes.0.name" is damaged/],
 ])("a record %s restores nothing", async (_, from, to, problem) => {
   const work = storedVersion1();
   for (const record of work.records) work.edit(record, from, to);

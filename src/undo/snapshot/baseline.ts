@@ -2,22 +2,14 @@ import type { Stats } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { type Format, readVersioned, writeVersioned } from "../../storage/versioned-file.js";
-import {
-  contentOf,
-  type Entry,
-  entryWithoutContent,
-  hasContent,
-  stampOf,
-  zHash,
-  zHashAlgorithm,
-} from "../tree/entry.js";
+import { contentOf, entryWithoutContent, hasContent, stampOf, zHash, zHashAlgorithm } from "../tree/entry.js";
 import { type Name, namesIn, parentOf } from "../tree/names.js";
 import { forEachPaced } from "../tree/paced.js";
 import { TreeReader } from "../tree/reader.js";
 import { blobSizes } from "./blobs.js";
 import { capture } from "./capture.js";
 import type { Contents } from "./contents.js";
-import { Manifest } from "./manifest.js";
+import { Manifest, ManifestBuilder } from "./manifest.js";
 import { Shadow } from "./shadow.js";
 import type { WorkTree } from "./work-tree.js";
 
@@ -70,56 +62,54 @@ export async function createBaseline(
   const format = await workTree.git()(["rev-parse", "--show-object-format"]);
   const algorithm = zHashAlgorithm.parse(format.toString().trim());
   const shadow = new Shadow(folder, workTree);
-  const { blobs, unwatched, isSplit } = await shadow.create(algorithm);
-
-  const reader = new TreeReader(workTree.repository.root);
-  const [sizes, filtered, { files, entries, recent }] = await Promise.all([
-    blobSizes(shadow.gitWithObjects, [...blobs.values()]),
-    workTree
-      .git({ GIT_INDEX_FILE: shadow.indexFile, GIT_OBJECT_DIRECTORY: shadow.objectFolder })([
-        "ls-files",
-        "-z",
-        "--",
-        FILTERED,
-      ])
-      .then(namesIn),
-    statAll(reader, blobs.keys(), createdAt),
+  const isSplit = await shadow.create(algorithm);
+  const { names, blobs, unwatched } = await shadow.list();
+  const withUserSettings = workTree.git({
+    GIT_INDEX_FILE: shadow.indexFile,
+    GIT_OBJECT_DIRECTORY: shadow.objectFolder,
+  });
+  const [sizes, filtered] = await Promise.all([
+    blobSizes(shadow.gitWithObjects, blobs),
+    withUserSettings(["ls-files", "-z", "--", FILTERED]).then((output) => new Set(namesIn(output))),
   ]);
 
-  const converted = new Set(filtered.filter((name) => files.has(name)));
-  for (const [position, [name, blob]] of [...blobs].entries()) {
-    const stats = files.get(name);
-    const size = sizes[position];
-    if (Number.isNaN(size)) blobs.delete(name);
-    if (stats && stats.size !== size) converted.add(name);
-    else if (stats) entries.set(name, Object.assign(contentOf(stats, blob), { blob }));
+  const reader = new TreeReader(workTree.repository.root);
+  const builder = new ManifestBuilder();
+  const recent: Array<[Name, string]> = [];
+  const converted = new Map<Name, string | undefined>();
+  const folders = new Set<Name>();
+  const describing = forEachPaced(names.entries(), ([position, name]) => {
+    const [blob = "", size] = [blobs[position], sizes[position]];
+    const stats = reader.stat(name);
+    const entry = entryWithoutContent(stats);
+    if (entry !== undefined) builder.add(name, entry);
+    else if ((stats as Stats).size === size && !filtered.has(name))
+      builder.addBlob(name, contentOf(stats as Stats, blob));
+    else converted.set(name, Number.isNaN(size) ? undefined : blob);
+    if (typeof stats === "object" && stats.ctimeMs > createdAt - GIT_CLOCK_MS) recent.push([name, stampOf(stats)]);
+    folders.add(parentOf(name));
+  });
+  await Promise.all([describing, shadow.prepare(unwatched)]);
+  for (const name of folders) {
+    if (name) builder.add(name, entryWithoutContent(reader.stat(name)) ?? null);
+    folders.add(parentOf(name));
   }
-  const known = (name: Name) => previous?.manifest.get(name);
-  const captured = await capture(converted, { reader, contents, algorithm, known, blobOf: (name) => blobs.get(name) });
-  for (const [name, entry] of captured) entries.set(name, entry);
 
-  const manifest = Manifest.of(entries);
+  const known = (name: Name) => previous?.manifest.get(name);
+  const captured = await capture(converted.keys(), {
+    reader,
+    contents,
+    algorithm,
+    known,
+    blobOf: (name) => converted.get(name),
+  });
+  for (const [name, entry] of captured) builder.add(name, entry);
+
+  const manifest = builder.finish();
   const copies = [...captured.values()].flatMap((entry) => (hasContent(entry) && !entry.blob ? [entry.hash] : []));
   const present = unwatched.filter((name) => reader.stat(name));
   const facts = { createdAt, algorithm, indexStamp, isSplit, unwatched: present, recent, copies };
   await manifest.write(join(folder, "manifest.gz"));
   await writeVersioned(join(folder, "baseline.json"), FORMAT, facts);
   return { ...facts, manifest, shadow };
-}
-
-async function statAll(reader: TreeReader, names: Iterable<Name>, now: number) {
-  const files = new Map<Name, Stats>();
-  const entries = new Map<Name, Entry>();
-  const recent: Array<[Name, string]> = [];
-  await forEachPaced(names, (name) => {
-    const stats = reader.stat(name);
-    const entry = entryWithoutContent(stats);
-    if (entry === undefined) files.set(name, stats as Stats);
-    else entries.set(name, entry);
-    if (typeof stats === "object" && stats.ctimeMs > now - GIT_CLOCK_MS) recent.push([name, stampOf(stats)]);
-    for (let folder = parentOf(name); folder && !entries.has(folder); folder = parentOf(folder)) {
-      entries.set(folder, entryWithoutContent(reader.stat(folder)) ?? null);
-    }
-  });
-  return { files, entries, recent };
 }

@@ -16,7 +16,7 @@ import { WorkTree } from "./work-tree.js";
 
 const LEASE_WAIT_MS = 30_000;
 /** Once the user's index has moved on, a baseline is replaced at this age, or when this many files differ from it. */
-const MAX_BASELINE_AGE_MS = 60 * 60_000;
+const MAX_BASELINE_AGE_MS = 24 * 60 * 60_000;
 const MAX_DRIFT_FILES = 500;
 /** Opening a file costs about as much as reading this much of it. */
 const OPENING_COST_BYTES = 16 * 1024;
@@ -59,18 +59,27 @@ export class SnapshotCache {
     return new Contents(join(this.folder, "contents"));
   }
 
-  /** The other methods may be called only inside `act`. */
+  /** Snapshots are taken, and the contents used, only inside `act`. */
   async exclusively<T>(act: () => Promise<T>): Promise<T> {
     await using lease = await leaseCache(this.folder, LEASE_WAIT_MS);
     if (!lease) throw new Error("Another process has been taking a snapshot of this work tree for too long.");
     return await act();
   }
 
-  /** Makes a new baseline if the newest has fallen behind. Returns whether it did. */
+  /** Makes a new baseline if the newest has fallen behind, and returns whether it did. It takes the lease itself. */
   async refreshBaseline(): Promise<boolean> {
-    const previous = (await this.newestBaseline().catch(() => undefined))?.baseline;
-    if (previous && !this.#isOutdated(previous)) return false;
+    const newest = async () => (await this.newestBaseline().catch(() => undefined))?.baseline;
+    const isCurrent = (baseline: Baseline | undefined) => baseline !== undefined && !this.#isOutdated(baseline);
+    if (isCurrent(await newest())) return false;
+    return this.exclusively(async () => {
+      const previous = await newest();
+      if (isCurrent(previous)) return false;
+      await this.#createBaseline(previous);
+      return true;
+    });
+  }
 
+  async #createBaseline(previous: Baseline | undefined): Promise<void> {
     const id = this.#nextBaselineId();
     const folder = join(this.folder, "baselines", id);
     const baseline = await createBaseline(folder, this.workTree, this.contents, previous).catch(async (error) => {
@@ -78,7 +87,6 @@ export class SnapshotCache {
       throw error;
     });
     this.#loaded = { id, baseline };
-    return true;
   }
 
   async newestBaseline(): Promise<{ id: string; baseline: Baseline }> {

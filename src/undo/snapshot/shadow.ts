@@ -1,8 +1,9 @@
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import type { HashAlgorithm } from "../tree/entry.js";
 import { type Name, namesIn, nulSeparated } from "../tree/names.js";
+import { forEachPaced } from "../tree/paced.js";
 import type { Git, WorkTree } from "./work-tree.js";
 
 const SUBMODULE_MODE = "160000";
@@ -45,33 +46,35 @@ export class Shadow {
     return join(this.folder, "index");
   }
 
-  /** Returns the blob of each file that Git will watch, and the tracked names that it would overlook. */
-  async create(algorithm: HashAlgorithm): Promise<{ blobs: Map<Name, string>; unwatched: Name[]; isSplit: boolean }> {
+  /** Returns whether the user's index is split. */
+  async create(algorithm: HashAlgorithm): Promise<boolean> {
     this.#writeSettings(algorithm);
-    const sharedIndexes = this.#copyIndex();
-    await this.git([
-      "update-index",
-      "--no-split-index",
-      "--index-version=4",
-      "-q",
-      "--unmerged",
-      "--ignore-submodules",
-      "--refresh",
-    ]);
-    for (const file of sharedIndexes) rmSync(join(this.folder, file));
+    const isSplit = this.#copyIndex();
+    if (isSplit) await this.git(["update-index", "--no-split-index"]);
+    return isSplit;
+  }
 
-    const blobs = new Map<Name, string>();
-    const unwatched = new Set<Name>();
-    for (const line of namesIn(await this.git(["ls-files", "-z", "--stage", "-v"]))) {
+  /** The files that Git will watch with the blob of each, in order, and the tracked names that it would overlook. */
+  async list(): Promise<{ names: Name[]; blobs: string[]; unwatched: Name[] }> {
+    const listing = { names: [] as Name[], blobs: [] as string[], unwatched: [] as Name[] };
+    await forEachPaced(namesIn(await this.git(["ls-files", "-z", "--stage", "-v"])), (line) => {
+      // A line is "TAG MODE BLOB STAGE\tNAME". Tags other than H mark conflicts, assume-unchanged and skip-worktree.
       const tab = line.indexOf("\t");
-      const [tag, mode, blob = ""] = line.slice(0, tab).split(" ");
-      // The other tags mark conflicts, and the flags assume-unchanged and skip-worktree.
-      if (tag === "H" && mode !== SUBMODULE_MODE) blobs.set(line.slice(tab + 1), blob);
-      else unwatched.add(line.slice(tab + 1));
-    }
-    if (unwatched.size > 0)
-      await this.git(["update-index", "--force-remove", "-z", "--stdin"], nulSeparated([...unwatched]));
-    return { blobs, unwatched: [...unwatched], isSplit: sharedIndexes.length > 0 };
+      if (line.startsWith("H") && !line.startsWith(SUBMODULE_MODE, 2)) {
+        listing.names.push(line.slice(tab + 1));
+        listing.blobs.push(line.slice("H 100644 ".length, tab - " 0".length));
+      } else listing.unwatched.push(line.slice(tab + 1));
+    });
+    return listing;
+  }
+
+  /** Drops these names, and takes the time stamps of files that were touched but still match their blobs. */
+  async prepare(unwatched: Name[]): Promise<void> {
+    const refresh = ["-q", "--unmerged", "--ignore-submodules", "--refresh"];
+    await this.git(
+      ["update-index", "--index-version=4", ...refresh, "--force-remove", "-z", "--stdin"],
+      nulSeparated(unwatched),
+    );
   }
 
   /** The indexed files that were touched in any way, or deleted. */
@@ -99,16 +102,16 @@ export class Shadow {
     for (const [name, text] of Object.entries(files)) writeFileSync(join(this.folder, name), text, { mode: 0o600 });
   }
 
-  #copyIndex(): string[] {
+  #copyIndex(): boolean {
     const { indexFile, repository } = this.workTree;
     const stats = statSync(indexFile, { throwIfNoEntry: false });
-    if (!stats) return [];
+    if (!stats) return false;
     copyFileSync(indexFile, this.indexFile);
     chmodSync(this.indexFile, 0o600);
     // Git distrusts the entries that are as new as the index, so the copy must not look newer.
     utimesSync(this.indexFile, stats.atime, Math.floor(stats.mtimeMs / 1000));
     const shared = readdirSync(repository.gitDir).filter((file) => file.startsWith("sharedindex."));
     for (const file of shared) copyFileSync(join(repository.gitDir, file), join(this.folder, file));
-    return shared;
+    return shared.length > 0;
   }
 }

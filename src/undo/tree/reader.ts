@@ -1,6 +1,7 @@
 import {
   closeSync,
   constants,
+  existsSync,
   fstatSync,
   lstatSync,
   openSync,
@@ -18,21 +19,29 @@ const READ = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 const ABSENT = ["ENOENT", "ENOTDIR", "ELOOP"];
 const UNREADABLE = ["EACCES", "EPERM", "ENAMETOOLONG"];
 
-/** One look at a work tree, through no link. It remembers each folder's listing, so make a new one for each look. */
+/** One look at a work tree, through no link. It remembers folders, so make a new one for each look. */
 export class TreeReader {
   readonly #prefix: Name;
+  /** Such a file system finds a name in other letter cases too, and one file would pass for two. */
+  readonly #foldsNames: boolean;
+  readonly #folders = new Map<Name, boolean | "unreadable">();
   readonly #listings = new Map<Name, Set<Name> | "unreadable" | undefined>();
 
   constructor(readonly root: string) {
     this.#prefix = Buffer.from(`${root}/`).toString("latin1");
+    this.#foldsNames = process.platform === "darwin" || existsSync(`${root}/.GIT`);
   }
 
   stat(name: Name): Stats | "unreadable" | undefined {
-    const siblings = name ? this.list(parentOf(name)) : new Set([""]);
-    if (siblings === "unreadable") return siblings;
-    // A file system that ignores case would also find the name in other spellings, as if there were two files.
-    if (!siblings?.has(lastPartOf(name))) return undefined;
-    return attempt(() => lstatSync(bytesOf(this.#prefix + name)));
+    const folder = parentOf(name);
+    const above = name ? this.#statFolder(folder) : true;
+    if (above !== true) return above || undefined;
+    if (name && this.#foldsNames) {
+      const siblings = this.list(folder);
+      if (siblings === "unreadable") return siblings;
+      if (!siblings?.has(lastPartOf(name))) return undefined;
+    }
+    return attempt(() => lstatSync(this.#pathOf(name), { throwIfNoEntry: false }));
   }
 
   /** Returns `undefined` for anything but a folder. */
@@ -51,10 +60,24 @@ export class TreeReader {
   }
 
   #readFolder(folder: Name): Set<Name> | "unreadable" | undefined {
-    const stats = this.stat(folder);
-    if (stats === "unreadable") return stats;
-    if (!stats?.isDirectory()) return undefined;
-    return attempt(() => new Set(readdirSync(bytesOf(this.#prefix + folder), "latin1")));
+    const isFolder = this.#statFolder(folder);
+    if (isFolder !== true) return isFolder || undefined;
+    return attempt(() => new Set(readdirSync(this.#pathOf(folder), "latin1")));
+  }
+
+  #statFolder(name: Name): boolean | "unreadable" {
+    let isFolder = this.#folders.get(name);
+    if (isFolder === undefined) {
+      const stats = this.stat(name);
+      isFolder = stats === "unreadable" ? stats : Boolean(stats?.isDirectory());
+      this.#folders.set(name, isFolder);
+    }
+    return isFolder;
+  }
+
+  /** Node takes a string faster than bytes. */
+  #pathOf(name: Name): string | Buffer {
+    return /[\x80-\xff]/.test(name) ? bytesOf(this.#prefix + name) : `${this.root}/${name}`;
   }
 }
 
