@@ -65,6 +65,8 @@ describe("doctor", { tags: ["network-namespace"] }, () => {
   test("finds nothing wrong with a sound installation, and leaves the configuration alone", {
     tags: ["nvim"],
   }, async () => {
+    mkdirSync(join(profile.codexHome, "codex-bridge/undo"), { recursive: true });
+    writeFileSync(join(profile.codexHome, "codex-bridge/undo/copy"), Buffer.alloc(2 * 1024 ** 2));
     const config = readFileSync(configFile, "utf8");
     expect(await doctor()).toEqual({
       exit: 0,
@@ -74,6 +76,7 @@ describe("doctor", { tags: ["network-namespace"] }, () => {
       "sign-in": finding("ok", "needs no OpenAI sign-in"),
       sandbox: finding("ok", "its write was blocked"),
       plugin: finding("skipped", "codex-bridge plugin install"),
+      undo: finding("ok", "2.0 MB of snapshots"),
       neovim: finding("ok", "loads the plugin"),
     });
     expect(readFileSync(configFile, "utf8")).toBe(config);

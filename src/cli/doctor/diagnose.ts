@@ -4,12 +4,18 @@ import type { CodexFlags } from "../codex-options.js";
 import { checkCodex } from "./codex.js";
 import { error, type Finding, named, type Outcome, ok } from "./finding.js";
 import { checkNeovim } from "./neovim.js";
+import { checkUndo } from "./undo.js";
 
 const OLDEST_NODE = "20.20";
 const COLUMN_WIDTH = 9;
 
 export async function diagnose(flags: CodexFlags): Promise<Finding[]> {
-  return [...named("node", checkNode()), ...(await checkCodex(flags)), ...named("neovim", checkNeovim())];
+  return [
+    ...named("node", checkNode()),
+    ...(await checkCodex(flags)),
+    ...named("undo", await checkUndo()),
+    ...named("neovim", checkNeovim()),
+  ];
 }
 
 export function formatFindings(findings: Finding[]): string {
