@@ -1,32 +1,23 @@
-import { type Codex, connect } from "../codex/client.js";
+import { connect } from "../codex/client.js";
 import type { ConnectOptions } from "../codex/connection/options.js";
 import type { Handlers } from "../codex/connection/server-requests.js";
 import type { Listener } from "../codex/events.js";
-import type { Method } from "../codex/protocol.js";
-
-export type CodexClient = Codex<Method>;
+import type { CodexClient } from "../session/codex-client.js";
 
 /** The agent's one Codex. It starts before the rest of the agent has loaded, so this module imports little. */
 export class Backend {
-  /** Filled in by the agent. Until then Codex has no thread to ask about. */
+  /** Both are filled in by the agent. */
   readonly handlers: Handlers = {};
-  #listener: Listener;
-  readonly #earlyEvents: Parameters<Listener>[0][] = [];
+  listener: Listener = () => {};
   #connecting: Promise<CodexClient> | undefined;
   readonly #closing = new AbortController();
 
   constructor(readonly options: ConnectOptions) {
-    this.#listener = (event) => this.#earlyEvents.push(event);
     this.codex().catch(() => {});
   }
 
   get isRemote(): boolean {
     return this.options.url !== undefined;
-  }
-
-  listen(listener: Listener): void {
-    this.#listener = listener;
-    for (const event of this.#earlyEvents.splice(0)) listener(event);
   }
 
   /** After a failed start, such as with a broken config.toml, the next call tries again. */
@@ -46,7 +37,7 @@ export class Backend {
   #connect(): Promise<CodexClient> {
     const { handlers } = this;
     const { signal } = this.#closing;
-    const onEvent: Listener = (event) => this.#listener(event);
+    const onEvent: Listener = (event) => this.listener(event);
     return connect({ ...this.options, experimental: true, recover: true, handlers, signal, onEvent });
   }
 }

@@ -1,6 +1,6 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
-import type { CodexExtension } from "./extensions/negotiation.js";
-import type { ToolCall, Update } from "./update.js";
+import type { ToolCall, Update } from "../session/updates.js";
+import type { CodexExtension } from "./codex-extension.js";
 
 /** One session's way to the client. */
 export interface Outlet {
@@ -32,6 +32,14 @@ export interface ClientFeatures {
   gatewayLogin: boolean;
   terminalLogin: boolean;
   codex: CodexExtension | undefined;
+}
+
+/** What a handler knows of the request that it serves. */
+export interface IncomingRequest {
+  requestId: unknown;
+  signal: AbortSignal;
+  /** Resolves once the response is on its way. Ask before responding. */
+  responded(): Promise<void>;
 }
 
 /** The connected client, whichever version of ACP it speaks. */

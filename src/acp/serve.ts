@@ -1,16 +1,15 @@
 import type { Readable, Writable } from "node:stream";
 import { agentProtocolRouter } from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import * as z from "zod";
+import type { Log } from "../base/log.js";
 import { deferred, settlesWithin } from "../base/waiting.js";
-import { Agent } from "./agent.js";
+import { STOP_DEADLINE_MS } from "../codex/stop-deadline.js";
 import type { Backend } from "./backend.js";
-import type { Log } from "./log.js";
+import { Connection } from "./connection.js";
 import { type AgentFlags, readEnvironment } from "./settings.js";
 import { v1App } from "./v1/app.js";
 import { v2App } from "./v2/app.js";
 import { Wire } from "./wire/wire.js";
-
-const LEAVING_GRACE_MS = 3_000;
 
 interface ServeOptions {
   backend: Backend;
@@ -29,7 +28,6 @@ export async function serve({ backend, flags, env, log, input, output, stopped }
   z.config({ jitless: true });
   const environment = readEnvironment(env);
   log.hide([environment.apiKey, backend.options.token]);
-  const agent = new Agent(backend, flags, environment, log);
   const wire = new Wire(input, output, flags.maxFrameBytes);
   wire.output.onBacklog = (cleared) =>
     backend.codex().then(
@@ -39,13 +37,17 @@ export async function serve({ backend, flags, env, log, input, output, stopped }
   const broken = deferred<unknown>();
   output.on("error", broken.resolve);
 
-  const connection = agentProtocolRouter().withV1(v1App(agent, wire)).withV2(v2App(agent, wire)).connect(wire.stream);
-  await Promise.race([connection.closed, broken.promise, stopped]);
+  const connection = new Connection({ backend, flags, environment, log }, wire);
+  const { closed } = agentProtocolRouter().withV1(v1App(connection)).withV2(v2App(connection)).connect(wire.stream);
+  await Promise.race([closed, broken.promise, stopped]);
 
   // A Codex of our own ends its work as it exits. One that runs elsewhere would go on.
   if (backend.isRemote) {
-    await settlesWithin(Promise.allSettled(agent.sessions.all.map((session) => session.close())), LEAVING_GRACE_MS);
+    await settlesWithin(
+      Promise.allSettled(connection.agent?.sessions.all.map(({ session }) => session.close()) ?? []),
+      STOP_DEADLINE_MS,
+    );
   }
   await backend.close();
-  await settlesWithin(Promise.race([wire.output.written(), broken.promise]), LEAVING_GRACE_MS);
+  await settlesWithin(Promise.race([wire.output.written(), broken.promise]), STOP_DEADLINE_MS);
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { JsonValue } from "../codex/generated/protocol.js";
 import { codexHome } from "../codex/home.js";
-import type { EditorFiles } from "./session/editor-files.js";
+import type { FileTools } from "./editor-files.js";
 
 /** What the command line decides. */
 export interface AgentFlags {
@@ -12,7 +12,7 @@ export interface AgentFlags {
   allowHostMethods: boolean;
   /** How a client can start this program again, to sign in from a terminal. */
   invocation: { command: string; args: string[] };
-  editorFiles?: EditorFiles;
+  editorFiles?: FileTools;
 }
 
 /** What the environment decides. The names are those of the official adapter. */

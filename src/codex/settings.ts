@@ -60,7 +60,10 @@ function isValueInEffect(key: string, value: unknown, settings: Settings): boole
   if (key === "permissions") return value === settings.activePermissionProfile?.id;
   if (key === "collaborationMode") return isModeInEffect(value as CollaborationMode, settings);
   if (key === "sandboxPolicy") {
-    if (settings.activePermissionProfile || (value as SandboxPolicy).type !== settings.sandboxPolicy.type) return false;
+    const now = rightsOf(settings);
+    const asked = rightsOf({ ...settings, sandboxPolicy: value as SandboxPolicy });
+    // Its roots are among the values that Codex normalises.
+    if (settings.activePermissionProfile || !hasSameSandbox({ ...asked, roots: now.roots }, now)) return false;
   }
   if (isDeepStrictEqual(value, settings[key as keyof Settings])) return true;
   // Codex normalises the other values, so a difference proves nothing.

@@ -43,8 +43,10 @@ export async function readVersioned<Value extends object>(
     return format.parse(stored, version);
   } catch (cause) {
     // A schema's own message is a page of JSON.
-    const [issue] = (cause as { issues?: Array<{ path: unknown[] }> }).issues ?? [];
-    throw unreadable(issue ? `its field "${issue.path.join(".")}" is damaged` : messageOf(cause), cause);
+    const [issue] = (cause as { issues?: Array<{ path: unknown[]; code: string; message: string }> }).issues ?? [];
+    if (!issue) throw unreadable(messageOf(cause), cause);
+    const detail = issue.code === "custom" ? ` (${issue.message})` : "";
+    throw unreadable(`its field "${issue.path.join(".")}" is damaged${detail}`, cause);
   }
 }
 

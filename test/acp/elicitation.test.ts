@@ -1,7 +1,7 @@
 import { call, hang, say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
-import { questionForm, toForm } from "../../src/acp/interactions/forms.js";
 import { deferred } from "../../src/base/waiting.js";
+import { questionForm, toForm } from "../../src/session/questions/forms.js";
 import { inBothVersions, sharedAgent, startAgent, stdioServer } from "./harness/index.js";
 
 const ELICIT = "elicitation/create";

@@ -1,13 +1,14 @@
 import { execFileSync } from "node:child_process";
 import { request } from "node:http";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { McpBridge } from "../../src/acp/mcp/bridge.js";
+import { McpRelay } from "../../src/acp/mcp/relay.js";
 import { startAgent } from "./harness/index.js";
 
 // The listener's address and token go to Codex alone, so its guards are tested on the class itself.
 async function listener(answer = async () => ({ result: { tools: [] } })) {
-  const context = { log: { hide() {} }, mcpOperations: new Map(), client: { request: answer } };
-  const bridge = await McpBridge.start(context);
+  const relay = new McpRelay({ request: answer }, async () => undefined);
+  const bridge = await McpBridge.start(relay, { hide() {} });
   onTestFinished(() => bridge.close());
   const { url, http_headers } = bridge.expose("server-1");
   return ({ headers = {}, path = "", body = '{"id":1,"method":"tools/list"}', method = "POST" } = {}) =>
@@ -33,18 +34,24 @@ test.each([
 });
 
 test("a server's notification goes out on its request's own stream, before the result", async () => {
-  const mcpOperations = new Map();
-  const answer = async (_, { requestId }) => {
-    mcpOperations.get(requestId).notify({ method: "notifications/progress" });
+  let notifyAgain;
+  const answer = async (_, { serverId, requestId }) => {
+    notifyAgain = () => relay.notify({ serverId, requestId, method: "notifications/progress" });
+    notifyAgain();
     return { result: { tools: [] } };
   };
-  const bridge = await McpBridge.start({ log: { hide() {} }, mcpOperations, client: { request: answer } });
+  const relay = new McpRelay({ request: answer }, async () => undefined);
+  const bridge = await McpBridge.start(relay, { hide() {} });
   onTestFinished(() => bridge.close());
   const { url, http_headers: headers } = bridge.expose("server-1");
   const response = await fetch(url, { method: "POST", headers, body: '{"id":1,"method":"tools/list"}' });
   const events = (await response.text()).match(/(?<=^data: ).*/gm).map((data) => JSON.parse(data));
   expect(events).toMatchObject([{ method: "notifications/progress" }, { id: 1, result: { tools: [] } }]);
-  expect(mcpOperations.size).toBe(0);
+
+  const notify = vi.fn();
+  await relay.answer({ serverId: "server-1", method: "tools/list", params: {}, notify });
+  notifyAgain();
+  expect(notify).toHaveBeenCalledOnce();
 });
 
 test("the 65th request at once is refused", async () => {

@@ -6,13 +6,13 @@ import { Writable } from "node:stream";
 import { createTwoFilesPatch } from "diff";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { unwrapCommand } from "../../src/acp/projection/command.js";
-import { describeChanges } from "../../src/acp/projection/file-changes.js";
-import { Timeline } from "../../src/acp/projection/timeline.js";
 import { toToolCall } from "../../src/acp/v1/shapes.js";
 import { toDiff } from "../../src/acp/v2/git-patch.js";
 import { v2Outlet } from "../../src/acp/v2/outlet.js";
 import { Output } from "../../src/acp/wire/output.js";
+import { unwrapCommand } from "../../src/session/projection/command.js";
+import { describeChanges } from "../../src/session/projection/file-changes.js";
+import { Timeline } from "../../src/session/projection/timeline.js";
 import { View } from "./harness/view.js";
 
 const seeded = (numRuns) => ({ seed: 1, numRuns });

@@ -118,6 +118,27 @@ inBothVersions("--connect", (version) => {
     expect(session.view.answer).toBe("Half|Next");
   });
 
+  test("a cancel covers a prompt that was on its way into a turn as that ended", async () => {
+    const { proxy, ...options } = await remoteCodex();
+    const { agent, model } = await startAgent(version, options);
+    const session = await agent.newSession();
+    const [finish, delivery] = [deferred(), deferred()];
+    model.script(waitFor(finish.promise), say("First"), say("Next"));
+    const first = session.prompt("Go");
+    await expect.poll(() => model.requests).toHaveLength(1);
+    proxy.delay = (direction) => direction === "toServer" && delivery.promise;
+    const late = session.prompt("Late");
+    await session.request("session/status");
+    finish.resolve();
+    await first;
+    session.cancel();
+    await session.request("session/status");
+    delivery.resolve();
+    expect((await late).stopReason).toBe("cancelled");
+    await session.prompt("Again");
+    expect(model.requests.flatMap(({ userTexts }) => userTexts)).not.toContain("Late");
+  });
+
   test("background work that ends during an outage is closed afterwards", async () => {
     // Codex unloads an idle thread that has lost its client, which ends this command.
     const command = run("sleep 300", { yieldMs: 250 });

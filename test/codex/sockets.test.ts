@@ -9,6 +9,7 @@ import { inspect, promisify } from "node:util";
 import { connect } from "codex-bridge";
 import { createTestProfile, say } from "codex-bridge/testing";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { deferred } from "../../src/base/waiting.js";
 import { isPrivate } from "../../src/rpc/websocket.js";
 import { nextEvent, ownClient, recordEvents } from "./harness.js";
 import { cuttingProxy, listeningCodex } from "./remote.js";
@@ -109,6 +110,23 @@ test("keep-alive gives up on a silent connection, but not on one that pauseUntil
   const reply = paused.request("thread/loaded/list", {});
   expect(await Promise.race([reply, pause])).toMatchObject({ message: expect.stringContaining("gone silent") });
   expect(await reply).toHaveProperty("data");
+});
+
+test("a new connection is not read either while pauseUntil holds", async () => {
+  const proxy = await ownProxy();
+  const codex = await ownClient({ url: proxy.url, token, keepAliveMs: 500, recover: true });
+  const [answered, release] = [deferred(), deferred()];
+  let pieces = 0;
+  codex.pauseUntil(release.promise);
+  proxy.cut();
+  // The first piece is the WebSocket handshake, and the second the answer to initialize.
+  proxy.delay = (direction) => direction === "toClient" && ++pieces === 2 && answered.resolve();
+  const reconnected = nextEvent(codex, "sdk/reconnectSucceeded");
+  await answered.promise;
+  const other = ownClient({ url: server.url, token }).then(() => "another client has connected since");
+  expect(await Promise.race([reconnected, other])).toBe("another client has connected since");
+  release.resolve();
+  await reconnected;
 });
 
 test("history that is too large for one frame is backfilled in summary", async () => {

@@ -25,6 +25,14 @@ test("replies find their requests in any order, and a server request's id is not
   expect(listener.request).toHaveBeenCalledExactlyOnceWith(1, "ask", {});
 });
 
+test("time in which this process did not run counts against no request", async () => {
+  const { peer, reply } = pair();
+  const answered = peer.request("a", {}, { timeoutMs: 600 });
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 700);
+  setTimeout(reply, 1, { id: 1, result: "In time" });
+  expect(await answered).toBe("In time");
+});
+
 test("requests beyond 64 queue, an urgent one goes ahead, and one that is aborted in the queue is never sent", async () => {
   const { peer, sent, reply } = pair();
   const controller = new AbortController();

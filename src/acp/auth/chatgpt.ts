@@ -3,22 +3,23 @@ import { randomUUID } from "node:crypto";
 import { messageOf } from "../../base/errors.js";
 import { abortable, deferred } from "../../base/waiting.js";
 import type { LoginAccountResponse } from "../../codex/generated/protocol.js";
-import type { Context } from "../context.js";
-import { requestCancelled, signInNeeded } from "../errors.js";
+import type { CodexClient } from "../../session/codex-client.js";
+import { requestCancelled, signInNeeded } from "../../session/errors.js";
+import type { Client, IncomingRequest } from "../client.js";
 
 type Login = Extract<LoginAccountResponse, { loginId: string }>;
 
 /** Signs in with ChatGPT, in the browser or with a device code, and resolves once Codex has the account. */
 export async function signInWithChatGpt(
-  context: Context,
+  codex: CodexClient,
+  client: Client,
   type: Login["type"],
-  call: { requestId: unknown; signal: AbortSignal },
-) {
-  const { codex, flags } = context;
+  incoming: IncomingRequest,
+  seconds: number,
+): Promise<void> {
   const ended = new AbortController();
   const results = codex.events({ signal: ended.signal });
   const refused = deferred<never>();
-  const seconds = flags.interactionTimeoutSeconds;
   const timer = setTimeout(() => refused.reject(new Error(`it was not finished within ${seconds} s`)), seconds * 1000);
   let login: Login | undefined;
   const completion = async () => {
@@ -36,13 +37,13 @@ export async function signInWithChatGpt(
     const shown =
       login.type === "chatgpt"
         ? openBrowser(login.authUrl)
-        : showCode(context, login, elicitationId, call.requestId, ended.signal);
+        : showCode(client, login, elicitationId, incoming.requestId, ended.signal);
     shown.catch(refused.reject);
-    await abortable(Promise.race([completion(), refused.promise]), call.signal);
-    if (login.type !== "chatgpt") context.client.notify("elicitation/complete", { elicitationId });
+    await abortable(Promise.race([completion(), refused.promise]), incoming.signal);
+    if (login.type !== "chatgpt") client.notify("elicitation/complete", { elicitationId });
   } catch (error) {
     if (login) await codex.request("account/login/cancel", { loginId: login.loginId }).catch(() => {});
-    throw call.signal.aborted
+    throw incoming.signal.aborted
       ? requestCancelled("Signing in was cancelled.")
       : signInNeeded(`Signing in failed: ${messageOf(error)}.`);
   } finally {
@@ -52,7 +53,7 @@ export async function signInWithChatGpt(
 }
 
 async function showCode(
-  { client }: Context,
+  client: Client,
   { verificationUrl: url, userCode }: Extract<Login, { userCode: string }>,
   elicitationId: string,
   requestId: unknown,

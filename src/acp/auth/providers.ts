@@ -1,13 +1,17 @@
 import * as z from "zod";
 import { isRecord } from "../../base/json.js";
-import type { CodexClient } from "../backend.js";
-import { invalidParams, parseParams, quote, signInNeeded } from "../errors.js";
-import type { Log } from "../log.js";
-import type { ThreadParams } from "../session/thread-params.js";
-import { GATEWAY_ADVICE, GATEWAY_ID } from "./advice.js";
+import type { Log } from "../../base/log.js";
+import { refusalOf } from "../../codex/errors.js";
+import type { LoadOptions } from "../../codex/thread/load-requests.js";
+import type { CodexClient } from "../../session/codex-client.js";
+import { invalidParams, quote, signInNeeded } from "../../session/errors.js";
+import { parseParams } from "../errors.js";
 
 /** The one provider that ACP clients see: wherever Codex sends its model requests. */
 const PROVIDER_ID = "openai";
+/** The provider that Codex knows a client's gateway as. */
+const GATEWAY_ID = "codex-bridge-gateway";
+const GATEWAY_ADVICE = "This session uses a gateway. Set one with the gateway sign-in or providers/set.";
 const OPENAI_URL = "https://api.openai.com/v1";
 
 const zGateway = z.object({
@@ -62,7 +66,7 @@ export class Providers {
     if (modelProvider === GATEWAY_ID && !this.gateway) throw signInNeeded(GATEWAY_ADVICE);
   }
 
-  threadParams(): ThreadParams {
+  threadParams(): LoadOptions {
     this.require();
     if (!this.gateway) return { modelProvider: this.defaultProvider };
     const { baseUrl, headers, providerName } = this.gateway;
@@ -81,6 +85,11 @@ export class Providers {
     const provider = isRecord(config.model_providers) ? config.model_providers[id] : undefined;
     return String((isRecord(provider) ? provider.base_url : config.openai_base_url) ?? OPENAI_URL);
   }
+}
+
+/** Throws what opening a session failed with, in better words if all that it lacks is its gateway. */
+export function withGatewayAdvice(error: unknown, modelProvider: string | undefined): never {
+  throw refusalOf(error) === "unknownProvider" && modelProvider === GATEWAY_ID ? signInNeeded(GATEWAY_ADVICE) : error;
 }
 
 function withoutSecrets(url: string): string {

@@ -2,13 +2,16 @@ import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import * as z from "zod";
 import { messageOf } from "../../base/errors.js";
 import { isRecord } from "../../base/json.js";
+import type { Log } from "../../base/log.js";
 import { Serial } from "../../base/waiting.js";
 import { connect } from "../../codex/client.js";
 import type { Account } from "../../codex/generated/protocol.js";
+import type { CodexClient } from "../../session/codex-client.js";
+import { invalidChoice, SIGN_IN_ADVICE, signInNeeded } from "../../session/errors.js";
 import type { Backend } from "../backend.js";
-import type { Context } from "../context.js";
-import { invalidChoice, parseParams, signInNeeded } from "../errors.js";
-import { SIGN_IN_ADVICE } from "./advice.js";
+import type { Client, IncomingRequest } from "../client.js";
+import { parseParams } from "../errors.js";
+import type { AgentFlags, Environment } from "../settings.js";
 import { signInWithChatGpt } from "./chatgpt.js";
 import { AUTH_ALIASES, authMethods } from "./methods.js";
 import type { Providers } from "./providers.js";
@@ -21,7 +24,14 @@ interface LoginRequest {
   _meta?: Record<string, unknown> | null;
 }
 
-type Call = Parameters<typeof signInWithChatGpt>[2];
+interface SignInParts {
+  backend: Backend;
+  client: Client;
+  flags: AgentFlags;
+  environment: Environment;
+  log: Log;
+  isIdle(): boolean;
+}
 
 /** Signs Codex in and out, and tells the client where that stands. */
 export class SignIn {
@@ -32,16 +42,13 @@ export class SignIn {
   readonly #changes = new Serial();
 
   constructor(
-    private readonly connected: () => Promise<Context>,
-    private readonly backend: Backend,
+    private readonly parts: SignInParts,
     readonly providers: Providers,
-    private readonly isIdle: () => boolean,
   ) {}
 
-  async login(request: LoginRequest, call: Call, isFromEnvironment = false): Promise<void> {
-    const context = await this.connected();
+  async login(request: LoginRequest, incoming: IncomingRequest, isFromEnvironment = false): Promise<void> {
     const methodId = AUTH_ALIASES.get(request.methodId) ?? request.methodId;
-    const offered = authMethods(context.client.features, context.environment, context.isRemote).filter(
+    const offered = authMethods(this.parts.client.features, this.parts.environment, this.parts.backend.isRemote).filter(
       (method) => !method.terminalArgs,
     );
     // The operator may choose a gateway for a client that knows of none.
@@ -54,30 +61,29 @@ export class SignIn {
     }
     await this.#changes.run(async () => {
       if (methodId === "gateway") return this.providers.useGateway(request._meta?.gateway, "_meta.gateway");
-      if (methodId === "api-key") await this.#useKey(context, request, isFromEnvironment);
-      else await this.#useChatGpt(context, methodId === "chat-gpt" ? "chatgpt" : "chatgptDeviceCode", call);
+      if (methodId === "api-key") await this.#useKey(request, isFromEnvironment);
+      else await this.#useChatGpt(methodId === "chat-gpt" ? "chatgpt" : "chatgptDeviceCode", incoming);
       this.providers.useConfigured();
     });
     await this.publishStatus();
   }
 
   async logout(): Promise<void> {
-    const context = await this.connected();
     await this.#changes.run(async () => {
       // Only the sign-in in effect ends. A login that is stored beneath a gateway or a key from the environment stays.
       if (this.providers.gateway) return this.providers.useConfigured();
       this.#keyInMemory = undefined;
-      await context.codex.request("account/logout");
+      await (await this.#codex()).request("account/logout");
     });
     await this.publishStatus();
   }
 
   /** Fails unless a session could reach its model. Codex itself would start one, and fail only at the first turn. */
-  async require(meta: Record<string, unknown> | null | undefined, call: Call): Promise<void> {
-    const { environment } = await this.connected();
+  async require(meta: Record<string, unknown> | null | undefined, incoming: IncomingRequest): Promise<void> {
+    const { environment } = this.parts;
     const namesProvider = isRecord(meta?.codex) && isRecord(meta.codex.thread) && meta.codex.thread.modelProvider;
     if (namesProvider || (await this.#read()).state !== "unauthenticated") return;
-    if (environment.defaultAuthRequest) return this.login(environment.defaultAuthRequest, call, true);
+    if (environment.defaultAuthRequest) return this.login(environment.defaultAuthRequest, incoming, true);
     if (!(await this.#changes.run(() => this.#takeUpStoredSignIn()))) {
       throw signInNeeded(`Codex is not signed in. ${SIGN_IN_ADVICE}`);
     }
@@ -89,9 +95,9 @@ export class SignIn {
   }
 
   async publishStatus(): Promise<void> {
-    const [{ client }, status] = await Promise.all([this.connected(), this.status()]);
+    const status = await this.status();
     const json = JSON.stringify(status);
-    if (json !== this.#lastStatus) client.notify("auth/status_update", status);
+    if (json !== this.#lastStatus) this.parts.client.notify("auth/status_update", status);
     this.#lastStatus = json;
   }
 
@@ -99,76 +105,88 @@ export class SignIn {
   async restore(): Promise<void> {
     const apiKey = this.#keyInMemory;
     if (!apiKey) return;
-    const { codex } = await this.connected();
-    await codex.request("account/login/start", { type: "apiKey", apiKey });
+    await (await this.#codex()).request("account/login/start", { type: "apiKey", apiKey });
+  }
+
+  #codex(): Promise<CodexClient> {
+    return this.parts.backend.codex();
   }
 
   async #read(): Promise<acp.AuthStatusResponse> {
     const { gateway } = this.providers;
     if (gateway)
       return { state: "authenticated", accounts: [{ label: gateway.providerName ?? "Gateway", active: true }] };
-    const context = await this.connected();
-    const { account, requiresOpenaiAuth } = await context.codex.request("account/read", {});
+    const { account, requiresOpenaiAuth } = await (await this.#codex()).request("account/read", {});
     if (account) return { state: "authenticated", accounts: [describeAccount(account)] };
-    const provider = chosenProvider(context) ?? "openai";
+    const provider = chosenProvider(this.parts.environment) ?? "openai";
     return { state: requiresOpenaiAuth && provider === "openai" ? "unauthenticated" : "not_required" };
   }
 
   /** Codex reads stored credentials only at its start, so it misses a sign-in in a terminal. A new one can tell. */
   async #takeUpStoredSignIn(): Promise<boolean> {
-    const context = await this.connected();
     if ((await this.#read()).state !== "unauthenticated") return true;
-    if (context.isRemote || !this.isIdle()) return false;
-    await using probe = await connect(this.backend.options);
+    if (this.parts.backend.isRemote || !this.parts.isIdle()) return false;
+    await using probe = await connect(this.parts.backend.options);
     if (!(await probe.request("account/read", {})).account) return false;
-    await this.#restart(context, false);
+    await this.#restart(false);
     return true;
   }
 
-  async #useKey(context: Context, { _meta }: LoginRequest, isFromEnvironment: boolean): Promise<void> {
+  async #useKey({ _meta }: LoginRequest, isFromEnvironment: boolean): Promise<void> {
     const given = parseParams(zKey, _meta?.["api-key"], "_meta.api-key")?.apiKey;
-    const apiKey = given || context.environment.apiKey;
+    const apiKey = given || this.parts.environment.apiKey;
     // Some editors ask for this method on every start, however the user has signed in and whatever the provider needs.
     const { state } = await this.#read();
-    if (!given && (apiKey ? state === "not_required" && !chosenProvider(context) : state !== "unauthenticated")) return;
+    if (
+      !given &&
+      (apiKey ? state === "not_required" && !chosenProvider(this.parts.environment) : state !== "unauthenticated")
+    )
+      return;
     if (!apiKey) {
       throw signInNeeded(
         "No API key was given. Set CODEX_API_KEY or OPENAI_API_KEY, or choose another way to sign in.",
       );
     }
-    context.log.hide([apiKey]);
-    const staysInMemory = isFromEnvironment || !given || apiKey === context.environment.apiKey;
-    if (staysInMemory && context.isRemote) {
+    this.parts.log.hide([apiKey]);
+    const staysInMemory = isFromEnvironment || !given || apiKey === this.parts.environment.apiKey;
+    if (staysInMemory && this.parts.backend.isRemote) {
       throw signInNeeded("A Codex behind --connect would store the key from this environment. Sign in where it runs.");
     }
-    await this.#keepCredentials(context, staysInMemory);
-    await context.codex.request("account/login/start", { type: "apiKey", apiKey }).catch((error) => {
+    await this.#keepCredentials(staysInMemory);
+    await (await this.#codex()).request("account/login/start", { type: "apiKey", apiKey }).catch((error) => {
       throw signInNeeded(`Signing in failed: ${messageOf(error)}`);
     });
     this.#keyInMemory = staysInMemory ? apiKey : undefined;
   }
 
-  async #useChatGpt(context: Context, type: "chatgpt" | "chatgptDeviceCode", call: Call): Promise<void> {
-    await this.#keepCredentials(context, false);
-    const { account } = await context.codex.request("account/read", {});
-    if (account?.type !== "chatgpt") await signInWithChatGpt(context, type, call);
+  async #useChatGpt(type: "chatgpt" | "chatgptDeviceCode", incoming: IncomingRequest): Promise<void> {
+    await this.#keepCredentials(false);
+    const { account } = await (await this.#codex()).request("account/read", {});
+    if (account?.type !== "chatgpt")
+      await signInWithChatGpt(
+        await this.#codex(),
+        this.parts.client,
+        type,
+        incoming,
+        this.parts.flags.interactionTimeoutSeconds,
+      );
   }
 
   /** Codex decides at its start where credentials go, so a change takes a restart. */
-  async #keepCredentials(context: Context, inMemory: boolean): Promise<void> {
-    if (inMemory !== this.#isInMemory) await this.#restart(context, inMemory);
+  async #keepCredentials(inMemory: boolean): Promise<void> {
+    if (inMemory !== this.#isInMemory) await this.#restart(inMemory);
   }
 
-  async #restart({ codex }: Context, inMemory: boolean): Promise<void> {
-    const { args = [] } = this.backend.options;
+  async #restart(inMemory: boolean): Promise<void> {
+    const { args = [] } = this.parts.backend.options;
     this.#keyInMemory = undefined;
-    await codex.restart({ args: inMemory ? [...args, ...IN_MEMORY_CREDENTIALS] : args });
+    await (await this.#codex()).restart({ args: inMemory ? [...args, ...IN_MEMORY_CREDENTIALS] : args });
     this.#isInMemory = inMemory;
   }
 }
 
 /** The provider that the environment puts in place of the configured one. Codex's account check knows nothing of it. */
-function chosenProvider({ environment }: Context): unknown {
+function chosenProvider(environment: Environment): unknown {
   return environment.modelProvider ?? environment.config?.model_provider;
 }
 

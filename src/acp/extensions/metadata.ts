@@ -1,9 +1,9 @@
 import { isRecord } from "../../base/json.js";
 import type { ThreadForkParams, ThreadResumeParams, ThreadStartParams } from "../../codex/generated/protocol.js";
-import type { LoadOptions } from "../../codex/thread/load-requests.js";
 import type { TurnOptions } from "../../codex/thread/thread.js";
-import type { Context } from "../context.js";
-import { invalidParams, quote } from "../errors.js";
+import { invalidParams, quote } from "../../session/errors.js";
+import type { ThreadFields } from "../../session/setup/request.js";
+import type { Client } from "../client.js";
 
 const SHARED_FIELDS = [
   "model",
@@ -44,24 +44,18 @@ export const TURN_FIELDS = [
   "cyberAccessProgram",
 ] satisfies Array<keyof TurnOptions>;
 
-export type ThreadFields = LoadOptions &
-  Pick<ThreadStartParams, "sandbox" | "permissions" | "approvalPolicy" | "approvalsReviewer">;
 type Meta = Record<string, unknown> | null | undefined;
 
-export function threadMetadata(
-  context: Context,
-  how: keyof typeof THREAD_FIELDS,
-  meta: Meta,
-): ThreadFields | undefined {
-  return fieldsOf(context, meta, "thread", THREAD_FIELDS[how]);
+export function threadMetadata(client: Client, how: keyof typeof THREAD_FIELDS, meta: Meta): ThreadFields | undefined {
+  return fieldsOf(client, meta, "thread", THREAD_FIELDS[how]);
 }
 
-export function turnMetadata(context: Context, meta: Meta): TurnOptions | undefined {
-  return fieldsOf(context, meta, "turn", TURN_FIELDS);
+export function turnMetadata(client: Client, meta: Meta): TurnOptions | undefined {
+  return fieldsOf(client, meta, "turn", TURN_FIELDS);
 }
 
 /** Checks the names. Codex checks the values. */
-function fieldsOf({ client }: Context, meta: Meta, key: string, accepted: string[]): object | undefined {
+function fieldsOf(client: Client, meta: Meta, key: string, accepted: string[]): object | undefined {
   const codex = meta?.codex;
   if (codex === undefined || codex === null) return undefined;
   if (!client.features.codex) throw invalidParams("_meta.codex needs the Codex extension. Negotiate it in initialize.");

@@ -1,18 +1,28 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import * as z from "zod";
-import { invalidParams, parseParams } from "../errors.js";
-import { refreshServers } from "../session/reconfiguring.js";
-import type { Router } from "../session/router.js";
+import { invalidParams } from "../../session/errors.js";
+import type { Prompt } from "../../session/work/prompt.js";
+import { parseParams } from "../errors.js";
+import type { ClientServers } from "../mcp/servers.js";
+import type { OpenSessions } from "../open-sessions.js";
 
 const zRefresh = z.object({ sessionId: z.string().nullish(), mcpServers: z.array(z.unknown()) });
 
-export async function refreshSession(router: Router, request: unknown): Promise<object> {
+/** Makes these the session's only MCP servers. If one cannot start, the old set stays. */
+export async function refreshSession(
+  sessions: OpenSessions,
+  servers: ClientServers,
+  request: unknown,
+): Promise<object> {
   const { sessionId, mcpServers } = parseParams(zRefresh, request, "params");
-  const [only, another] = router.all;
-  const session = sessionId ? router.require(sessionId) : another ? undefined : only;
-  if (!session)
-    throw invalidParams(`sessionId may be left out only when one session is open, and ${router.all.length} are.`);
-  await refreshServers(session, mcpServers);
+  const [only, another] = sessions.all;
+  const view = sessionId ? sessions.require(sessionId) : another ? undefined : only;
+  if (!view)
+    throw invalidParams(`sessionId may be left out only when one session is open, and ${sessions.all.length} are.`);
+  await view.session.configure({
+    type: "servers",
+    servers: { ...servers.declare(mcpServers), replaces: "all", mustStart: true },
+  });
   return { refreshed: true };
 }
 
@@ -35,11 +45,14 @@ const zSteering = z.object({
 });
 
 /** The official adapter's way to add to a turn, for v1 clients that keep one prompt open at a time. */
-export async function steer(router: Router, request: unknown): Promise<object> {
+export async function steer(
+  sessions: OpenSessions,
+  submit: (sessionId: string, content: acp.ContentBlock[]) => Prompt,
+  request: unknown,
+): Promise<object> {
   const { sessionId, prompt: blocks, _meta } = parseParams(zSteering, request, "params");
-  const session = router.require(sessionId);
-  const isWorking = session.foreground.isBusy;
-  if (!isWorking && _meta?.steering?.idleBehavior) return { outcome: "promptRequired", reason: "noRunningTurn" };
-  const prompt = session.prompt({ prompt: blocks as acp.ContentBlock[] });
+  const { isBusy } = sessions.require(sessionId).session.snapshot();
+  if (!isBusy && _meta?.steering?.idleBehavior) return { outcome: "promptRequired", reason: "noRunningTurn" };
+  const prompt = submit(sessionId, blocks as acp.ContentBlock[]);
   return { outcome: (await prompt.accepted) === "steered" ? "injected" : "startedNewTurn" };
 }

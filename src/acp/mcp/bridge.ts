@@ -5,9 +5,9 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import * as z from "zod";
 import { encodeJson } from "../../base/json.js";
+import type { Log } from "../../base/log.js";
 import type { JsonValue } from "../../codex/generated/protocol.js";
-import type { Context } from "../context.js";
-import { relay } from "./relay.js";
+import type { McpRelay } from "./relay.js";
 
 const MAX_BODY_BYTES = 16 * 1024 * 1024;
 const MAX_ACTIVE_REQUESTS = 64;
@@ -29,13 +29,16 @@ export class McpBridge {
     this.#serve(request, response).catch(() => (response.headersSent ? response.end() : response.writeHead(400).end()));
   });
 
-  private constructor(private readonly context: Context) {
+  private constructor(
+    private readonly relay: McpRelay,
+    log: Log,
+  ) {
     this.#server.maxConnections = MAX_CONNECTIONS;
-    context.log.hide([this.#authorization]);
+    log.hide([this.#authorization]);
   }
 
-  static async start(context: Context): Promise<McpBridge> {
-    const bridge = new McpBridge(context);
+  static async start(relay: McpRelay, log: Log): Promise<McpBridge> {
+    const bridge = new McpBridge(relay, log);
     await once(bridge.#server.listen(0, "127.0.0.1"), "listening");
     return bridge;
   }
@@ -87,7 +90,7 @@ export class McpBridge {
     const serverId = this.#serverIds.get(request.url ?? "") as string;
     try {
       const operation = { serverId, method, params: params ?? {}, signal: cancellation.signal, notify: send };
-      send({ id, ...(await relay(this.context, operation)) });
+      send({ id, ...(await this.relay.answer(operation)) });
     } finally {
       this.#active.delete(keyOf(id));
       response.end();

@@ -1,10 +1,13 @@
 import * as z from "zod";
 import { isRecord } from "../../base/json.js";
-import type { Config, JsonValue } from "../../codex/generated/protocol.js";
-import { switchedOff, usersServers } from "../../codex/mcp-servers.js";
-import type { Context } from "../context.js";
-import { invalidParams, parseParams, quote } from "../errors.js";
+import type { Log } from "../../base/log.js";
+import type { JsonValue } from "../../codex/generated/protocol.js";
+import { invalidParams, quote } from "../../session/errors.js";
+import type { SessionServers } from "../../session/setup/wanted.js";
+import { parseParams } from "../errors.js";
+import type { Environment } from "../settings.js";
 import type { McpBridge } from "./bridge.js";
+import type { McpRelay } from "./relay.js";
 
 const MAX_SERVERS = 128;
 
@@ -32,7 +35,37 @@ const zServer = z.discriminatedUnion("type", [
 type Server = z.infer<typeof zServer>;
 type Table = Record<string, JsonValue>;
 
-export function declaredServers({ isRemote, log }: Context, declarations: unknown[]): Server[] {
+interface ServersParts {
+  relay: McpRelay;
+  log: Log;
+  environment: Environment;
+  isRemote: boolean;
+}
+
+/** Turns the MCP servers that a client declares into those of a session. */
+export class ClientServers {
+  constructor(private readonly parts: ServersParts) {}
+
+  declare(declarations: unknown[]): SessionServers {
+    const { relay, log, environment } = this.parts;
+    const declared = parseServers(this.parts, declarations);
+    return {
+      declared,
+      replaces: environment.clientServersReplaceConfigured ? "sameName" : undefined,
+      async open() {
+        const needsBridge = declared.some(({ type }) => type === "acp");
+        const bridge = needsBridge ? await (await import("./bridge.js")).McpBridge.start(relay, log) : undefined;
+        const entries = declared.map((server) => ({
+          name: server.name,
+          config: { ...transportOf(server, bridge), ...timeoutsOf(server) },
+        }));
+        return { entries, close: async () => bridge?.close() };
+      },
+    };
+  }
+}
+
+function parseServers({ isRemote, log }: ServersParts, declarations: unknown[]): Server[] {
   if (declarations.length > MAX_SERVERS) throw invalidParams(`A session can have at most ${MAX_SERVERS} MCP servers.`);
   const names = new Set<string>();
   return declarations.map((declaration, index) => {
@@ -49,58 +82,6 @@ export function declaredServers({ isRemote, log }: Context, declarations: unknow
     if (server.type !== "acp") log.hideNamed(server.type === "stdio" ? server.env : server.headers);
     return server;
   });
-}
-
-/** The MCP servers that a client has given one session. */
-export class McpServers {
-  private constructor(
-    readonly declared: Server[],
-    /** What Codex calls them. */
-    readonly names: string[],
-    /** The thread configuration that starts them. */
-    readonly config: Table,
-    private readonly bridge: McpBridge | undefined,
-  ) {}
-
-  /** With `only`, the user's own servers are switched off. */
-  static async open(context: Context, declarations: unknown[], configured: Config, { only = false } = {}) {
-    const servers = declaredServers(context, declarations);
-    const usersNames = Object.keys(usersServers(configured));
-    const replaced = (name: string) =>
-      context.environment.clientServersReplaceConfigured && servers.some((server) => server.name === name);
-    const table = new Map(Object.entries(switchedOff(configured, (name) => only || replaced(name))));
-    const needsBridge = servers.some(({ type }) => type === "acp");
-    const bridge = needsBridge ? await (await import("./bridge.js")).McpBridge.start(context) : undefined;
-
-    const taken = new Set(usersNames);
-    for (const server of servers) {
-      const name = freeName(server.name, taken);
-      table.set(name, { ...transportOf(server, bridge), ...timeoutsOf(server) });
-    }
-    const config: Table = table.size > 0 ? { mcp_servers: Object.fromEntries(table) } : {};
-    return new McpServers(servers, [...taken].slice(usersNames.length), config, bridge);
-  }
-
-  /** Configuration that fails a load unless each of them starts. */
-  get required(): Table {
-    return { mcp_servers: Object.fromEntries(this.names.map((name) => [name, { required: true }])) };
-  }
-
-  async close(): Promise<void> {
-    await this.bridge?.close();
-  }
-}
-
-/** Codex takes few characters in a name, and would merge two servers of one name into a broken third. */
-function freeName(wanted: string, taken: Set<string>): string {
-  const base = wanted
-    .normalize("NFKD")
-    .replace(/\p{M}/gu, "")
-    .replace(/[^\w-]+/g, "_");
-  let name = base;
-  for (let suffix = 2; taken.has(name); suffix++) name = `${base}_${suffix}`;
-  taken.add(name);
-  return name;
 }
 
 function transportOf(server: Server, bridge: McpBridge | undefined): Table {

@@ -1,108 +1,120 @@
 import type * as v2 from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import * as acp from "@agentclientprotocol/sdk/unstable";
 import * as z from "zod";
+import type { Configuration } from "../../session/setup/configuration.js";
+import type { Option } from "../../session/updates.js";
 import type { Agent } from "../agent.js";
+import type { IncomingRequest } from "../client.js";
+import type { Connection } from "../connection.js";
 import { parseParams } from "../errors.js";
-import type { Call } from "../session/lifecycle.js";
-import type { Session } from "../session/session.js";
-import { AGENT_INFO, addSharedMethods, handlerFactory } from "../shared-methods.js";
-import type { Option } from "../update.js";
-import type { Wire } from "../wire/wire.js";
+import { AGENT_INFO, addSharedMethods } from "../shared-methods.js";
+import type { SessionView } from "../view/session-view.js";
 import { initialize } from "./initialize.js";
 import { toConfigOption, toModels, toModes } from "./shapes.js";
 
 const zSetModel = z.object({ sessionId: z.string(), modelId: z.string() });
 
-export function v1App(agent: Agent, wire: Wire): acp.AgentApp {
-  const { lifecycle, sessions, signIn } = agent;
-  const handler = handlerFactory(agent, wire);
+export function v1App(connection: Connection): acp.AgentApp {
+  const { handler } = connection;
   let takesBooleans = false;
   const toConfigOptions = (options: Option[]) => options.map((option) => toConfigOption(option, takesBooleans));
   const offer = (options: Option[]) => ({ configOptions: toConfigOptions(options), modes: toModes(options) });
-  const describe = (session: Session, call: Call) => {
+  const describe = (view: SessionView, incoming: IncomingRequest) => {
     // Commands travel only as an update, and some editors drop one that comes before the response.
-    void call.responded().then(() => session.conversation.send({ type: "commands", commands: session.commands }));
-    const options = session.options.list();
-    return { ...offer(options), models: toModels(options, session.options.models) };
+    void incoming.responded().then(() => view.send({ type: "commands", commands: view.session.snapshot().commands }));
+    const { options, models } = view.session.snapshot();
+    return { ...offer(options), models: toModels(options, models) };
   };
-  const introduce = (session: Session, call: Call) => ({ sessionId: session.id, ...describe(session, call) });
-  const change = (sessionId: string, apply: (options: Session["options"]) => Promise<Option[]>) => {
-    const { foreground, options } = sessions.require(sessionId);
-    return foreground.after(apply(options));
+  const introduce = (view: SessionView, incoming: IncomingRequest) => ({
+    sessionId: view.session.id,
+    ...describe(view, incoming),
+  });
+  const configure = async ({ sessions }: Agent, sessionId: string, configuration: Configuration) => {
+    const { session } = sessions.require(sessionId);
+    await session.configure(configuration);
+    return session.snapshot().options;
   };
 
   const app = acp
     .agent({ name: AGENT_INFO.name })
     .onRequest("initialize", ({ params, client }) => {
-      const response = initialize(agent, params, client, wire);
+      const response = initialize(connection, params, client);
       takesBooleans = Boolean(params.clientCapabilities?.session?.configOptions?.boolean);
       return response;
     })
     .onRequest(
       "authenticate",
-      handler((params, call) => signIn.login(params, call)),
+      handler(({ signIn }, params, incoming) => signIn.login(params, incoming)),
     )
     .onRequest(
       "logout",
-      handler(() => signIn.logout()),
+      handler(({ signIn }) => signIn.logout()),
     )
     .onRequest(
       "session/new",
-      handler(async (params, call) => introduce(await lifecycle.create(params, call), call)),
+      handler(async ({ lifecycle }, params, incoming) => introduce(await lifecycle.create(params, incoming), incoming)),
     )
     .onRequest(
       "session/fork",
-      handler(async (params, call) => introduce(await lifecycle.fork(params, call), call)),
+      handler(async ({ lifecycle }, params, incoming) => introduce(await lifecycle.fork(params, incoming), incoming)),
     )
     .onRequest(
       "session/load",
-      handler(async (params, call) => describe(await lifecycle.resume(params, true, call), call)),
+      handler(async ({ lifecycle }, params, incoming) =>
+        describe(await lifecycle.resume(params, true, incoming), incoming),
+      ),
     )
     .onRequest(
       "session/resume",
-      handler(async (params, call) => describe(await lifecycle.resume(params, false, call), call)),
+      handler(async ({ lifecycle }, params, incoming) =>
+        describe(await lifecycle.resume(params, false, incoming), incoming),
+      ),
     )
     .onRequest(
       "session/status",
-      handler(async (params) => ({ status: (await lifecycle.status(params)).status })),
+      handler(async ({ lifecycle }, params) => ({ status: (await lifecycle.status(params)).status })),
     )
     .onRequest(
       "session/options",
-      handler(async (params) => offer((await lifecycle.preview(params)).options)),
+      handler(async ({ lifecycle }, params) => offer((await lifecycle.preview(params)).options)),
     )
     .onRequest(
       "session/set_config_option",
-      handler(async ({ sessionId, configId, value }) => ({
-        configOptions: toConfigOptions(await change(sessionId, (options) => options.set(configId, value))),
+      handler(async (agent, { sessionId, configId: id, value }) => ({
+        configOptions: toConfigOptions(await configure(agent, sessionId, { type: "option", id, value })),
       })),
     )
     .onRequest(
       "session/set_mode",
       handler(
-        async ({ sessionId, modeId }) => void (await change(sessionId, (options) => options.set("mode", modeId))),
+        async (agent, { sessionId, modeId }) =>
+          void (await configure(agent, sessionId, { type: "option", id: "mode", value: modeId })),
       ),
     )
     .onRequest(
       "session/set_model",
       (params: unknown) => parseParams(zSetModel, params, "params"),
-      handler(({ sessionId, modelId }) => change(sessionId, (options) => options.setModel(modelId)).then(() => ({}))),
+      handler((agent, { sessionId, modelId }) =>
+        configure(agent, sessionId, { type: "model", modelId }).then(() => ({})),
+      ),
     )
-    .onRequest(
-      "session/prompt",
-      handler((params) => prompt(sessions.require(params.sessionId), params)),
-    );
+    .onRequest("session/prompt", handler(prompt));
   // The SDK types the two apps apart, although these methods are the same in both.
-  addSharedMethods(app as unknown as v2.AgentApp, agent, wire);
+  addSharedMethods(app as unknown as v2.AgentApp, connection);
   return app;
 }
 
-async function prompt(session: Session, request: acp.PromptRequest): Promise<acp.PromptResponse> {
-  const outcome = await session.prompt(request).ended;
+async function prompt(
+  agent: Agent,
+  { sessionId, prompt: content, _meta }: acp.PromptRequest,
+): Promise<acp.PromptResponse> {
+  const { session } = agent.sessions.require(sessionId);
+  const outcome = await agent.prompt(sessionId, { content }, _meta).ended;
   if (outcome.stopReason === "error") throw outcome.error;
   const { stopReason, usage } = outcome;
   const quota = usage && {
     token_count: usage,
-    model_usage: [{ model: session.thread.settings.model, token_count: usage }],
+    model_usage: [{ model: session.snapshot().settings.model, token_count: usage }],
   };
   return { stopReason, usage, _meta: quota && { quota } };
 }

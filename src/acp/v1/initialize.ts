@@ -1,22 +1,23 @@
 import type * as acp from "@agentclientprotocol/sdk/unstable";
-import type { Agent } from "../agent.js";
+import { textContent } from "../../session/updates.js";
 import type { Client, PermissionRequest } from "../client.js";
-import { negotiate } from "../extensions/negotiation.js";
-import { AGENT_INFO, INITIALIZE_META, messaging } from "../shared-methods.js";
-import { textContent } from "../update.js";
-import type { Wire } from "../wire/wire.js";
+import { negotiate } from "../codex-extension.js";
+import type { Connection } from "../connection.js";
+import { AGENT_INFO, INITIALIZE_META } from "../shared-methods.js";
 import { terminalKeyOf, V1Outlet } from "./outlet.js";
 import { toToolCall } from "./shapes.js";
 
 export function initialize(
-  agent: Agent,
+  connection: Connection,
   request: acp.InitializeRequest,
   sdkClient: object,
-  wire: Wire,
 ): acp.InitializeResponse {
   const capabilities = request.clientCapabilities ?? {};
-  const { authMethods, capabilitiesMeta } = agent.initialize(v1Client(request, sdkClient, wire));
-  const { invocation } = agent.flags;
+  const { authMethods, capabilitiesMeta } = connection.initialize(() => v1Client(request, sdkClient, connection));
+  const {
+    backend,
+    flags: { invocation },
+  } = connection.options;
   return {
     protocolVersion: 1,
     agentInfo: AGENT_INFO,
@@ -25,7 +26,7 @@ export function initialize(
       auth: { logout: {}, status: {} },
       providers: {},
       promptCapabilities: { image: true, audio: true, embeddedContext: true },
-      mcpCapabilities: { http: true, sse: false, acp: !agent.backend.isRemote },
+      mcpCapabilities: { http: true, sse: false, acp: !backend.isRemote },
       sessionCapabilities: {
         systemPrompt: { mode: { override: {} } },
         additionalDirectories: {},
@@ -51,10 +52,10 @@ export function initialize(
   };
 }
 
-function v1Client(request: acp.InitializeRequest, sdkClient: object, wire: Wire): Client {
+function v1Client(request: acp.InitializeRequest, sdkClient: object, connection: Connection): Client {
   const capabilities = request.clientCapabilities ?? {};
   const { auth, elicitation, fs, subagents, _meta } = capabilities;
-  const messages = messaging(sdkClient, wire);
+  const messages = connection.messaging(sdkClient);
   return {
     ...messages,
     features: {
@@ -68,7 +69,7 @@ function v1Client(request: acp.InitializeRequest, sdkClient: object, wire: Wire)
       terminalLogin: Boolean(auth?.terminal) || _meta?.["terminal-auth"] === true,
       codex: negotiate(_meta, request._meta),
     },
-    outlet: (sessionId) => new V1Outlet(wire.output, sessionId, capabilities),
+    outlet: (sessionId) => new V1Outlet(connection.wire.output, sessionId, capabilities),
     requestPermission: (permission, signal) =>
       messages.request("session/request_permission", toPermissionRequest(permission, capabilities), signal),
   };

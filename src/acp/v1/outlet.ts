@@ -1,8 +1,17 @@
 import { randomUUID } from "node:crypto";
 import type * as v1 from "@agentclientprotocol/sdk/unstable";
+import {
+  isFinal,
+  type Message,
+  type Notice,
+  type ToolCall,
+  textBlock,
+  textContent,
+  type Update,
+} from "../../session/updates.js";
 import type { Outlet } from "../client.js";
-import { isFinal, type Message, type Notice, type ToolCall, textBlock, textContent, type Update } from "../update.js";
 import { translateAlike } from "../v2/outlet.js";
+import { toState } from "../v2/shapes.js";
 import type { Output } from "../wire/output.js";
 import { toCommand, toConfigOption, toModes, toToolCall } from "./shapes.js";
 import { type TerminalKey, V1Terminal } from "./terminal.js";
@@ -140,9 +149,11 @@ export class V1Outlet implements Outlet {
           availableCommands: update.commands.map(toCommand),
         });
       case "subagent": {
-        const { background: _, ...state } = (update.state ?? {}) as Record<string, unknown>;
-        const inV1 = { ...update, state: update.state && (state as typeof update.state) };
-        return this.output.update(this.sessionId, translateAlike(inV1, this.sessionId));
+        const { background: _, ...state } = (update.state ? toState(update.state) : {}) as Record<string, unknown>;
+        return this.output.update(this.sessionId, {
+          ...translateAlike(update, this.sessionId),
+          state: update.state && state,
+        });
       }
       case "state":
       case "replayStarted":

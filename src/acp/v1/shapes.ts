@@ -1,7 +1,7 @@
 import type * as v1 from "@agentclientprotocol/sdk/unstable";
 import type { FileUpdateChange, Model } from "../../codex/generated/protocol.js";
-import { hunksOf, linesOf, movedTo } from "../projection/file-changes.js";
-import type { Command, Option, ToolCall, ToolContent } from "../update.js";
+import { hunksOf, linesOf, movedTo } from "../../session/projection/file-changes.js";
+import type { Command, Option, ToolCall, ToolContent } from "../../session/updates.js";
 
 /** Stands for the unchanged lines between two hunks, on both sides. */
 const GAP = "…\n";

@@ -1,6 +1,6 @@
 import type * as v1 from "@agentclientprotocol/sdk/unstable";
-import { fenced } from "../projection/messages.js";
-import type { Terminal } from "../update.js";
+import { fenced } from "../../session/projection/messages.js";
+import type { Terminal } from "../../session/updates.js";
 
 /**
  * Codex's deltas often miss a command's first bytes, and a v1 terminal can only append. Most commands end within

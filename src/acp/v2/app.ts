@@ -1,104 +1,106 @@
 import * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import { invalidParams, quote, sessionNotFound } from "../../session/errors.js";
+import type { Session, Snapshot } from "../../session/session.js";
 import type { Agent } from "../agent.js";
 import type { Client } from "../client.js";
-import { invalidParams, quote, sessionNotFound } from "../errors.js";
-import { negotiate } from "../extensions/negotiation.js";
-import type { Session } from "../session/session.js";
-import { AGENT_INFO, addSharedMethods, handlerFactory, INITIALIZE_META, messaging } from "../shared-methods.js";
-import type { Command, Option } from "../update.js";
-import type { Wire } from "../wire/wire.js";
+import { negotiate } from "../codex-extension.js";
+import type { Connection } from "../connection.js";
+import { AGENT_INFO, addSharedMethods, INITIALIZE_META } from "../shared-methods.js";
 import { v2Outlet } from "./outlet.js";
-import { toCommands, toConfigOption, toToolCall } from "./shapes.js";
+import { toCommands, toConfigOption, toState, toToolCall } from "./shapes.js";
 
-export function v2App(agent: Agent, wire: Wire): acp.AgentApp {
-  const { lifecycle, sessions, signIn } = agent;
-  const handler = handlerFactory(agent, wire);
+export function v2App(connection: Connection): acp.AgentApp {
+  const { handler } = connection;
   let takesSkills = false;
-  const offer = (options: Option[], commands: Command[]) => ({
+  const offer = ({ options, commands }: Snapshot) => ({
     configOptions: options.map(toConfigOption),
     availableCommands: toCommands(commands, takesSkills),
   });
-  const describe = (session: Session) => offer(session.options.list(), session.commands);
-  const introduce = (session: Session) => ({ sessionId: session.id, ...describe(session) });
-  const ownerOf = (sessionId: string) => {
-    const session = sessions.ownerOf(sessionId);
-    if (!session) throw sessionNotFound(sessionId, "is not open here");
-    return session;
+  const describe = ({ session }: { session: Session }) => offer(session.snapshot());
+  const introduce = (view: { session: Session }) => ({ sessionId: view.session.id, ...describe(view) });
+  const ownerOf = ({ sessions }: Agent, sessionId: string) => {
+    const view = sessions.ownerOf(sessionId);
+    if (!view) throw sessionNotFound(sessionId, "is not open here");
+    return view.session;
   };
 
   const app = acp
     .agent({ name: AGENT_INFO.name })
     .onRequest("initialize", ({ params, client }) => {
       takesSkills = Boolean(params.capabilities?.session?.commands?.skill);
-      return initialize(agent, v2Client(params, client, wire, takesSkills));
+      return initialize(connection, () => v2Client(params, client, connection, takesSkills));
     })
     .onRequest(
       "auth/login",
-      handler((params, call) => signIn.login(params, call)),
+      handler(({ signIn }, params, incoming) => signIn.login(params, incoming)),
     )
     .onRequest(
       "auth/logout",
-      handler(() => signIn.logout()),
+      handler(({ signIn }) => signIn.logout()),
     )
     .onRequest(
       "session/new",
-      handler((params, call) => lifecycle.create(params, call).then(introduce)),
+      handler(({ lifecycle }, params, incoming) => lifecycle.create(params, incoming).then(introduce)),
     )
     .onRequest(
       "session/fork",
-      handler((params, call) => lifecycle.fork(params, call).then(introduce)),
+      handler(({ lifecycle }, params, incoming) => lifecycle.fork(params, incoming).then(introduce)),
     )
     .onRequest(
       "session/resume",
-      handler((params, call) => {
+      handler(({ lifecycle }, params, incoming) => {
         const from = params.replayFrom?.type;
         if (from !== undefined && from !== "start")
           throw invalidParams(`Replay can begin only at "start", not at ${quote(from)}.`);
-        return lifecycle.resume(params, from === "start", call).then(describe);
+        return lifecycle.resume(params, from === "start", incoming).then(describe);
       }),
     )
     .onRequest(
       "session/status",
-      handler((params) => lifecycle.status(params)),
+      handler(async ({ lifecycle }, params) => {
+        const { status, state } = await lifecycle.status(params);
+        return { status, state: state && toState(state) };
+      }),
     )
     .onRequest(
       "session/options",
-      handler((params) => lifecycle.preview(params).then(({ options, commands }) => offer(options, commands))),
+      handler(({ lifecycle }, params) => lifecycle.preview(params).then(offer)),
     )
     .onRequest(
       "session/set_config_option",
-      handler(async ({ sessionId, configId, value }) => {
-        const { foreground, options } = sessions.require(sessionId);
-        return { configOptions: (await foreground.after(options.set(configId, value))).map(toConfigOption) };
+      handler(async ({ sessions }, { sessionId, configId: id, value }) => {
+        const { session } = sessions.require(sessionId);
+        await session.configure({ type: "option", id, value });
+        return { configOptions: session.snapshot().options.map(toConfigOption) };
       }),
     )
     .onRequest(
       "session/prompt",
-      handler(async (params) => {
-        const { inserted, messageId } = sessions.require(params.sessionId).prompt(params);
+      handler(async (agent, { sessionId, prompt: content, idempotencyKey, _meta }) => {
+        const { inserted, messageId } = agent.prompt(sessionId, { content, idempotencyKey }, _meta);
         await inserted;
         return { messageId };
       }),
     )
     .onRequest(
       "terminal/cancel",
-      handler(({ sessionId, terminalId }) => ownerOf(sessionId).cancelTerminal(sessionId, terminalId)),
+      handler((agent, { sessionId, terminalId }) => ownerOf(agent, sessionId).cancelCommand(sessionId, terminalId)),
     )
     .onRequest(
       "tool_call/cancel",
-      handler(({ sessionId, toolCallId }) => {
-        ownerOf(sessionId);
+      handler((agent, { sessionId, toolCallId }) => {
+        ownerOf(agent, sessionId);
         throw invalidParams(
           `The tool call ${quote(toolCallId)} cannot be cancelled. A background command is stopped through its terminal.`,
         );
       }),
     );
-  addSharedMethods(app, agent, wire);
+  addSharedMethods(app, connection);
   return app;
 }
 
-function initialize(agent: Agent, client: Client): acp.InitializeResponse {
-  const { authMethods, capabilitiesMeta } = agent.initialize(client);
+function initialize(connection: Connection, describeClient: () => Client): acp.InitializeResponse {
+  const { authMethods, capabilitiesMeta } = connection.initialize(describeClient);
   return {
     protocolVersion: 2,
     info: AGENT_INFO,
@@ -107,7 +109,7 @@ function initialize(agent: Agent, client: Client): acp.InitializeResponse {
       providers: {},
       session: {
         prompt: { image: {}, audio: {}, embeddedContext: {}, skill: { inline: {} } },
-        mcp: { stdio: {}, http: {}, acp: agent.backend.isRemote ? undefined : {} },
+        mcp: { stdio: {}, http: {}, acp: connection.options.backend.isRemote ? undefined : {} },
         systemPrompt: { mode: { override: {} } },
         additionalDirectories: {},
         archive: {},
@@ -129,11 +131,11 @@ function initialize(agent: Agent, client: Client): acp.InitializeResponse {
 function v2Client(
   request: acp.InitializeRequest,
   sdkClient: acp.AgentContext,
-  wire: Wire,
+  connection: Connection,
   takesSkills: boolean,
 ): Client {
   const { auth, elicitation, _meta } = request.capabilities ?? {};
-  const messages = messaging(sdkClient, wire);
+  const messages = connection.messaging(sdkClient);
   return {
     ...messages,
     features: {
@@ -147,7 +149,7 @@ function v2Client(
       terminalLogin: Boolean(auth?.terminal),
       codex: negotiate(_meta, request._meta),
     },
-    outlet: (sessionId) => v2Outlet(wire.output, sessionId, takesSkills),
+    outlet: (sessionId) => v2Outlet(connection.wire.output, sessionId, takesSkills),
     requestPermission({ toolCall, ...permission }, signal) {
       const subject = { type: "tool_call", toolCall: toToolCall(toolCall) } as const;
       return messages.request(

@@ -1,6 +1,6 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import type { FileUpdateChange } from "../../codex/generated/protocol.js";
-import { hunksOf, linesOf, movedTo } from "../projection/file-changes.js";
+import { hunksOf, linesOf, movedTo } from "../../session/projection/file-changes.js";
 
 /** Codex does not report modes, and Git needs one to tell a new or deleted file. */
 const ASSUMED_MODE = "100644";

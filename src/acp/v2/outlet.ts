@@ -1,8 +1,8 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import type { Append, Update } from "../../session/updates.js";
 import type { Outlet } from "../client.js";
-import type { Append, Update } from "../update.js";
 import type { Output } from "../wire/output.js";
-import { toCommands, toConfigOption, toToolCall } from "./shapes.js";
+import { toCommands, toConfigOption, toState, toToolCall } from "./shapes.js";
 
 const MESSAGE_UPDATES = { user: "user_message", agent: "agent_message", thought: "agent_thought" } as const;
 
@@ -59,7 +59,7 @@ function translate(
       return { sessionUpdate: "cursor_update", cursorId: update.id, anchor, capabilities: { fork: {} } };
     }
     case "state":
-      return { sessionUpdate: "state_update", ...update.state };
+      return { sessionUpdate: "state_update", ...toState(update.state) };
     case "options":
       return { sessionUpdate: "config_option_update", configOptions: update.options.map(toConfigOption) };
     case "commands":
@@ -87,8 +87,13 @@ export function translateAlike(
     case "compaction":
       return { sessionUpdate: "compaction_update", compactionId: update.id, status: update.status };
     case "subagent": {
-      const { type: _, ...subagent } = update;
-      return { sessionUpdate: "subagent_update", ...subagent, capabilities: { cancel: {} } };
+      const { type: _, state, ...subagent } = update;
+      return {
+        sessionUpdate: "subagent_update",
+        ...subagent,
+        state: state && toState(state),
+        capabilities: { cancel: {} },
+      };
     }
     case "notice":
       return {

@@ -1,5 +1,6 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
-import type { Command, Option, ToolCall } from "../update.js";
+import type { Command, Option, State, ToolCall } from "../../session/updates.js";
+import { toRequestError } from "../errors.js";
 import { toDiff } from "./git-patch.js";
 
 export function toToolCall({ type: _, id, content, ...fields }: ToolCall): acp.ToolCallUpdate {
@@ -8,6 +9,11 @@ export function toToolCall({ type: _, id, content, ...fields }: ToolCall): acp.T
     ...fields,
     content: content?.map((part) => (part.type === "changes" ? { type: "diff", ...toDiff(part.changes) } : part)),
   };
+}
+
+export function toState(state: State): acp.StateUpdate {
+  const error = state.stopReason === "error" ? toRequestError(state.error).toErrorResponse() : undefined;
+  return { ...state, error } as acp.StateUpdate;
 }
 
 export function toConfigOption(option: Option): acp.SessionConfigOption {

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { Backend } from "../../acp/backend.js";
-import { LOG_LEVELS, Log, type LogLevel } from "../../acp/log.js";
 import type { AgentFlags } from "../../acp/settings.js";
 import { isRecord } from "../../base/json.js";
+import { LOG_LEVELS, Log, type LogLevel } from "../../base/log.js";
 import type { ConnectOptions } from "../../codex/connection/options.js";
 import { DEFAULT_MAX_FRAME_BYTES } from "../../rpc/lines.js";
 import { addCodexOptions, CODEX_FLAGS, type CodexFlags, codexArguments, connectOptions } from "../codex-options.js";

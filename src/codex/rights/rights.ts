@@ -45,7 +45,7 @@ export function rightsOf(settings: RightsSettings, directories: string[] = []): 
     network: isUnconfined || policy.networkAccess === true || policy.networkAccess === "enabled",
     slashTmp: type !== "readOnly" && !confined?.excludeSlashTmp,
     tmpdir: type !== "readOnly" && !confined?.excludeTmpdirEnvVar,
-    roots: confined?.writableRoots.filter((root) => !workspace.includes(root)) ?? [],
+    roots: confined?.writableRoots?.filter((root) => !workspace.includes(root)) ?? [],
     directories,
     profile: profile?.id.startsWith(":") ? undefined : profile?.id,
     actsUnasked: approvalPolicy !== "untrusted",

@@ -1,0 +1,224 @@
+import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import type { Log } from "../base/log.js";
+import { internalError, invalidRequest } from "../session/errors.js";
+import { listSessions } from "../session/listing.js";
+import { type OpenOptions, type Origin, openSession } from "../session/open-session.js";
+import type { SessionRecords } from "../session/records.js";
+import type { Session, Snapshot } from "../session/session.js";
+import { checkDirectories, checkSameDirectory } from "../session/setup/directories.js";
+import type { SetupRequest } from "../session/setup/request.js";
+import { StoredSessions } from "../session/stored-sessions.js";
+import type { State } from "../session/updates.js";
+import { withGatewayAdvice } from "./auth/providers.js";
+import type { SignIn } from "./auth/sign-in.js";
+import type { Backend } from "./backend.js";
+import type { Client, IncomingRequest } from "./client.js";
+import { filesThroughClient } from "./editor-files.js";
+import { threadMetadata } from "./extensions/metadata.js";
+import type { ClientServers } from "./mcp/servers.js";
+import type { OpenSessions } from "./open-sessions.js";
+import type { AgentFlags, Environment } from "./settings.js";
+import { initialOptionsOf, type SetupParams, systemPromptOf } from "./setup-request.js";
+import { SessionView } from "./view/session-view.js";
+
+type Named = { sessionId: string };
+
+interface LifecycleParts {
+  backend: Backend;
+  client: Client;
+  sessions: OpenSessions;
+  records: SessionRecords;
+  servers: ClientServers;
+  signIn: SignIn;
+  flags: AgentFlags;
+  environment: Environment;
+  log: Log;
+  /** Called as soon as the client knows of a session. */
+  onAnnounced(session: Session): void;
+}
+
+/** Serves the requests that open, close and store sessions. Those that name one session take effect in the order given. */
+export class Lifecycle {
+  readonly #lastRequests = new Map<string, Promise<unknown>>();
+
+  constructor(private readonly parts: LifecycleParts) {}
+
+  create(params: SetupParams, incoming: IncomingRequest): Promise<SessionView> {
+    return this.#openAndAnnounce({ how: "new" }, params, incoming);
+  }
+
+  resume(params: SetupParams & Named, withHistory: boolean, incoming: IncomingRequest): Promise<SessionView> {
+    const { sessions, backend } = this.parts;
+    return this.#serializedPerSession(params, async (stored) => {
+      const open = sessions.find(params.sessionId);
+      if (open) {
+        const { isEphemeral, settings } = open.session.snapshot();
+        if (withHistory && isEphemeral) throw invalidRequest("An ephemeral session has no history to replay.");
+        await checkDirectories(await backend.codex(), params.cwd, params.additionalDirectories);
+        await checkSameDirectory(params.cwd, settings.cwd);
+        await open.session.configure({ type: "resume", request: this.#requestOf("resume", params) });
+        await open.recap(withHistory);
+        return open;
+      }
+      const view = await this.#open({ how: "resume", source: await stored.read(params.sessionId) }, params, incoming);
+      this.#follow(view);
+      await view.recap(withHistory).catch(async (error) => {
+        await sessions.close(params.sessionId);
+        throw error;
+      });
+      return view;
+    });
+  }
+
+  fork(params: SetupParams & Named & { cursorId?: string | null }, incoming: IncomingRequest): Promise<SessionView> {
+    return this.#serializedPerSession(params, async (stored) => {
+      const open = this.parts.sessions.find(params.sessionId)?.session;
+      const source = await stored.read(params.sessionId);
+      return this.#openAndAnnounce(
+        { how: "fork", source, open, beforeTurnId: params.cursorId ?? undefined },
+        params,
+        incoming,
+      );
+    });
+  }
+
+  close({ sessionId }: Named): Promise<void> {
+    const { sessions } = this.parts;
+    sessions.refuseSubagent(sessionId);
+    // With nothing before it, the session stops taking prompts at once.
+    const closing = this.#lastRequests.has(sessionId) ? undefined : sessions.close(sessionId);
+    return this.#enqueue(sessionId, () => closing ?? sessions.close(sessionId));
+  }
+
+  /** Deleting and archiving close the session first. */
+  store(action: "delete" | "archive" | "unarchive", params: Named): Promise<void> {
+    return this.#serializedPerSession(params, async (stored) => {
+      if (action !== "unarchive") await this.parts.sessions.close(params.sessionId);
+      await stored[action](params.sessionId);
+    });
+  }
+
+  setTitle({ sessionId, title }: Named & { title: string }): Promise<string> {
+    return this.#serializedPerSession(
+      { sessionId },
+      (stored) => this.parts.sessions.find(sessionId)?.session.setTitle(title) ?? stored.setTitle(sessionId, title),
+    );
+  }
+
+  status({ sessionId }: Named): Promise<{ status: "open" | "saved"; state?: State }> {
+    return this.#serializedPerSession({ sessionId }, async (stored) => {
+      const open = this.parts.sessions.find(sessionId);
+      if (open) return { status: "open", state: open.session.snapshot().threads[0].state };
+      await stored.read(sessionId);
+      return { status: "saved" };
+    });
+  }
+
+  async list(params: acp.ListSessionsRequest) {
+    const { backend, records, log } = this.parts;
+    return listSessions({ codex: await backend.codex(), records, log }, params);
+  }
+
+  /** What new or resume would answer, without opening anything. */
+  async preview({
+    sessionId,
+    cwd,
+    additionalDirectories,
+  }: SetupParams & { sessionId?: string | null }): Promise<Snapshot> {
+    const { sessions, signIn, backend } = this.parts;
+    await checkDirectories(await backend.codex(), cwd, additionalDirectories);
+    const open = sessions.find(sessionId ?? "")?.session.snapshot();
+    const source = sessionId && !open ? await (await this.#stored()).read(sessionId) : undefined;
+    const ownCwd = open?.settings.cwd ?? source?.info.cwd ?? cwd;
+    await checkSameDirectory(cwd, ownCwd);
+    if (open) return open;
+    const provider = async () => signIn.providers.threadParams();
+    const options = { ...(await this.#openOptions()), provider, isPreview: true };
+    const session = await openSession(
+      source ? { how: "fork", source } : { how: "new" },
+      { cwd: ownCwd, additionalDirectories },
+      options,
+    );
+    const snapshot = session.snapshot();
+    await session.close();
+    return snapshot;
+  }
+
+  async #openAndAnnounce(origin: Origin, params: SetupParams, incoming: IncomingRequest): Promise<SessionView> {
+    const view = await this.#open(origin, params, incoming);
+    void incoming.responded().then(() => this.#follow(view));
+    return view;
+  }
+
+  #follow(view: SessionView): void {
+    view.follow();
+    this.parts.onAnnounced(view.session);
+  }
+
+  #open(origin: Origin, params: SetupParams, incoming: IncomingRequest): Promise<SessionView> {
+    const { sessions, client, signIn, flags, environment } = this.parts;
+    return sessions.add(async () => {
+      const options = await this.#openOptions();
+      if (environment.problem) throw internalError(environment.problem);
+      if (flags.editorFiles && !client.features.files) {
+        throw invalidRequest(
+          "--editor-files needs an ACP v1 client that offers fs.readTextFile and fs.writeTextFile. Start the agent without it.",
+        );
+      }
+      const provider = async () => {
+        await signIn.require(params._meta, incoming);
+        return signIn.providers.threadParams();
+      };
+      const session = await openSession(origin, this.#requestOf(origin.how, params), { ...options, provider }).catch(
+        (error) => withGatewayAdvice(error, origin.how === "new" ? undefined : origin.source.info.modelProvider),
+      );
+      return new SessionView(session, client);
+    });
+  }
+
+  #requestOf(how: Origin["how"], params: SetupParams): SetupRequest {
+    const { client, servers } = this.parts;
+    return {
+      cwd: params.cwd,
+      additionalDirectories: params.additionalDirectories,
+      systemPrompt: systemPromptOf(params),
+      thread: threadMetadata(client, how, params._meta),
+      options: initialOptionsOf(params),
+      servers: servers.declare(params.mcpServers ?? []),
+    };
+  }
+
+  async #openOptions(): Promise<OpenOptions> {
+    const { backend, client, records, signIn, flags, environment, log } = this.parts;
+    return {
+      codex: await backend.codex(),
+      records,
+      log,
+      config: environment.config,
+      initialMode: environment.initialMode,
+      questionTimeoutSeconds: flags.interactionTimeoutSeconds,
+      editorFiles: flags.editorFiles && filesThroughClient(flags.editorFiles, client),
+      signOut: () => signIn.logout(),
+    };
+  }
+
+  async #stored(): Promise<StoredSessions> {
+    return new StoredSessions(await this.parts.backend.codex(), this.parts.records);
+  }
+
+  #serializedPerSession<Result>(
+    { sessionId }: Named,
+    act: (stored: StoredSessions) => Promise<Result>,
+  ): Promise<Result> {
+    this.parts.sessions.refuseSubagent(sessionId);
+    return this.#enqueue(sessionId, async () => act(await this.#stored()));
+  }
+
+  #enqueue<Result>(sessionId: string, act: () => Promise<Result>): Promise<Result> {
+    const result = (this.#lastRequests.get(sessionId) ?? Promise.resolve()).then(act);
+    const forget = () => this.#lastRequests.get(sessionId) === settled && this.#lastRequests.delete(sessionId);
+    const settled: Promise<unknown> = result.then(forget, forget);
+    this.#lastRequests.set(sessionId, settled);
+    return result;
+  }
+}

@@ -1,0 +1,38 @@
+import type { Thread } from "../../codex/thread/thread.js";
+import type { CodexClient } from "../codex-client.js";
+import type { Option } from "../updates.js";
+import type { Goal } from "../work/goal.js";
+import type { WorkParts } from "../work/work.js";
+import type { Skill } from "./skills.js";
+
+/** What a slash command may use of its session. Each turn that it runs for the model goes through `whenReady`. */
+export interface CommandTarget extends Pick<WorkParts, "whenReady"> {
+  codex: CodexClient;
+  thread: Thread;
+  goal: Goal;
+  skills(): Skill[];
+  options(): Option[];
+  setOption(id: string, value: string): Promise<void>;
+  setTitle(title: string): Promise<string>;
+  signOut(): Promise<void>;
+}
+
+export interface SlashCommand {
+  description: string;
+  /** Describes the argument. A command without a hint takes none. */
+  hint?: string;
+  needsArgument?: boolean;
+  /** It runs turns, and stops them on the signal. A cancel does not wait for any other command. */
+  runsTurns?: boolean;
+  /** Returns an answer to show, if it has one. `withdrawn` aborts when a later prompt pauses or clears the goal. */
+  run(
+    session: CommandTarget,
+    argument: string,
+    signal: AbortSignal,
+    withdrawn: AbortSignal,
+  ): Promise<string | undefined>;
+}
+
+export function bullets(lines: string[], whenEmpty = ""): string {
+  return lines.map((line) => `- ${line}`).join("\n") || whenEmpty;
+}

@@ -1,0 +1,116 @@
+import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import { abortable } from "../../base/waiting.js";
+import type { ReviewTarget, UserInput } from "../../codex/generated/protocol.js";
+import { invalidParams } from "../errors.js";
+import { type Command, textBlock } from "../updates.js";
+import type { Task } from "../work/prompt.js";
+import { type InputRules, textInput, toUserInput } from "../work/prompt-input.js";
+import { bullets, type CommandTarget, type SlashCommand } from "./command.js";
+import { goalCommand } from "./goal.js";
+import { mcpCommand } from "./mcp.js";
+import type { Skill } from "./skills.js";
+import { statusCommand } from "./status.js";
+
+const INIT_PROMPT =
+  "Write an AGENTS.md for this repository, or improve the one that is there: a short guide for a new contributor to " +
+  "its layout, how to build and test it, and its conventions. State only what you have checked in the repository.";
+
+const review = (target: (argument: string) => ReviewTarget): Pick<SlashCommand, "runsTurns" | "run"> => ({
+  runsTurns: true,
+  run: async ({ thread, whenReady }, argument, signal) =>
+    void (await whenReady(() => thread.review(target(argument), { signal }), signal)),
+});
+
+const COMMANDS = new Map<string, SlashCommand>(
+  Object.entries<SlashCommand>({
+    plan: { description: "Switch plan mode on or off", run: togglePlanMode },
+    mcp: mcpCommand,
+    skills: {
+      description: "List the skills",
+      run: async ({ skills }) =>
+        bullets(
+          skills().map(({ name, description }) => `$${name}: ${description}`),
+          "No skills.",
+        ),
+    },
+    status: statusCommand,
+    review: {
+      description: "Review the uncommitted changes, or what you describe",
+      hint: "what to review",
+      ...review((instructions) => (instructions ? { type: "custom", instructions } : { type: "uncommittedChanges" })),
+    },
+    "review-branch": {
+      description: "Review the changes against a base branch",
+      hint: "branch",
+      needsArgument: true,
+      ...review((branch) => ({ type: "baseBranch", branch })),
+    },
+    "review-commit": {
+      description: "Review one commit",
+      hint: "sha",
+      needsArgument: true,
+      ...review((sha) => ({ type: "commit", sha, title: null })),
+    },
+    compact: {
+      description: "Summarise the conversation to free context",
+      runsTurns: true,
+      run: async ({ thread }, _, signal) => void (await thread.compact({ signal })),
+    },
+    goal: goalCommand,
+    rename: {
+      description: "Give this session a title",
+      hint: "title",
+      needsArgument: true,
+      run: async (session, title) => `This session is now called ${await session.setTitle(title)}.`,
+    },
+    logout: {
+      description: "Sign out of Codex",
+      run: ({ signOut }) => signOut().then(() => "Signed out."),
+    },
+  }),
+);
+
+export function availableCommands(skills: Skill[]): Command[] {
+  const own = [...COMMANDS].map(
+    ([name, { description, hint }]) => ({ type: "command", name, description, hint }) as const,
+  );
+  return [...own, { type: "command", name: "init", description: "Write an AGENTS.md for this repository" }, ...skills];
+}
+
+/** What a prompt asks for. An unknown command reaches the model as text. */
+export function taskOf(blocks: acp.ContentBlock[], session: CommandTarget, rules: InputRules): Task {
+  const input = toUserInput(blocks, rules);
+  const [first, ...attachments] = input;
+  const text = blocks[0]?.type === "text" && first?.type === "text" ? first.text.trim() : "";
+  const name = /^\/(\S+)/.exec(text)?.[1] ?? "";
+  const argument = text.slice(name.length + 1).trim();
+  const turn = (...head: UserInput[]): Task => ({ type: "turn", input: [...head, ...attachments] });
+
+  const skill = name.startsWith("$") && rules.skill(name);
+  if (skill) return turn(textInput(text.slice(1)), skill);
+  if (name.toLowerCase() === "init") return turn(textInput(`${INIT_PROMPT}\n\n${argument}`.trim()));
+  const command = COMMANDS.get(name.toLowerCase());
+  if (!command) return { type: "turn", input };
+
+  // Editors send a mentioned file as a block of its own.
+  const words = attachments.map((part) => (part.type === "text" ? part.text : refuse(`/${name} takes only text.`)));
+  const whole = [argument, ...words].join(" ").trim();
+  if (command.needsArgument && !whole) refuse(`Usage: /${name} <${command.hint}>`);
+  if (!command.hint && whole) refuse(`/${name} takes no argument. Send it alone, then the rest as a prompt.`);
+  const content = [textBlock(`/${name} ${whole}`.trim())];
+  const endsGoal = /^goal (pause|clear)$/i.test(`${name} ${whole}`);
+  const { withdrawn } = session.goal;
+  const run = (signal: AbortSignal) =>
+    abortable(command.run(session, whole, signal, withdrawn), command.runsTurns ? undefined : signal);
+  return { type: "command", content, endsGoal, run };
+}
+
+async function togglePlanMode({ setOption, thread }: CommandTarget): Promise<string> {
+  const wasOn = thread.settings.collaborationMode?.mode === "plan";
+  await setOption("collaboration_mode", wasOn ? "default" : "plan");
+  return `Plan mode is ${wasOn ? "off" : "on"}.`;
+}
+
+function refuse(reason: string): never {
+  throw invalidParams(reason);
+}

@@ -1,0 +1,16 @@
+import { bullets, type SlashCommand } from "./command.js";
+
+export const statusCommand: SlashCommand = {
+  description: "Show this session's settings",
+  async run({ codex, thread, options }) {
+    const { cwd, modelProvider, sandboxPolicy } = thread.settings;
+    return bullets([
+      `Session: ${thread.id}`,
+      `Directory: ${cwd}`,
+      ...options().map(({ name, value }) => `${name}: ${value}`),
+      `Sandbox: ${sandboxPolicy.type}`,
+      `Provider: ${modelProvider}`,
+      `Codex: ${codex.server.version}`,
+    ]);
+  },
+};

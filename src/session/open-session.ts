@@ -1,0 +1,223 @@
+import { messageOf } from "../base/errors.js";
+import { deferred } from "../base/waiting.js";
+import { mergeConfig } from "../codex/config.js";
+import type { Handlers } from "../codex/connection/server-requests.js";
+import { refusalOf } from "../codex/errors.js";
+import type { Config, JsonValue } from "../codex/generated/protocol.js";
+import type { Settings } from "../codex/settings.js";
+import type { LoadOptions } from "../codex/thread/load-requests.js";
+import type { ForkOptions, Thread, ThreadOptions } from "../codex/thread/thread.js";
+import type { CodexClient } from "./codex-client.js";
+import { listSkills } from "./commands/skills.js";
+import { invalidParams, invalidRequest, quote } from "./errors.js";
+import type { SessionRecord, SessionRecords } from "./records.js";
+import { type Callbacks, Session, type SessionParts } from "./session.js";
+import { blankOptions, configuredSettings, keepsProvider } from "./setup/blank-thread.js";
+import { loadCatalog } from "./setup/catalog.js";
+import { checkDirectories, checkSameDirectory, normalized } from "./setup/directories.js";
+import { EDITOR_MODES, editorModeFor, READ_ONLY_SANDBOX } from "./setup/editor-files.js";
+import { SandboxModes } from "./setup/modes.js";
+import { inMode } from "./setup/option-list.js";
+import { Options } from "./setup/options.js";
+import { loadFor, type SetupRequest, type ThreadFields } from "./setup/request.js";
+import { restoreSandboxChange, sandboxStorer } from "./setup/stored-sandbox.js";
+import { ThreadLoader } from "./setup/thread-loader.js";
+import { readConfig } from "./setup/user-config.js";
+import type { Wanted } from "./setup/wanted.js";
+import type { StoredSession } from "./stored-sessions.js";
+import { Router } from "./threads/router.js";
+
+const THREAD_REQUESTS = [
+  "item/commandExecution/requestApproval",
+  "item/fileChange/requestApproval",
+  "item/permissions/requestApproval",
+  "item/tool/requestUserInput",
+  "item/tool/call",
+  "mcpServer/elicitation/request",
+] as const;
+
+export type Origin =
+  | { how: "new" }
+  | { how: "resume"; source: StoredSession }
+  | { how: "fork"; source: StoredSession; open?: Session | undefined; beforeTurnId?: string | undefined };
+
+export interface OpenOptions
+  extends Pick<SessionParts, "codex" | "log" | "questionTimeoutSeconds" | "editorFiles" | "signOut"> {
+  records: SessionRecords;
+  /** Configuration for the session, above the user's. */
+  config?: Record<string, JsonValue> | undefined;
+  /** The mode of a new session. */
+  initialMode?: string | undefined;
+  /** Says where model requests go, or fails. It is asked once the folder and the configuration are known to be good. */
+  provider?(): Promise<LoadOptions>;
+  /** Opens a session that is never stored and runs nothing, only to see its options and commands. */
+  isPreview?: boolean;
+}
+
+/** Opens a session with all that was asked for, or leaves nothing open. */
+export function openSession(origin: Origin, request: SetupRequest, options: OpenOptions): Promise<Session> {
+  return Router.of(options.codex).whileOpening(open(origin, request, options));
+}
+
+async function open(origin: Origin, request: SetupRequest, options: OpenOptions): Promise<Session> {
+  const { codex, log, records, config, editorFiles, isPreview } = options;
+  const source = origin.how === "new" ? undefined : origin.source;
+  if (origin.how === "resume") await checkSameDirectory(request.cwd, origin.source.info.cwd);
+  await checkDirectories(codex, request.cwd, request.additionalDirectories);
+  const cwd = origin.how === "resume" ? origin.source.info.cwd : normalized(request.cwd);
+  const loader = new ThreadLoader({
+    codex,
+    config,
+    editorFiles,
+    readConfig: (folder) => readConfig(codex, folder, config, log),
+  });
+  // With a broken config.toml Codex runs on its defaults, and would seem merely signed out.
+  const userConfig = await readConfig(codex, cwd, config, log);
+  const fields = mergeConfig<ThreadFields>(await options.provider?.(), request.thread);
+  if (editorFiles && source && !source.record.editorMode && !isPreview) {
+    throw invalidRequest(
+      "This session began without --editor-files, and Codex cannot add tools to it. Start a new one.",
+    );
+  }
+
+  const load = loadFor({ ...request, thread: fields }, { systemPrompt: source?.record.systemPrompt });
+  const lookUps = Promise.all([loadCatalog(codex, cwd), listSkills(codex, cwd)]);
+  const configuredFor = configuredLookUp(codex, source, fields, loader.optionsFor(cwd, load, userConfig), userConfig);
+  lookUps.catch(() => {});
+  const callbacks = deferred<Callbacks>();
+  let thread: Thread | undefined;
+  let session: Session | undefined;
+  try {
+    const tools = editorFiles?.tools(cwd, {
+      id: () => thread?.id ?? "",
+      approveEdit: async (edit, call) => (await callbacks.promise).approveEdit(edit, call),
+    });
+    thread = await loader.load(cwd, load, userConfig, (loadOptions) => {
+      const params = isPreview ? blankOptions(loadOptions, userConfig) : { ...fields, ...loadOptions, tools };
+      return openThread(codex, origin, { ...params, handlers: handlersOf(callbacks.promise) }, request.thread);
+    });
+    if (source && !isPreview) await loader.announceSystemPrompt(thread.id, source.record.systemPrompt);
+    const [[{ models, profiles }, skills], configured] = await Promise.all([lookUps, configuredFor(thread)]);
+
+    const stored = source?.record ?? {};
+    const namesSandbox = Boolean(fields.sandbox ?? fields.permissions);
+    // A fork of an open session has its source's settings already.
+    if (stored.sandbox && !namesSandbox && !(origin.how === "fork" && origin.open)) {
+      await thread.updateSettings(
+        restoreSandboxChange(stored.sandbox, thread.settings, configured, request.thread?.config),
+      );
+    }
+    const ownMode = editorFiles && editorModeFor(thread.settings);
+    if (editorFiles) await thread.updateSettings(READ_ONLY_SANDBOX);
+    const wanted = { settings: thread.settings, load, editorMode: stored.editorMode ?? ownMode };
+    const storedSandbox = sandboxStorer(thread.settings, namesSandbox || stored.sandbox?.chosen === true, configured);
+    const record = records.open(thread.info, origin.how === "resume" ? stored : {});
+    const store = (accepted: Wanted) =>
+      record.update({ ...recordOf(accepted), sandbox: storedSandbox(accepted.settings) });
+    await store(wanted);
+
+    const modes = editorFiles ? EDITOR_MODES : new SandboxModes(profiles, configured);
+    session = new Session({
+      ...options,
+      thread,
+      loader,
+      options: new Options(models, modes),
+      skills,
+      record,
+      wanted,
+      store,
+      callbacks,
+    });
+    if (origin.how === "new" && options.initialMode) await applyInitialMode(session, options.initialMode);
+    if (request.options?.length) await session.configure({ type: "options", options: request.options });
+    return session;
+  } catch (error) {
+    await Promise.allSettled(session ? [session.close()] : [thread?.close(), loader.close()]);
+    throw error;
+  }
+}
+
+function recordOf({ settings, load, editorMode }: Wanted): SessionRecord {
+  return {
+    additionalDirectories: load.additionalDirectories,
+    systemPrompt: load.systemPrompt,
+    editorMode,
+    planMode: settings.collaborationMode?.mode === "plan" || undefined,
+    serviceTier: settings.serviceTier ?? undefined,
+  };
+}
+
+function handlersOf(callbacks: Promise<Callbacks>): Handlers {
+  const handler = (method: string) => async (params: unknown, context: Parameters<Callbacks["handle"]>[1]) =>
+    (await callbacks).handle({ method, params } as Parameters<Callbacks["handle"]>[0], context);
+  return Object.fromEntries(THREAD_REQUESTS.map((method) => [method, handler(method)]));
+}
+
+/** Gives the way to learn what a new session would get. Where it can, the look-up runs while the thread opens. */
+function configuredLookUp(
+  codex: CodexClient,
+  source: StoredSession | undefined,
+  { sandbox, permissions, approvalPolicy, approvalsReviewer }: ThreadFields,
+  loadOptions: LoadOptions,
+  userConfig: Config,
+): (thread: Thread) => Settings | Promise<Settings> {
+  if (!(source ?? sandbox ?? permissions ?? approvalPolicy ?? approvalsReviewer)) return ({ settings }) => settings;
+  const lookUp = (modelProvider: string) => configuredSettings(codex, { ...loadOptions, modelProvider }, userConfig);
+  const early =
+    source && keepsProvider(source.info, loadOptions, userConfig) ? lookUp(source.info.modelProvider) : undefined;
+  early?.catch(() => {});
+  return ({ settings }) => early ?? lookUp(settings.modelProvider);
+}
+
+async function applyInitialMode(session: Session, value: string): Promise<void> {
+  await session.configure({ type: "option", id: "mode", value }).catch((error) => {
+    throw invalidParams(`The environment variable INITIAL_AGENT_MODE cannot be applied: ${messageOf(error)}`);
+  });
+}
+
+async function openThread(
+  codex: CodexClient,
+  origin: Origin,
+  params: ThreadFields & ThreadOptions,
+  given: ThreadFields | undefined,
+): Promise<Thread> {
+  if (origin.how === "new") return codex.startThread(params);
+  const { info, record } = origin.source;
+  if (origin.how === "resume") {
+    return codex.resumeThread(info.id, params).catch((error) => {
+      throw refusalOf(error) === "threadArchived"
+        ? invalidRequest(`Session ${info.id} is archived. Unarchive it first.`)
+        : error;
+    });
+  }
+  const { beforeTurnId, open } = origin;
+  if (beforeTurnId !== undefined) await checkTurnHasPrompt(codex, info.id, beforeTurnId);
+  // A fork starts without background work, so its goal must not start by itself.
+  const forkOptions: ForkOptions = {
+    ...params,
+    beforeTurnId,
+    ...(!("ephemeral" in params && params.ephemeral) && { deferGoalContinuation: true }),
+  };
+  if (open) return open.forkThread(forkOptions, given);
+  const fork = await codex.forkThread(info.id, {
+    ...forkOptions,
+    modelProvider: params.modelProvider ?? info.modelProvider,
+  });
+  // Codex does not copy these from a closed source.
+  const mode = inMode(
+    record.planMode ? "plan" : "default",
+    params.model ?? info.model ?? fork.settings.model,
+    info.reasoningEffort,
+  );
+  await fork.updateSettings({ ...mode, serviceTier: record.serviceTier }).catch(async (error) => {
+    await fork.close();
+    throw error;
+  });
+  return fork;
+}
+
+async function checkTurnHasPrompt(codex: CodexClient, threadId: string, turnId: string): Promise<void> {
+  const page = await codex.request("thread/items/list", { threadId, turnId }).catch(() => undefined);
+  if (page?.data.some((entry) => entry.item.type === "userMessage" && entry.turnId === turnId)) return;
+  throw invalidParams(`This session has no cursor ${quote(turnId)}.`);
+}

@@ -1,0 +1,52 @@
+import { basename } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { UserInput } from "../../codex/generated/protocol.js";
+import { type Content, textBlock } from "../updates.js";
+
+const MAX_TITLE_CHARS = 80;
+
+export function userContent(input: UserInput): Content {
+  switch (input.type) {
+    case "text":
+      return textBlock(input.text);
+    case "image":
+    case "audio":
+      return "url" in input ? mediaContent(input.type, input.url) : textBlock(`[${input.type} ${input.fileId}]`);
+    case "localImage":
+    case "localAudio":
+      return fileLink(input.path);
+    case "skill":
+      return fileLink(input.path, `$${input.name}`);
+    case "mention":
+      return textBlock(`@${input.name}`);
+    default:
+      return textBlock(`[${(input as { type: string }).type}]`);
+  }
+}
+
+/** Inline data becomes media. Any other address stays a link, and is not fetched. */
+export function mediaContent(type: "image" | "audio", url: string): Content {
+  const header = /^data:([^;,]+)[^,]*;base64,/.exec(url);
+  if (!header?.[1]) return { type: "resource_link", name: type, uri: url };
+  return { type, mimeType: header[1], data: url.slice(header[0].length) };
+}
+
+export function fileLink(path: string, name = basename(path)): Content {
+  return { type: "resource_link", name, uri: pathToFileURL(path).href };
+}
+
+/** The text's first line, shortened. */
+export function titleFrom(text: string): string | null {
+  const line = /\S[^\r\n]{0,400}/.exec(text)?.[0].replace(/[\s\p{Cc}]+/gu, " ");
+  const characters = [...(line?.trim() ?? "")];
+  if (characters.length <= MAX_TITLE_CHARS) return characters.join("") || null;
+  return `${characters.slice(0, MAX_TITLE_CHARS - 1).join("")}…`;
+}
+
+/** Text that Markdown shows as it is, whatever backticks it holds. */
+export function fenced(text: string, language = ""): string {
+  let longestRun = 2;
+  for (const [run] of text.matchAll(/`{3,}/g)) longestRun = Math.max(longestRun, run.length);
+  const fence = "`".repeat(longestRun + 1);
+  return `${fence}${language}\n${text}${text.endsWith("\n") ? "" : "\n"}${fence}`;
+}

@@ -1,0 +1,52 @@
+import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import type { ServerMethod, ServerParams } from "../../codex/protocol.js";
+import type { ToolCall } from "../updates.js";
+import type { Form } from "./forms.js";
+
+export type ServerRequest = { [M in ServerMethod]: { method: M; params: ServerParams<M> } }[ServerMethod];
+
+/** What the user is shown. A `subject` completes "cannot show …". */
+export type QuestionBody =
+  | {
+      type: "approval";
+      title: string;
+      /** Why the model wants it, and what a grant covers. */
+      description: string | undefined;
+      toolCall: ToolCall;
+      /** Whether the tool call is a running one of the thread. Otherwise only this question tells of it. */
+      isRunning: boolean;
+      options: acp.PermissionOption[];
+      _meta?: Record<string, unknown> | undefined;
+    }
+  | { type: "form"; subject: string; message: string; form: Form }
+  | { type: "link"; subject: string; message: string; url: string; elicitationId: string }
+  /** A request that can be answered only in Codex's own terms. */
+  | { type: "raw"; whyNotShown: string };
+
+/** Something that a thread asks of its user. */
+export type Question = QuestionBody & {
+  id: string;
+  threadId: string;
+  /** False for a question that the model does not wait for. Its answer becomes a prompt. */
+  isAwaited: boolean;
+  /** Codex's request, if it has made one. */
+  request: (ServerRequest & { requestId: string | number }) | undefined;
+  /** Aborts once the question is no longer open, with its `Closure` as the reason. */
+  closed: AbortSignal;
+};
+
+export type Answer =
+  /** For an approval. An id that was not offered refuses. */
+  | { type: "option"; optionId: unknown }
+  /** For a form or a link. */
+  | { type: "accept"; content?: unknown }
+  | { type: "decline" }
+  /** The user has dismissed the question. For an approval, that stops the work. */
+  | { type: "cancel" }
+  | { type: "raw"; result: unknown }
+  | { type: "rawError"; error: unknown }
+  /** Nobody can be asked. `reason` completes "Refused, because …". */
+  | { type: "unsupported"; reason: string }
+  | { type: "failed"; error: unknown };
+
+export type Closure = Answer | { type: "withdrawn" | "expired" };

@@ -1,0 +1,435 @@
+import { randomUUID } from "node:crypto";
+import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import { messageOf } from "../base/errors.js";
+import type { Log } from "../base/log.js";
+import { type Deferred, deferred } from "../base/waiting.js";
+import type { HandlerContext } from "../codex/connection/server-requests.js";
+import type { CodexEvent } from "../codex/events.js";
+import type { Model, ThreadItem } from "../codex/generated/protocol.js";
+import type { Settings } from "../codex/settings.js";
+import { CONFIRM_STOP_MS } from "../codex/stop-deadline.js";
+import { terminateCommands } from "../codex/thread/stopping.js";
+import type { ForkOptions, Thread, TurnOptions } from "../codex/thread/thread.js";
+import type { CodexClient } from "./codex-client.js";
+import type { CommandTarget } from "./commands/command.js";
+import { listSkills, type Skill, skillInput } from "./commands/skills.js";
+import { availableCommands, taskOf } from "./commands/slash-commands.js";
+import { invalidParams, invalidRequest, quote } from "./errors.js";
+import { CANCELLED } from "./outcome.js";
+import { titleFrom } from "./projection/messages.js";
+import { notice, notStoppedNotice } from "./projection/notices.js";
+import type { Answer, Question, ServerRequest } from "./questions/question.js";
+import { Questions } from "./questions/questions.js";
+import type { OpenRecord } from "./records.js";
+import { type Configuration, stepsFor } from "./setup/configuration.js";
+import { checkFolderExists } from "./setup/directories.js";
+import { asksBeforeEdits, type EditingSession, type EditorFiles } from "./setup/editor-files.js";
+import { McpStartup } from "./setup/mcp-startup.js";
+import { modelOf } from "./setup/option-list.js";
+import type { Options } from "./setup/options.js";
+import { checkSandboxConfig, type SetupRequest } from "./setup/request.js";
+import { Setup } from "./setup/setup.js";
+import type { ThreadLoader } from "./setup/thread-loader.js";
+import type { Wanted } from "./setup/wanted.js";
+import { showSwallowed, storedUpdates } from "./threads/history.js";
+import { Router } from "./threads/router.js";
+import { announcementOf, ThreadTree } from "./threads/thread-tree.js";
+import { normalizeTitle, titleOf } from "./title.js";
+import type { Command, Option, State, Update } from "./updates.js";
+import { Goal } from "./work/goal.js";
+import { IdempotencyKeys } from "./work/idempotency.js";
+import { Prompt } from "./work/prompt.js";
+import { textInput } from "./work/prompt-input.js";
+import { Work } from "./work/work.js";
+
+export interface Subscriber {
+  update?(update: Update, threadId: string): void;
+  /** A question stays open until `answer` is called, it is withdrawn, or it expires. */
+  question?(question: Question): void;
+  /** Codex's own events about the session's threads, and those about no thread. */
+  event?(event: CodexEvent): void;
+  /** Resolves when the subscriber's output has caught up. */
+  drained?(): Promise<void>;
+}
+
+export interface Snapshot {
+  title: string | null;
+  settings: Settings;
+  options: Option[];
+  models: Model[];
+  commands: Command[];
+  /** Whether work is running, or a prompt is waiting. */
+  isBusy: boolean;
+  isEphemeral: boolean;
+  /** The root comes first, and ancestors before their descendants. */
+  threads: [ThreadSnapshot, ...ThreadSnapshot[]];
+  questions: Question[];
+}
+
+export interface ThreadSnapshot {
+  id: string;
+  parentId: string | undefined;
+  announcement: Extract<Update, { type: "subagent" }>;
+  state: State;
+  /** The updates that show its running items, as far as they have come. */
+  runningItems(): Update[];
+}
+
+export interface PromptRequest {
+  content: acp.ContentBlock[];
+  idempotencyKey?: string | null | undefined;
+  turn?: TurnOptions | undefined;
+}
+
+/** What Codex and the editor's tools call. They are set up before the session is. */
+export interface Callbacks extends Pick<EditingSession, "approveEdit"> {
+  handle(request: ServerRequest & { params: { threadId: string } }, context: HandlerContext): Promise<unknown>;
+}
+
+export interface SessionParts {
+  codex: CodexClient;
+  log: Log;
+  questionTimeoutSeconds: number;
+  editorFiles?: EditorFiles | undefined;
+  signOut(): Promise<void>;
+  thread: Thread;
+  loader: ThreadLoader;
+  options: Options;
+  skills: Skill[];
+  record: OpenRecord;
+  wanted: Wanted;
+  store(wanted: Wanted): Promise<void>;
+  callbacks: Deferred<Callbacks>;
+}
+
+/** One open conversation: a Codex thread, its subagents, and all that is pending for them. `openSession` makes one. */
+export class Session {
+  readonly id: string;
+  readonly #parts: SessionParts;
+  readonly #subscribers = new Set<Subscriber>();
+  readonly #firstSubscriber = deferred();
+  readonly #threads: ThreadTree;
+  readonly #work: Work;
+  readonly #setup: Setup;
+  readonly #questions: Questions;
+  readonly #goal: Goal;
+  readonly #keys: IdempotencyKeys;
+  readonly #mcpStartup: McpStartup;
+  #title: string | null;
+  #skills: Skill[];
+  #reportedOptions: string;
+
+  constructor(parts: SessionParts) {
+    const { codex, log, thread, loader, editorFiles } = parts;
+    const { cwd } = thread.settings;
+    this.id = thread.id;
+    this.#parts = parts;
+    this.#title = titleOf(thread.info);
+    this.#skills = parts.skills;
+    this.#reportedOptions = JSON.stringify(parts.options.list(parts.wanted));
+    const threads = new ThreadTree({
+      codex,
+      log,
+      root: thread.info,
+      projection: { cwd, describeTool: editorFiles && ((item) => editorFiles.describe(cwd, item)) },
+      send: (update, threadId) => {
+        for (const subscriber of this.#subscribers) subscriber.update?.(update, threadId);
+      },
+      onEvent: (event) => {
+        for (const subscriber of this.#subscribers) subscriber.event?.(event);
+      },
+      onRootEvent: (event) => this.#observe(event),
+      drained: () => Promise.all([...this.#subscribers].map((subscriber) => subscriber.drained?.())),
+    });
+    const { root } = threads;
+    this.#threads = threads;
+    this.#work = new Work({
+      thread,
+      shown: root,
+      clock: codex.clock,
+      whenReady: (start, signal) => this.#whenReady(start, signal),
+      stopCompanions: (turnId, interrupted) => {
+        this.#questions.withdraw([root, ...threads.workingFor(turnId)]);
+        return [this.#goal.pause(), threads.stopAfter(interrupted, turnId)];
+      },
+      showSwallowed: (messageIds, signal) => showSwallowed(codex, root, messageIds, signal),
+    });
+    this.#setup = new Setup(
+      {
+        thread,
+        work: this.#work,
+        subagents: {
+          areWorking: () => threads.hasWorkingSubagents,
+          unload: () => {
+            this.#questions.withdraw(root.descendants);
+            return threads.unloadSubagents();
+          },
+        },
+        reload: (load) => loader.reload(thread, load, (error) => root.notify(notice("error", messageOf(error)))),
+        store: parts.store,
+        onChange: () => this.#reportOptions(),
+        notify: (message) => root.notify(message),
+      },
+      parts.wanted,
+    );
+    this.#questions = new Questions({
+      timeoutSeconds: parts.questionTimeoutSeconds,
+      onAsked: (question) => {
+        for (const subscriber of this.#subscribers) subscriber.question?.(question);
+      },
+      stop: ({ id }) => void this.cancel(id),
+      isSessionsServer: (name) => loader.serverNames.includes(name),
+    });
+    this.#goal = new Goal(codex, thread, () =>
+      root.notify(notice("warning", "This session's goal is paused", "Send /goal resume to go on.")),
+    );
+    this.#keys = new IdempotencyKeys(codex, thread.info, parts.record, this.#work);
+    this.#mcpStartup = new McpStartup({
+      codex,
+      threadId: this.id,
+      names: () => loader.serverNames,
+      caughtUp: () => this.caughtUp(),
+    });
+    threads.queue.holdUntil(this.#firstSubscriber.promise);
+    Router.of(codex).add(threads);
+    parts.callbacks.resolve({
+      handle: async (request, context) => {
+        // Edits go through the editor's tools alone.
+        if (editorFiles && request.method === "item/fileChange/requestApproval") return undefined;
+        const asker = await this.#asker(request.params.threadId);
+        return asker && this.#questions.handle(asker, request, context);
+      },
+      approveEdit: async (edit, { threadId, callId: id, signal }) => {
+        if (!asksBeforeEdits(this.#setup.wanted)) return true;
+        const asker = (await this.#asker(threadId)) ?? root;
+        return this.#questions.approveEdit(asker, { type: "tool", id, ...edit(), name: undefined }, signal);
+      },
+    });
+  }
+
+  /** Events wait for the first subscriber. A later one starts from `snapshot` and `history`. Returns the way to stop. */
+  subscribe(subscriber: Subscriber): () => void {
+    this.#subscribers.add(subscriber);
+    this.#firstSubscriber.resolve();
+    return () => void this.#subscribers.delete(subscriber);
+  }
+
+  snapshot(): Snapshot {
+    const { options, thread } = this.#parts;
+    const { wanted } = this.#setup;
+    const threads = this.#threads.all.map((one) => ({
+      id: one.id,
+      parentId: one.parent?.id,
+      announcement: announcementOf(one),
+      state: one.state,
+      runningItems: () => one.timeline.runningItems(),
+    }));
+    return {
+      title: this.#title,
+      settings: wanted.settings,
+      options: options.list(wanted),
+      models: options.models,
+      commands: availableCommands(this.#skills),
+      isBusy: this.#work.isBusy,
+      isEphemeral: thread.info.ephemeral,
+      threads: threads as Snapshot["threads"],
+      questions: this.#questions.open,
+    };
+  }
+
+  prompt({ content, idempotencyKey, turn }: PromptRequest): Prompt {
+    const { model } = this.#setup.wanted.settings;
+    const task = taskOf(content, this.#commandTarget(), {
+      model,
+      // Codex drops audio for a model that it does not list.
+      modalities: modelOf(model, this.#parts.options.models)?.inputModalities ?? ["text", "image"],
+      skill: (name) => skillInput(this.#skills, name),
+    });
+    if (task.type === "turn") task.options = turn;
+    else if (turn) throw invalidParams("A slash command takes no _meta.codex.turn.");
+    const messageId = idempotencyKey ? this.#keys.messageIdFor(idempotencyKey) : randomUUID();
+    // Otherwise the command would wait for the very goal that it is to end.
+    if (task.type === "command" && task.endsGoal && !this.#keys.knowsCommand(messageId)) {
+      this.#goal.withdraw().catch((error) => this.#threads.root.notify(notStoppedNotice(error)));
+    }
+    if (idempotencyKey) return this.#keys.submit(messageId, task);
+    const prompt = new Prompt(messageId, task);
+    this.#work.submit(prompt);
+    return prompt;
+  }
+
+  /** Stops the session's work and every prompt accepted so far, or a subagent's work. A failure becomes a notice. */
+  async cancel(threadId = this.id): Promise<void> {
+    const threads = this.#threads;
+    if (threadId === this.id) return void (await this.#work.stop("cancelled"));
+    const subagent = threads.get(threadId);
+    if (!subagent) return;
+    const team = threads.teamOf(subagent);
+    const stopped = threads.stop(team, subagent);
+    this.#questions.withdraw(team);
+    await stopped.catch((error) => threads.root.notify(notStoppedNotice(error)));
+  }
+
+  /** Stops one command that has outlived its turn. */
+  async cancelCommand(threadId: string, terminalId: string): Promise<void> {
+    if (!this.#threads.get(threadId)?.timeline.backgroundCommands.includes(terminalId)) {
+      throw invalidParams(`No command is running in the background in the terminal ${quote(terminalId)}.`);
+    }
+    const { codex } = this.#parts;
+    await terminateCommands(codex.request.bind(codex), threadId, (itemId) => itemId === terminalId);
+  }
+
+  /** Resolves once the change is in effect. If it fails, nothing has changed. */
+  async configure(configuration: Configuration): Promise<void> {
+    if (configuration.type === "servers" && this.#work.isBusy) {
+      throw invalidRequest("A session can be refreshed only between turns.");
+    }
+    await this.#setup.change(...stepsFor(configuration, this.#parts.options));
+  }
+
+  answer(questionId: string, answer: Answer): void {
+    this.#questions.answer(questionId, answer);
+  }
+
+  /** Stops all work, says so, and frees the thread for other processes. */
+  async close(): Promise<void> {
+    const { codex, thread, loader } = this.#parts;
+    const threads = this.#threads;
+    this.#firstSubscriber.resolve();
+    try {
+      await Promise.all([
+        this.#work.stop("cancelled"),
+        codex.clock.settlesWithin(this.#setup.close(), CONFIRM_STOP_MS),
+      ]);
+      this.#questions.withdraw(threads.all);
+      await thread.close();
+    } finally {
+      await this.caughtUp();
+      Router.of(codex).remove(threads);
+      threads.endAll(CANCELLED);
+      this.#questions.withdraw(threads.all);
+      this.#subscribers.clear();
+      await loader.close();
+    }
+  }
+
+  async setTitle(title: string): Promise<string> {
+    const name = normalizeTitle(title);
+    await this.#parts.codex.request("thread/name/set", { threadId: this.id, name });
+    this.#retitle(name);
+    return name;
+  }
+
+  /** The updates that show each of a thread's stored items, oldest first. Hold the events while you read them. */
+  async *history(threadId = this.id): AsyncGenerator<Update[]> {
+    const thread = this.#threads.get(threadId);
+    if (thread) yield* storedUpdates(this.#parts.codex, thread);
+  }
+
+  /** Drops a turn and all later ones from the history. Files stay as they are. */
+  rewind(beforeTurnId: string): Promise<unknown> {
+    const reverted = this.#parts.codex.request("thread/revert", { threadId: this.id, beforeTurnId });
+    return this.#work.holdPromptsUntil(reverted.finally(() => this.#keys.forget()));
+  }
+
+  /** Whether the thread is this session's, or a subagent of it. One that is new to the session is announced. */
+  hasThread(threadId: string): Promise<boolean> {
+    return this.#threads.find(threadId);
+  }
+
+  announceStoredSubagents(): Promise<void> {
+    return this.#threads.findAll();
+  }
+
+  /** Resolves once the subscribers have been told of all that Codex has sent so far. */
+  caughtUp(): Promise<void> {
+    return this.#threads.queue.caughtUp();
+  }
+
+  /** Keeps Codex's events waiting while a subscriber says something first, such as a replay. */
+  holdEventsUntil(promise: Promise<unknown>): void {
+    this.#threads.queue.holdUntil(promise);
+  }
+
+  holdPromptsUntil<Result>(promise: Promise<Result>): Promise<Result> {
+    return this.#work.holdPromptsUntil(promise);
+  }
+
+  /** Opens a copy of the thread with the accepted settings, for `openSession`. */
+  async forkThread(options: ForkOptions, given: SetupRequest["thread"]): Promise<Thread> {
+    if (this.#parts.thread.info.ephemeral) throw invalidRequest("An ephemeral session cannot be forked.");
+    checkSandboxConfig(given, this.#setup.wanted);
+    return this.#setup.whenInEffect(() => this.#parts.thread.fork(options));
+  }
+
+  async #whenReady<Result>(start: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
+    await checkFolderExists(this.#parts.codex, this.#setup.wanted.settings.cwd, signal);
+    await this.#mcpStartup.untilStarted(signal);
+    return this.#setup.whenInEffect(start, signal);
+  }
+
+  #commandTarget(): CommandTarget {
+    const { codex, thread, signOut } = this.#parts;
+    return {
+      codex,
+      thread,
+      signOut,
+      goal: this.#goal,
+      skills: () => this.#skills,
+      options: () => this.snapshot().options,
+      setOption: (id, value) => this.configure({ type: "option", id, value }),
+      setTitle: (title) => this.setTitle(title),
+      whenReady: (start, signal) => this.#whenReady(start, signal),
+    };
+  }
+
+  /** The thread that asks, once the subscribers have seen the tool call that it asks about. */
+  async #asker(threadId: string) {
+    await Router.of(this.#parts.codex).findOwner(threadId);
+    await this.caughtUp();
+    return this.#threads.get(threadId);
+  }
+
+  #observe(event: CodexEvent): void {
+    const { method, params } = event;
+    if (method === "item/completed") this.#completed(params.item);
+    else if (method === "thread/name/updated") this.#retitle(params.threadName ?? null);
+    else if (method === "skills/changed") this.#refreshSkills().catch(() => {});
+    else if (method === "sdk/connectionLost") this.#keys.forget();
+    this.#mcpStartup.observe(event);
+    this.#goal.observe(event);
+    this.#work.observe(event);
+  }
+
+  #completed(item: ThreadItem): void {
+    if (item.type === "userMessage" && !this.#title) {
+      this.#retitle(titleFrom(item.content.find((part) => part.type === "text")?.text ?? ""));
+    } else if (item.type === "agentMessage" && item.questions?.length) {
+      this.#questions
+        .askInPassing(this.#threads.root, item.questions)
+        .then((text) => text && this.#work.submit(new Prompt(randomUUID(), { type: "turn", input: [textInput(text)] })))
+        .catch((error) =>
+          this.#threads.root.notify(notice("error", "Your answer was not passed on", messageOf(error))),
+        );
+    }
+  }
+
+  #retitle(title: string | null): void {
+    if (title !== this.#title) this.#threads.root.send({ type: "title", title });
+    this.#title = title;
+  }
+
+  #reportOptions(): void {
+    const options = this.#parts.options.list(this.#setup.wanted);
+    const json = JSON.stringify(options);
+    if (json !== this.#reportedOptions) this.#threads.root.send({ type: "options", options });
+    this.#reportedOptions = json;
+  }
+
+  async #refreshSkills(): Promise<void> {
+    const skills = await listSkills(this.#parts.codex, this.#setup.wanted.settings.cwd);
+    if (JSON.stringify(skills) === JSON.stringify(this.#skills)) return;
+    this.#skills = skills;
+    this.#threads.root.send({ type: "commands", commands: availableCommands(skills) });
+  }
+}

@@ -1,0 +1,53 @@
+import { realpath } from "node:fs/promises";
+import { isAbsolute, posix, resolve } from "node:path";
+import { isDisconnection, RpcError } from "../../rpc/errors.js";
+import type { CodexClient } from "../codex-client.js";
+import { invalidParams, invalidRequest, quote } from "../errors.js";
+
+const MAX_ADDITIONAL_DIRECTORIES = 256;
+
+/** Codex accepts a directory that does not exist. It is the one to ask, since it may run on another machine. */
+async function problemWith(codex: CodexClient, path: string, signal?: AbortSignal): Promise<string | undefined> {
+  try {
+    return (await codex.request("fs/getMetadata", { path }, { signal })).isDirectory ? undefined : "is not a directory";
+  } catch (error) {
+    if (error instanceof RpcError) return "does not exist or cannot be read";
+    throw error;
+  }
+}
+
+export async function checkDirectories(codex: CodexClient, cwd: string, additional: string[] = []): Promise<void> {
+  if (additional.length > MAX_ADDITIONAL_DIRECTORIES) {
+    throw invalidParams(`A session can have at most ${MAX_ADDITIONAL_DIRECTORIES} additional directories.`);
+  }
+  const check = async (path: string) => {
+    const problem = isAbsolute(path) ? await problemWith(codex, path) : "must be an absolute path";
+    if (problem) throw invalidParams(`The directory ${quote(path)} ${problem}.`);
+  };
+  await Promise.all([cwd, ...additional].map(check));
+}
+
+/** Without its folder, a turn would run, and each of its commands would fail without saying why. */
+export async function checkFolderExists(codex: CodexClient, cwd: string, signal: AbortSignal): Promise<void> {
+  // Starting the turn deals with a lost connection.
+  const problem = await problemWith(codex, cwd, signal).catch((error) =>
+    isDisconnection(error) ? undefined : Promise.reject(error),
+  );
+  if (!problem) return;
+  throw invalidRequest(
+    `This session's folder ${quote(cwd)} is gone. If it was renamed or moved, put it back, or start a session in its new place.`,
+  );
+}
+
+/** An absolute path in its plain form. One from a remote Codex's POSIX machine gets no drive letter on Windows. */
+export function normalized(path: string): string {
+  return /^\/(?!\/)/.test(path) ? posix.resolve(path) : resolve(path);
+}
+
+/** Another directory would move what the session may write to. */
+export async function checkSameDirectory(given: string, stored: string): Promise<void> {
+  if (normalized(given) === normalized(stored)) return;
+  const [first, second] = await Promise.all([given, stored].map((path) => realpath(path).catch(() => path)));
+  if (first === second) return;
+  throw invalidParams(`This session belongs to ${quote(stored)}, not ${quote(given)}. Fork it to work elsewhere.`);
+}

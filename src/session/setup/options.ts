@@ -1,0 +1,65 @@
+import type { Model } from "../../codex/generated/protocol.js";
+import { invalidChoice, SessionError } from "../errors.js";
+import type { Option } from "../updates.js";
+import { MODE_ALIASES, type Modes } from "./modes.js";
+import { changeFor, listOptions, modelChange, modelOf } from "./option-list.js";
+import type { SetupChange, Wanted } from "./wanted.js";
+
+/** A session's options, which are a way to show and to change its setup. */
+export class Options {
+  constructor(
+    readonly models: Model[],
+    private readonly modes: Modes,
+  ) {}
+
+  list(wanted: Wanted): Option[] {
+    return listOptions(wanted, this.models, this.modes);
+  }
+
+  change(id: string, given: unknown, wanted: Wanted): SetupChange {
+    const options = this.list(wanted);
+    const option = options.find((candidate) => candidate.id === id);
+    if (!option)
+      throw invalidChoice(
+        "option",
+        id,
+        options.map((known) => known.id),
+      );
+    const value = checked(option, given);
+    if (value === option.value) return {};
+    if (id === "mode") return this.modes.changeTo(String(value));
+    return { settings: changeFor(id, value, wanted.settings, this.models) };
+  }
+
+  changeIfValid(id: string, given: unknown, wanted: Wanted): SetupChange {
+    try {
+      return this.change(id, given, wanted);
+    } catch (error) {
+      if (error instanceof SessionError) return {};
+      throw error;
+    }
+  }
+
+  /** Takes `gpt-5.5`, `gpt-5.5[medium]` and `gpt-5.5/medium`. */
+  changeModel(modelId: string, { settings }: Wanted): SetupChange {
+    const [, bracketed, bracketEffort, slashed, slashEffort] = /^(?:(.+)\[(.+)\]|(.+)\/(.+))$/.exec(modelId) ?? [];
+    // Other providers' model names hold slashes of their own.
+    const splits = slashed !== undefined && modelOf(slashed, this.models) !== undefined;
+    const [model, effort] = splits ? [slashed, slashEffort] : [bracketed ?? modelId, bracketEffort];
+    return { settings: modelChange(model, effort, settings, this.models) };
+  }
+}
+
+function checked(option: Option, value: unknown): string | boolean {
+  if (option.type === "boolean") {
+    if (typeof value === "boolean") return value;
+    if (value === "on" || value === "off") return value === "on";
+    throw invalidChoice(option.id, value, ["on", "off"]);
+  }
+  const valid = option.choices.map((choice) => choice.value);
+  if (typeof value === "string") {
+    const wanted = (option.id === "mode" && MODE_ALIASES.get(value)) || value;
+    if (option.id === "model" || valid.includes(wanted)) return wanted;
+  }
+  throw invalidChoice(option.id, value, valid);
+}

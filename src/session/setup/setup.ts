@@ -1,0 +1,218 @@
+import { isDeepStrictEqual } from "node:util";
+import { messageOf } from "../../base/errors.js";
+import { abortable, type Deferred, deferred, Serial } from "../../base/waiting.js";
+import { type Rights, rightsOf, within } from "../../codex/rights/rights.js";
+import { changeToRestore } from "../../codex/settings.js";
+import type { Thread } from "../../codex/thread/thread.js";
+import { isDisconnection } from "../../rpc/errors.js";
+import { internalError } from "../errors.js";
+import { notice } from "../projection/notices.js";
+import type { Notice } from "../updates.js";
+import type { Work } from "../work/work.js";
+import type { Load, SetupChange, Wanted } from "./wanted.js";
+
+export interface SetupParts {
+  thread: Pick<Thread, "intendedSettings" | "on" | "updateSettings" | "settled">;
+  work: Pick<Work, "isWorking" | "untilIdle" | "stop" | "holdPromptsUntil">;
+  subagents: {
+    areWorking(): boolean;
+    /** Stops and unloads them. Tells whether the thread must be reloaded to forget their rights. */
+    unload(): Promise<boolean>;
+  };
+  /** Loads the thread anew. On failure it stays as it was. */
+  reload(load: Load): Promise<void>;
+  store(wanted: Wanted): Promise<void>;
+  onChange(): void;
+  notify(notice: Notice): void;
+}
+
+/** Gives the change that a request asks for, given the setup so far. It throws if the request is invalid. */
+export type SetupStep = (wanted: Wanted) => SetupChange;
+
+/** Holds the setup that was last accepted, and moves Codex to it. Work that has more rights than that is stopped. */
+export class Setup {
+  #wanted: Wanted;
+  /** What the thread is loaded with. */
+  #loaded: Load;
+  /** Set while Codex may have settings that were never accepted. Otherwise, what it announces is another client's choice. */
+  #mustRestore = false;
+  /** All that work may still hold: a turn keeps the rights that it began with, and a subagent those of its spawning. */
+  #granted: Rights[];
+  /** Set while a reload waits for the work to end. */
+  #postponed: Deferred<void> | undefined;
+  #isClosed = false;
+  readonly #serial = new Serial();
+
+  constructor(
+    private readonly parts: SetupParts,
+    wanted: Wanted,
+  ) {
+    this.#wanted = wanted;
+    this.#loaded = wanted.load;
+    this.#granted = [this.#rightsInEffect];
+    parts.thread.on(({ method }) => {
+      if (method === "thread/settings/updated" || method === "sdk/reconnectSucceeded") this.#reconcileSoon();
+      else if (method === "turn/started" && this.#noteRightsInEffect()) this.#reconcileSoon();
+    });
+    if (parts.thread.intendedSettings !== wanted.settings) this.#reconcileSoon();
+  }
+
+  get wanted(): Wanted {
+    return this.#wanted;
+  }
+
+  /**
+   * Accepts all the steps or none. When it resolves, the settings are in effect and no work has more rights than they
+   * give. A reload that takes nothing away waits for the running work, and prompts wait for that reload.
+   */
+  change(...steps: SetupStep[]): Promise<void> {
+    return this.#exclusively(async () => {
+      await this.#agreeOnSettings();
+      const before = this.#wanted;
+      try {
+        const wanted = await this.#tryOut(steps);
+        await this.parts.store(wanted);
+        this.#wanted = wanted;
+        this.#mustRestore = false;
+        await this.#reconcile();
+      } catch (error) {
+        this.#wanted = before;
+        this.#mustRestore = true;
+        this.#reconcileSoon();
+        throw error;
+      }
+      this.parts.onChange();
+    });
+  }
+
+  /** Calls `start` at a moment when Codex has the accepted settings, or fails if it cannot be given them. */
+  async whenInEffect<Result>(start: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    const starting = this.#serial.run(async () => {
+      if (this.#mustRestore) await this.#agreeOnSettings();
+      signal?.throwIfAborted();
+      return { started: start() };
+    });
+    // The start has its own way of failing, which nobody waits for once the signal has aborted.
+    starting.then(({ started }) => started).catch(() => {});
+    return (await abortable(starting, signal)).started;
+  }
+
+  /** Resolves once what a failed request has left in Codex is undone, since Codex would keep it for the next load. */
+  close(): Promise<void> {
+    return this.#serial.run(() => {
+      this.#isClosed = true;
+    });
+  }
+
+  get #rightsInEffect(): Rights {
+    return rightsOf(this.parts.thread.intendedSettings, this.#loaded.additionalDirectories);
+  }
+
+  /** Tells whether they are news. */
+  #noteRightsInEffect(): boolean {
+    const rights = this.#rightsInEffect;
+    return !this.#granted.some((granted) => within(rights, granted)) && this.#granted.push(rights) > 0;
+  }
+
+  #exclusively(task: () => Promise<void>): Promise<void> {
+    return this.parts.work.holdPromptsUntil(this.#serial.run(task));
+  }
+
+  /** Only Codex can tell what a change of settings comes to, so it gets each before that is accepted. */
+  async #tryOut(steps: SetupStep[]): Promise<Wanted> {
+    const { thread } = this.parts;
+    let wanted = this.#wanted;
+    for (const step of steps) {
+      const { settings: change, ...others } = step(wanted);
+      if (change) {
+        this.#mustRestore = true;
+        await thread.updateSettings(change);
+      }
+      wanted = { ...wanted, ...others, settings: thread.intendedSettings };
+    }
+    return wanted;
+  }
+
+  /** For when no request waits for the result. */
+  #reconcileSoon(): void {
+    const { store, onChange, notify } = this.parts;
+    const warn = (title: string, error: unknown) => notify(notice("error", title, messageOf(error)));
+    // Reconnecting reconciles again.
+    const warnUnlessLost = (error: unknown) =>
+      isDisconnection(error) || warn("The session's setup is not in effect", error);
+    void this.#exclusively(async () => {
+      if (this.#isClosed) return;
+      await this.#agreeOnSettings().catch(warnUnlessLost);
+      await this.#reconcile().catch((error) => {
+        if (isSameLoad(this.#wanted.load, this.#loaded)) return warnUnlessLost(error);
+        // Every prompt would wait for this reload. It takes no rights away, or it would not have been left for later.
+        this.#wanted = { ...this.#wanted, load: this.#loaded };
+        warn("The session kept its earlier setup", error);
+      });
+      onChange();
+      await store(this.#wanted).catch((error) => warn("The session's setup was not saved", error));
+    });
+  }
+
+  get #wantedRights(): Rights {
+    return rightsOf(this.#wanted.settings, this.#wanted.load.additionalDirectories);
+  }
+
+  async #agreeOnSettings(): Promise<void> {
+    const { thread } = this.parts;
+    if (this.#mustRestore) {
+      // A change that has timed out may still land.
+      await thread.settled();
+      const [wanted, actual] = [this.#wanted.settings, thread.intendedSettings];
+      await thread.updateSettings({
+        ...changeToRestore(wanted, actual),
+        ...(actual.cwd !== wanted.cwd && { cwd: wanted.cwd }),
+      });
+      this.#mustRestore = false;
+    }
+    this.#wanted = { ...this.#wanted, settings: thread.intendedSettings };
+  }
+
+  async #reconcile(): Promise<void> {
+    const { work, reload } = this.parts;
+    const { load } = this.#wanted;
+    const limit = this.#wantedRights;
+    this.#postponed?.resolve();
+    const excess = this.#granted.filter((rights) => !within(rights, limit));
+    const subagentsLinger = excess.length > 0 && (await this.#stopWork());
+    if (subagentsLinger || !isSameLoad(load, this.#loaded)) {
+      if (work.isWorking && excess.length === 0) this.#postponeReload();
+      else {
+        await reload(load);
+        this.#loaded = load;
+      }
+    }
+    this.#granted = this.#granted.filter((rights) => !excess.includes(rights));
+    if (!this.#mustRestore) this.#noteRightsInEffect();
+  }
+
+  /** Tells whether the thread must be reloaded as well. */
+  async #stopWork(): Promise<boolean> {
+    const { work, subagents, notify } = this.parts;
+    if (work.isWorking || subagents.areWorking()) {
+      const advice = "It had begun with more rights than the session now has. Send a prompt to go on.";
+      notify(notice("warning", "The work in progress was stopped", advice));
+    }
+    if (!(await work.stop("rightsNarrowed")))
+      throw internalError("Codex has not stopped the work, which keeps its rights.");
+    return subagents.unload();
+  }
+
+  #postponeReload(): void {
+    const { work } = this.parts;
+    this.#postponed = deferred();
+    const isIdle = Promise.race([work.untilIdle().then(() => true), this.#postponed.promise]);
+    void work.holdPromptsUntil(isIdle.then((hasEnded) => hasEnded && this.#reconcileSoon()));
+  }
+}
+
+function isSameLoad(first: Load, second: Load): boolean {
+  const comparable = ({ servers, ...load }: Load) =>
+    JSON.parse(JSON.stringify({ ...load, servers: servers?.declared ?? [] }));
+  return first === second || isDeepStrictEqual(comparable(first), comparable(second));
+}
