@@ -11,7 +11,7 @@ import { v1App } from "./v1/app.js";
 import { v2App } from "./v2/app.js";
 import { Wire } from "./wire/wire.js";
 
-interface ServeOptions {
+export interface ServeOptions {
   backend: Backend;
   flags: AgentFlags;
   env: NodeJS.ProcessEnv;
@@ -20,20 +20,25 @@ interface ServeOptions {
   output: Writable;
   /** Resolves when the agent is told to leave. */
   stopped: Promise<unknown>;
+  /** Told when the client has fallen so far behind that reading from Codex pauses, until `cleared`. */
+  onBacklog?(cleared: Promise<void>): void;
 }
 
 /** Serves ACP until the client leaves, and resolves once Codex and all that it ran have ended. */
-export async function serve({ backend, flags, env, log, input, output, stopped }: ServeOptions): Promise<void> {
+export async function serve(options: ServeOptions): Promise<void> {
+  const { backend, flags, env, log, input, output, stopped } = options;
   // Compiling a parser for each schema delays the first answer, and clients send too little to win that back.
   z.config({ jitless: true });
   const environment = readEnvironment(env);
   log.hide([environment.apiKey, backend.options.token]);
   const wire = new Wire(input, output, flags.maxFrameBytes);
-  wire.output.onBacklog = (cleared) =>
+  wire.output.onBacklog = (cleared) => {
+    options.onBacklog?.(cleared);
     backend.codex().then(
       (codex) => codex.pauseUntil(cleared),
       () => {},
     );
+  };
   const broken = deferred<unknown>();
   output.on("error", broken.resolve);
 
