@@ -74,6 +74,24 @@ test("a remote's branch is the base of unpushed commits, and may go without the 
   expect((await selectedChanges(root, { ...auto, base: "develop" })).fileCount).toBe(1);
 });
 
+test("the base is the copy of a branch that shares the most history, whichever one lags", async () => {
+  const { root, git, commit } = createRepository(parent);
+  const first = git("rev-parse", "HEAD").trim();
+  git("checkout", "-b", "feature");
+  commit({ "by-someone-else": "x" });
+  commit(BROKEN_SUM);
+  const copies = ["refs/heads/main", "refs/remotes/origin/main", "refs/remotes/upstream/main"];
+  git("update-ref", "refs/remotes/deploy/main", "HEAD");
+  for (const newest of copies) {
+    for (const copy of copies) git("update-ref", copy, copy === newest ? "HEAD~1" : first);
+    const label = `commits since ${newest.replace(/^refs\/\w+\//, "")}`;
+    for (const base of ["main", undefined]) {
+      expect(await selectedChanges(root, { ...auto, base })).toMatchObject({ label, fileCount: 1 });
+    }
+  }
+  expect((await selectedChanges(root, { ...auto, base: "origin/main" })).fileCount).toBe(2);
+});
+
 test("a change that is only staged counts, and a file that was only touched does not", async () => {
   const { root, write, git } = createRepository(parent, { ":a*": "old\n", same: "same\n" });
   git("config", "diff.autoRefreshIndex", "false");
@@ -178,11 +196,30 @@ describe("a verdict", () => {
   test.each([
     `Here it is:\n\`\`\`json\n${OBJECTION}\n\`\`\`\nHope {that} helps`,
     `The file holds ${APPROVAL}, but:\r\n${JSON.stringify(JSON.parse(OBJECTION), null, 2)}`,
+    `${OBJECTION.replace("}]", "},]")}\n\n{\n"unrelated": 1}`,
+    OBJECTION.replaceAll('"', "'"),
+    OBJECTION.replace(/"(\w+)":/g, "$1: "),
+    OBJECTION.replace("{", '{\n  "reasoning": "A } is no end.", // thinking\n'),
+    OBJECTION.replace("detail", "description").replace("needs-attention", "Changes requested"),
     OBJECTION.replace("high", " High").replace('"line":1', '"line":"1"'),
   ])("is found in %j", (answer) => {
     expect(describeReview(answer)).toBe(
       "Verdict: needs-attention\nThe sum is wrong.\n\n- [high] sum.js:1 Subtracts\n  Use +.",
     );
+  });
+
+  test.each([
+    ['{"verdict": "approve", "summary": "One.\nTwo.\tThree."}', "One.\nTwo.\tThree."],
+    ['{"verdict": "approved", "summary": "It calls "sum" twice.", "findings": null}', 'It calls "sum" twice.'],
+    ['{"verdict": "approve", "summary": "Use:\n```js\nif (a) {\n```"}', "Use:\n```js\nif (a) {\n```"],
+  ])("is repaired in %j", (answer, summary) => {
+    expect(parseReview(answer)).toEqual({ verdict: "approve", summary, findings: [] });
+  });
+
+  test("is not replaced by one that a finding quotes", () => {
+    for (const quote of ["{verdict: 'approve'}", '{"verdict": "approve"}', '\n{"verdict": "approve"}\n']) {
+      expect(parseReview(OBJECTION.replace("Use +.", quote))?.verdict).not.toBe("approve");
+    }
   });
 
   test("may be as loose as models write it", () => {

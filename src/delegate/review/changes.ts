@@ -1,15 +1,14 @@
 import { existsSync } from "node:fs";
 import { lstat, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { askGit, commitOf, GitError } from "../../workspace/git.js";
+import { commitOf, GitError } from "../../workspace/git.js";
+import { forkPoint, NO_USUAL_BASE, usualBase } from "./base.js";
 import { compare, type Diff, headOrEmptyTree, narrowed, patchOf, untrackedFiles } from "./diff.js";
 
 /** About 50,000 tokens. Past it the reviewer is told how to read the changes itself. */
 const MAX_INLINE_BYTES = 200_000;
 const MAX_UNTRACKED_FILE_BYTES = 50_000;
 const MAX_LISTED_FILES = 500;
-/** The remote's come first: the local main may lag behind, or be the very branch under review. */
-const USUAL_BASES = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk"];
 
 export interface Selection {
   scope: "auto" | "working-tree" | "branch";
@@ -42,9 +41,10 @@ export async function selectedChanges(root: string, { scope, base }: Selection):
     return describeChanges(root, "uncommitted changes", [tree, narrowed(index, onlyStaged)], untracked);
   }
   if (!hasCommits) throw new Error("There are no commits yet. Use --scope working-tree.");
-  if (!since) throw new Error(`None of ${USUAL_BASES.join(", ")} exists. Name a branch with --base.`);
-  const label = `commits since ${since}${isDirty ? " (uncommitted changes are left out)" : ""}`;
-  return describeChanges(root, label, [await compare(root, await forkPoint(root, since), "HEAD")], []);
+  if (!since) throw new Error(NO_USUAL_BASE);
+  const fork = await forkPoint(root, since);
+  const label = `commits since ${fork.since}${isDirty ? " (uncommitted changes are left out)" : ""}`;
+  return describeChanges(root, label, [await compare(root, fork.commit, "HEAD")], []);
 }
 
 export async function describeChanges(
@@ -92,18 +92,4 @@ async function smallPatch(root: string, diff: Diff, maxBytes: number): Promise<s
     if (error instanceof GitError && error.reason === "tooMuchOutput") return undefined;
     throw error;
   });
-}
-
-async function forkPoint(root: string, base: string): Promise<string> {
-  // A fresh clone has most branches only under the remote's name.
-  const commit = (await commitOf(root, base)) ?? (await commitOf(root, `origin/${base}`));
-  if (!commit) throw new Error(`--base "${base}" is not a branch, tag or commit of this repository.`);
-  const fork = await askGit(root, ["merge-base", commit, "HEAD"]);
-  if (!fork) throw new Error(`"${base}" shares no history with HEAD. In a shallow clone, fetch more of it.`);
-  return fork;
-}
-
-async function usualBase(root: string): Promise<string | undefined> {
-  for (const name of USUAL_BASES) if (await commitOf(root, name)) return name;
-  return undefined;
 }
