@@ -69,10 +69,14 @@ export function parseReview(answer: string): Review | undefined {
     if (answer.slice(start, scanned).includes("verdict")) last = { start, end: scanned };
   }
   if (!last || last.end - last.start > MAX_VERDICT_CHARACTERS) return undefined;
-  // jsonrepair would take a line break before a code fence for the end of the string.
   const json = answer.slice(last.start, last.end).replace(STRING_OR_BRACE, (token) => token.replace(/\r?\n/g, "\\n"));
+  return read(() => json) ?? read(() => jsonrepair(json));
+}
+
+/** Repairing is the second resort: jsonrepair can end a sound string early, where it holds code with open brackets. */
+function read(json: () => string): Review | undefined {
   try {
-    return Review.parse(JSON.parse(jsonrepair(json)));
+    return Review.parse(JSON.parse(json()));
   } catch {
     return undefined;
   }
