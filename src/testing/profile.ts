@@ -49,6 +49,8 @@ export function createTestProfile(options?: TestProfileOptions): Promise<TestPro
 export async function createTestProfile(options: TestProfileOptions = {}): Promise<TestProfile> {
   checkChoice("account", options.account, ["chatgpt", "api-key"]);
   checkChoice("transport", options.transport, ["websocket", "https"]);
+  // Bun's HTTPS server cannot answer Codex's request for a WebSocket, so a turn would hang.
+  if (options.account && process.versions.bun) throw new Error("A scripted account needs Node, not Bun.");
   // Not the system's temporary folder: Codex's sandbox lets commands write there.
   const parent = join(homedir(), ".cache", "codex-bridge-profiles");
   await mkdir(parent, { recursive: true });
