@@ -38,6 +38,6 @@ export class Backend {
     const { handlers } = this;
     const { signal } = this.#closing;
     const onEvent: Listener = (event) => this.listener(event);
-    return connect({ ...this.options, experimental: true, recover: true, handlers, signal, onEvent });
+    return connect({ apiKey: null, ...this.options, experimental: true, recover: true, handlers, signal, onEvent });
   }
 }

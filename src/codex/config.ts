@@ -21,3 +21,21 @@ export function expandDottedKeys(config: Record<string, unknown> | null | undefi
       .filter(isRecord),
   );
 }
+
+/** Keeps the settings whose path of keys passes the test, and the tables that then still hold any. */
+export function filterConfig(
+  config: Record<string, unknown>,
+  keeps: (path: string[]) => boolean,
+  parents: string[] = [],
+): Record<string, unknown> {
+  const entries = Object.entries(config).flatMap(([key, value]) => {
+    if (!isRecord(value)) return keeps([...parents, key]) ? [[key, value]] : [];
+    const table = filterConfig(value, keeps, [...parents, key]);
+    return Object.keys(table).length > 0 ? [[key, table]] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+export function valueAt(config: unknown, path: string[]): unknown {
+  return path.reduce((table, key) => (isRecord(table) && Object.hasOwn(table, key) ? table[key] : undefined), config);
+}

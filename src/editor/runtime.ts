@@ -1,4 +1,5 @@
 import { messageOf } from "../base/errors.js";
+import { checkSignIn, describeSignedOut } from "../codex/account.js";
 import { type Codex, connect } from "../codex/client.js";
 import { switchedOff } from "../codex/mcp-servers.js";
 import type { Method } from "../codex/protocol.js";
@@ -101,12 +102,12 @@ export class Runtime {
   async #signedIn(): Promise<Codex<Method>> {
     const codex = await this.codex();
     if (this.#isSignedIn) return codex;
-    const { account, requiresOpenaiAuth } = await codex.request("account/read", {});
-    if (requiresOpenaiAuth && !account) {
+    const signIn = await checkSignIn(codex);
+    if (signIn.state === "signedOut") {
       // Codex reads its credentials when it starts, so a retry needs a new one.
       this.#connecting = undefined;
       await codex.close();
-      throw new Error("Codex is not signed in. Run `codex-bridge login`, then try again.");
+      throw new Error(`${describeSignedOut(signIn)} Run \`codex-bridge login\`, then try again.`);
     }
     this.#isSignedIn = true;
     return codex;

@@ -19,7 +19,9 @@ function addCodexCommand(program: Command, name: string, description: string, le
     .passThroughOptions()
     .action((rest: string[], _, command: Command) => {
       // A standalone app-server has no such commands, so the bundled CLI serves then.
-      const { codexPath = bundledCodexPath(), args = [], env } = connectOptions(inheritedFlags(command));
+      const { codexPath = bundledCodexPath(), args = [], env, profile } = connectOptions(inheritedFlags(command));
+      // `codex login` takes no profile, and an editor runs it with all of the agent's flags.
+      if (profile !== undefined && name !== "login") args.unshift(`--profile=${profile}`);
       // Ctrl-C is Codex's to handle.
       process.on("SIGINT", () => {});
       const { status, error } = spawnSync(codexPath, [...args, ...leading, ...rest], { env, stdio: "inherit" });

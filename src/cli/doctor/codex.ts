@@ -4,7 +4,8 @@ import { readEnvironment } from "../../acp/settings.js";
 import { messageOf } from "../../base/errors.js";
 import { bundledCodexPath } from "../../codex/binary.js";
 import { type Codex, connect } from "../../codex/client.js";
-import type { LaunchOptions } from "../../codex/connection/app-server-process.js";
+import { keyIn } from "../../codex/connection/api-key.js";
+import type { SettingsOptions } from "../../codex/connection/launch.js";
 import { PINNED_CODEX_VERSION } from "../../codex/generated/methods.js";
 import type { ConfigWarningNotification } from "../../codex/generated/protocol.js";
 import type { Method } from "../../codex/protocol.js";
@@ -39,13 +40,14 @@ export async function checkCodex(flags: CodexFlags): Promise<Finding[]> {
   const homeProblem = codexHomeProblem();
   if (homeProblem) return withoutCodex(homeProblem);
   const warnings: ConfigWarningNotification[] = [];
-  let options: LaunchOptions;
+  let options: SettingsOptions;
   let codex: Codex<Method>;
   try {
     options = connectOptions(flags);
     codex = await connect({
       ...options,
       args: [...(options.args ?? []), ...OFFLINE],
+      apiKey: null,
       experimental: true,
       requestTimeoutMs: TIMEOUT_MS,
       onEvent: (event) => {
@@ -56,7 +58,7 @@ export async function checkCodex(flags: CodexFlags): Promise<Finding[]> {
     return withoutCodex(startFailure(messageOf(cause), flags));
   }
   await using _ = codex;
-  const config = await checkConfig(codex, warnings);
+  const config = await checkConfig(codex, warnings, flags.profile);
   const isBroken = config.some(({ status }) => status === "error");
   return [
     ...named("codex", describe(codex, options)),
@@ -90,13 +92,17 @@ function startFailure(message: string, flags: CodexFlags): Outcome {
   return error(message, `Correct ${suspects.join(" or ")}. By default, the bundled Codex runs.`);
 }
 
-function describe({ server }: Codex<Method>, { codexPath, appServerPath }: LaunchOptions): Outcome {
+function describe({ server }: Codex<Method>, { codexPath, appServerPath }: SettingsOptions): Outcome {
   const path = codexPath ?? appServerPath;
   const found = `Codex ${server.version} at ${path ?? bundledCodexPath()}`;
   return ok(path ? `${found}, instead of the bundled ${PINNED_CODEX_VERSION}` : found);
 }
 
-async function checkConfig(codex: Codex<Method>, warnings: ConfigWarningNotification[]): Promise<Outcome[]> {
+async function checkConfig(
+  codex: Codex<Method>,
+  warnings: ConfigWarningNotification[],
+  profile?: string,
+): Promise<Outcome[]> {
   const failure = await codex.request("config/read", { cwd: process.cwd() }).then(() => undefined, messageOf);
   const outcomes = warnings.filter(({ summary }) => !SANDBOX_WARNING.test(summary)).map(fromWarning);
   // The warning is the better report: it has the file and the line.
@@ -104,9 +110,8 @@ async function checkConfig(codex: Codex<Method>, warnings: ConfigWarningNotifica
     outcomes.push(error(failure, "Correct that setting."));
   const { problem } = readEnvironment(process.env);
   if (problem) outcomes.push(error(problem, "Correct the variable, or unset it."));
-  return outcomes.length
-    ? outcomes
-    : [ok(`No problem in ${join(codex.server.codexHome, "config.toml")} or this project`)];
+  const files = join(codex.server.codexHome, "config.toml") + (profile ? `, the profile ${profile}` : "");
+  return outcomes.length ? outcomes : [ok(`No problem in ${files} or this project`)];
 }
 
 function fromWarning({ summary, details }: ConfigWarningNotification): Outcome {
@@ -117,11 +122,15 @@ function fromWarning({ summary, details }: ConfigWarningNotification): Outcome {
   return warning([summary, details].filter(Boolean).join(" "), fix);
 }
 
-async function checkSignIn(codex: Codex<Method>, { codexPath, args = [], env }: LaunchOptions): Promise<Outcome> {
+async function checkSignIn(codex: Codex<Method>, { codexPath, args = [], env }: SettingsOptions): Promise<Outcome> {
   const { apiKey, defaultAuthRequest, modelProvider, config } = readEnvironment(process.env);
   const { requiresOpenaiAuth } = await codex.request("account/read", {});
   const provider = modelProvider ?? config?.model_provider ?? "openai";
   if (!requiresOpenaiAuth || provider !== "openai") return ok("The model provider needs no OpenAI sign-in.");
+
+  if (keyIn(process.env, "CODEX_API_KEY") && !defaultAuthRequest) {
+    return ok("CODEX_API_KEY is used, in place of any stored sign-in. Whether it is valid was not checked.");
+  }
 
   // This reads the stored sign-in without using it. Its output holds part of a key, so it is not shown.
   const { status, stderr } = spawnSync(codexPath ?? bundledCodexPath(), [...args, "login", "status"], {
@@ -135,6 +144,6 @@ async function checkSignIn(codex: Codex<Method>, { codexPath, args = [], env }: 
   }
   if (defaultAuthRequest) return ok("Not signed in. The agent will use DEFAULT_AUTH_REQUEST.");
   const fix = "Run `codex-bridge login`, or sign in from your editor.";
-  if (apiKey) return warning("Not signed in. The key in the environment counts once your editor chooses api-key.", fix);
+  if (apiKey) return warning("Not signed in. OPENAI_API_KEY counts once your editor chooses api-key.", fix);
   return error("Not signed in.", fix);
 }

@@ -11,6 +11,7 @@ import type { InitializeParams, InitializeResponse } from "../generated/protocol
 import type { Request, RequestOptions, Result } from "../protocol.js";
 import type { OpenedThread } from "../settings.js";
 import { supportedVersion } from "../version.js";
+import type { Launcher } from "./launch.js";
 import { closeIfFrozen } from "./watchdog.js";
 
 const FIRST_BACKOFF_MS = 100;
@@ -30,6 +31,8 @@ const CREATING_METHODS = new Set(["thread/start", "thread/fork"]);
 
 export interface ConnectionOptions {
   open(signal: AbortSignal): Transport | Promise<Transport>;
+  /** Set if this client starts Codex itself. */
+  launcher: Pick<Launcher, "signIn" | "adapt"> | undefined;
   initialize: InitializeParams;
   requestTimeoutMs: number;
   /** How many attempts in a row recovery may make. With 0 there is no recovery. */
@@ -175,7 +178,10 @@ export class Connection {
     );
   }
 
-  readonly #requestNow: Request = async (method, params, options) => {
+  readonly #requestNow: Request = (method, params, options) =>
+    (this.options.launcher?.adapt(this.#send) ?? this.#send)(method, params, options);
+
+  readonly #send: Request = async (method, params, options) => {
     try {
       return (await this.#peer.request(method, params, {
         timeoutMs: options?.timeoutMs ?? this.options.requestTimeoutMs,
@@ -207,6 +213,7 @@ export class Connection {
       const server = await this.#requestNow("initialize", this.options.initialize);
       this.server = { ...server, version: supportedVersion(server.userAgent) };
       peer.notify("initialized");
+      await this.options.launcher?.signIn(this.#requestNow);
     } catch (error) {
       await peer.close(new CodexError("closed", "The handshake failed."));
       const diedAtStart = error instanceof CodexError && error.code === "connectionLost" && transport.ownsServer;

@@ -5,8 +5,8 @@ import { streamTransport, type Transport } from "../../rpc/transport.js";
 import type { Listener } from "../events.js";
 import type { ClientInfo, InitializeCapabilities } from "../generated/protocol.js";
 import { BRIDGE_VERSION } from "../version.js";
-import { childTransport, type LaunchOptions } from "./app-server-process.js";
 import type { ConnectionOptions } from "./connection.js";
+import { Launcher, type SettingsOptions } from "./launch.js";
 import type { Handlers } from "./server-requests.js";
 
 const DEFAULT_REQUEST_TIMEOUT_MS = 60_000;
@@ -19,7 +19,7 @@ export interface RecoveryOptions {
   maxAttempts?: number;
 }
 
-export interface ConnectOptions extends LaunchOptions {
+export interface ConnectOptions extends SettingsOptions {
   /** A running app-server to use instead of spawning one: `ws://…`, `wss://…` or `unix://PATH`. */
   url?: string | undefined;
   /** The bearer token for `url`. */
@@ -58,8 +58,10 @@ export function recoveryOptions({ recover }: ConnectOptions): Required<RecoveryO
 
 export function connectionOptions(options: ConnectOptions): ConnectionOptions {
   check(options);
+  const launcher = options.url === undefined && !options.streams ? new Launcher(options) : undefined;
   return {
-    open: (signal) => openTransport(options, signal),
+    open: (signal) => launcher?.open(options.maxFrameBytes) ?? joinTransport(options, signal),
+    launcher,
     initialize: {
       clientInfo: { name: "codex-bridge", version: BRIDGE_VERSION, title: null, ...options.clientInfo },
       // The client itself needs experimental methods, to stop commands and to change settings.
@@ -81,6 +83,10 @@ function check(options: ConnectOptions): void {
   }
   // A missing address would otherwise run, on this machine, what was meant for another.
   if (options.token !== undefined && options.url === undefined) refuse("`token` needs a `url`.");
+  const isOwn = options.url === undefined && !options.streams;
+  if (!isOwn && options.profile !== undefined) refuse("`profile` applies only to a Codex that this client starts.");
+  if (!isOwn && options.apiKey) refuse("A Codex that this client has not started would store `apiKey`.");
+  if (options.apiKey?.trim() === "") refuse("`apiKey` is empty.");
   if (options.streams && options.recover) refuse("`recover` cannot reopen `streams`.");
 
   const { keepAliveMs, handlerTimeoutMs, requestTimeoutMs, maxFrameBytes } = options;
@@ -96,11 +102,8 @@ function check(options: ConnectOptions): void {
   }
 }
 
-function openTransport(options: ConnectOptions, signal: AbortSignal): Transport | Promise<Transport> {
-  const { url, streams, maxFrameBytes } = options;
-  if (url !== undefined) {
-    return import("../../rpc/websocket.js").then(({ socketTransport }) => socketTransport({ ...options, url }, signal));
-  }
+async function joinTransport(options: ConnectOptions, signal: AbortSignal): Promise<Transport> {
+  const { url = "", streams, maxFrameBytes } = options;
   if (streams) return streamTransport(streams.stdout, streams.stdin, maxFrameBytes);
-  return childTransport(options, maxFrameBytes);
+  return (await import("../../rpc/websocket.js")).socketTransport({ ...options, url }, signal);
 }
