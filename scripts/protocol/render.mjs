@@ -14,7 +14,17 @@ export function renderTypes({ version, types, requests, serverRequests }) {
   return `${parts.join("\n\n")}\n`;
 }
 
-export function renderMethods({ version, requests }) {
+/** The methods whose params the client takes as options, and checks by name. */
+const CHECKED_METHODS = ["thread/start", "thread/resume", "thread/fork", "thread/settings/update", "turn/start"];
+
+function fieldNames(declaration) {
+  const fields = declaration.replace(/\/\*.*?\*\//gs, "").replace(/^[^{]*\{|\}[^}]*$/g, "");
+  return [...fields.replace(/\{[^{}]*\}/g, "").matchAll(/(\w+)\??:/g)].map(([, name]) => name);
+}
+
+export function renderMethods({ version, requests, types }) {
+  const namesOf = (checked) => fieldNames(types.get(requests.find(({ method }) => method === checked).params));
+  const paramNames = CHECKED_METHODS.map((method) => `  "${method}": ${JSON.stringify(namesOf(method))},\n`);
   const list = (name, members) =>
     `export const ${name} = [\n${members.map(({ method }) => `  "${method}",\n`).join("")}] as const;\n`;
   const stable = requests.filter(({ experimental }) => !experimental);
@@ -24,6 +34,7 @@ export function renderMethods({ version, requests }) {
     `export const PINNED_CODEX_VERSION = "${version}";\n`,
     list("STABLE_METHODS", stable),
     list("EXPERIMENTAL_METHODS", experimental),
+    `export const PARAM_NAMES = {\n${paramNames.join("")}};\n`,
   ].join("\n");
 }
 

@@ -10,16 +10,19 @@ import { ServerRequests } from "./connection/server-requests.js";
 import { type CodexEvent, type Listener, threadIdOf } from "./events.js";
 import { EXPERIMENTAL_METHODS } from "./generated/methods.js";
 import type { ThreadResumeParams, ThreadStartParams } from "./generated/protocol.js";
+import { checkOptions } from "./option-names.js";
 import { type EntryOf, type PagedMethod, paginate } from "./paging.js";
 import type { Method, Params, Request, RequestOptions, Result, StableMethod } from "./protocol.js";
 import type { OpenedThread } from "./settings.js";
 import { type SubscribeOptions, type Subscription, subscribe } from "./subscription.js";
 import { HandlerLookup } from "./thread/handler-lookup.js";
+import { readHistory, type StoredTurn } from "./thread/history.js";
 import { isPersistNotice, resume, withImmediateUnload } from "./thread/load-requests.js";
+import { checkFolder, checkTools } from "./thread/option-effects.js";
 import { planStart } from "./thread/project-trust.js";
-import { type Opening, type OpeningClient, openThread } from "./thread/register.js";
+import { joinThread, type Opening, type OpeningClient, openThread } from "./thread/register.js";
 import { ThreadRegistry } from "./thread/registry.js";
-import type { ForkOptions, Thread, ThreadOptions } from "./thread/thread.js";
+import type { ForkOptions, Thread, ThreadOptions, WaitOptions } from "./thread/thread.js";
 import { toolSpec } from "./thread/tools.js";
 import type { OpenUndo } from "./thread/undo.js";
 
@@ -55,13 +58,14 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   readonly #refusedMethods: ReadonlySet<string>;
   readonly #handlers: HandlerLookup;
   readonly #options: ConnectOptions;
-  readonly #openUndo: OpenUndo | undefined;
+  /** Given for a user's program, which also gets checks of its options and a log of each turn. */
+  readonly #library: { openUndo: OpenUndo } | undefined;
   /** Resumes under way, by thread id, including those whose callers have given up. */
   readonly #resuming = new Map<string, Promise<Thread>>();
 
   /** @internal */
-  constructor(options: ConnectOptions, openUndo?: OpenUndo) {
-    this.#openUndo = openUndo;
+  constructor(options: ConnectOptions, library?: { openUndo: OpenUndo }) {
+    this.#library = library;
     const emit = (event: CodexEvent) => this.#dispatch(event);
     const { handlers, handlerTimeoutMs, onEvent } = options;
     if (onEvent) this.#listeners.add(onEvent);
@@ -153,28 +157,37 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
 
   async startThread(options: StartOptions = {}): Promise<Thread> {
     const { signal, handlers, tools, undo, ...params } = options;
+    checkOptions("startThread", options, this.server.version);
     if (tools?.length) params.dynamicTools = [...(params.dynamicTools ?? []), ...tools.map(toolSpec)];
     signal?.throwIfAborted();
-    const plan = await abortable(planStart(this.#connection.request, params), signal);
+    const checked = this.#checkEffects({ cwd: params.environments ? undefined : params.cwd });
+    const [plan] = await abortable(Promise.all([planStart(this.#connection.request, params), checked]), signal);
     const send = () =>
       this.#connection.request("thread/start", withImmediateUnload(plan.params, this.#connection.ownsServer));
-    return abortable(this.#open({ options, isStored: false, send, grant: plan.grant }), signal);
+    const toolNames = params.dynamicTools?.map(({ name }) => name) ?? [];
+    return abortable(this.#open({ options, isStored: false, toolNames, send, grant: plan.grant }), signal);
   }
 
-  /** Opens a stored thread. One that this client already has open is returned as it is. */
+  /** Opens a stored thread. Each call gives a `Thread` of its own to close, even for one that is open already. */
   async resumeThread(threadId: string, options: ResumeOptions = {}): Promise<Thread> {
     const { signal, handlers, tools, undo, ...params } = options;
+    checkOptions("resumeThread", options, this.server.version);
     signal?.throwIfAborted();
-    this.#connection.lifetime.throwIfAborted();
-    const open = this.#threads.byId.get(threadId)?.thread;
-    const underWay = this.#resuming.get(threadId) ?? open?.closing;
-    if (underWay) {
-      await abortable(Promise.allSettled([underWay]), signal);
-      return this.resumeThread(threadId, options);
+    const checked = this.#checkEffects(options, threadId);
+    if (checked) await abortable(checked, signal);
+    for (;;) {
+      signal?.throwIfAborted();
+      this.#connection.lifetime.throwIfAborted();
+      const open = this.#threads.byId.get(threadId);
+      const underWay = this.#resuming.get(threadId) ?? open?.closing;
+      if (underWay) await abortable(Promise.allSettled([underWay]), signal);
+      else if (open) return joinThread(this.#openingClient(options), open, options);
+      else break;
     }
-    if (open) return open;
     const send = () => resume(this.#connection.request, { ...params, threadId }, this.#connection.ownsServer);
-    const resuming = this.#open({ options, isStored: true, send }).finally(() => this.#resuming.delete(threadId));
+    const resuming = this.#open({ options, isStored: true, isResume: true, send }).finally(() =>
+      this.#resuming.delete(threadId),
+    );
     this.#resuming.set(threadId, resuming);
     return abortable(resuming, signal);
   }
@@ -182,9 +195,19 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   /** Opens a copy of a stored thread. `thread.fork()` also carries over an open thread's settings. */
   async forkThread(threadId: string, options: ForkOptions = {}): Promise<Thread> {
     const { signal, handlers, tools, undo, ...params } = options;
+    checkOptions("forkThread", options, this.server.version);
+    signal?.throwIfAborted();
+    const checked = this.#checkEffects(options, threadId);
+    if (checked) await abortable(checked, signal);
     const forkParams = { ...withImmediateUnload(params, this.#connection.ownsServer), threadId, excludeTurns: true };
     const send = () => this.#connection.request("thread/fork", forkParams);
     return abortable(this.#open({ options, isStored: true, send }), signal);
+  }
+
+  /** Like `thread.history()`, without opening the thread. It works while another process has it open. */
+  async history(threadId: string, { signal }: WaitOptions = {}): Promise<StoredTurn[]> {
+    const { thread } = await this.#connection.request("thread/read", { threadId }, { signal });
+    return readHistory(this.#connection.request, threadId, thread.cwd, { signal });
   }
 
   /** Ends the connection, and the Codex process if this client started it. */
@@ -227,17 +250,31 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     return result;
   };
 
+  /** `undefined` if there is nothing to ask Codex. */
+  #checkEffects({ cwd, tools }: Pick<ResumeOptions, "cwd" | "tools">, threadId = ""): Promise<unknown> | undefined {
+    if (!this.#library || (typeof cwd !== "string" && !tools?.length)) return undefined;
+    const known = this.#threads.byId.get(threadId)?.parts.toolNames;
+    return Promise.all([
+      checkFolder(this.#connection, cwd),
+      tools?.length && checkTools(this.#connection.request, threadId, tools, known),
+    ]);
+  }
+
   #open(opening: Opening): Promise<Thread> {
-    this.#handlers.threadsHaveHandlers ||= Boolean(opening.options.handlers ?? opening.options.tools);
-    const client: OpeningClient = {
+    return openThread(this.#openingClient(opening.options), opening);
+  }
+
+  #openingClient({ handlers, tools, undo }: ThreadOptions): OpeningClient {
+    this.#handlers.threadsNeedFinding ||= Boolean(handlers ?? tools ?? (this.#library && this.#options.handlers));
+    return {
       connection: this.#connection,
       threads: this.#threads,
       serverRequests: this.#serverRequests,
       fork: (threadId, options) => this.forkThread(threadId, options),
       emit: (event) => this.#dispatch(event),
-      openUndo: opening.options.undo ? this.#openUndo : undefined,
+      isLibrary: this.#library !== undefined,
+      openUndo: undo ? this.#library?.openUndo : undefined,
     };
-    return openThread(client, opening);
   }
 
   #dispatch(received: CodexEvent): void {

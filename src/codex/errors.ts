@@ -1,4 +1,4 @@
-import { RpcError } from "../rpc/errors.js";
+import { RpcError, type RpcErrorReason } from "../rpc/errors.js";
 import type { TurnError } from "./generated/protocol.js";
 
 const SIGN_IN_EXPIRED = /(token|authentication session) could not be refreshed|routing discovery unauthorized/;
@@ -20,6 +20,7 @@ const REFUSALS = {
   threadArchived: /is archived/,
   threadClosing: /is closing/,
   unknownThread: /no (archived )?rollout found|thread not (loaded|found)|invalid (session|thread) id/,
+  threadUnused: /not materialized yet/,
   turnListUnsupported: /list_turns is not supported/,
   noActiveTurn: /no active turn|expected active turn id/,
   notSteerable: /activeTurnNotSteerable/,
@@ -38,6 +39,14 @@ export function refusalOf(error: unknown): Refusal | undefined {
   if (!(error instanceof RpcError)) return undefined;
   const body = JSON.stringify(error.rpc);
   return (Object.entries(REFUSALS).find(([, pattern]) => pattern.test(body))?.[0] ?? "other") as Refusal;
+}
+
+/** The refusals that a program may want to tell its own callers about. */
+export function reasonOf(error: RpcError): RpcErrorReason {
+  const refusal = refusalOf(error);
+  if (refusal === "unknownThread")
+    return /invalid (session|thread) id/.test(error.message) ? "invalidThreadId" : refusal;
+  return refusal === "threadLocked" || refusal === "threadArchived" ? refusal : "other";
 }
 
 /** For `catch`: swallows these refusals, and throws any other failure. */

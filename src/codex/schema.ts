@@ -33,17 +33,6 @@ export function toJsonSchema(schema: Schema): JsonValue {
   }
 }
 
-/** OpenAI's structured output takes only closed objects whose properties are all required. */
-export function answerSchema(schema: Schema): JsonValue {
-  const json = toJsonSchema(schema);
-  if (!schema["~standard"]) return json;
-  const close = (_: string, part: unknown) =>
-    isRecord(part) && part.type === "object" && isRecord(part.properties)
-      ? { additionalProperties: false, ...part, required: Object.keys(part.properties) }
-      : part;
-  return JSON.parse(JSON.stringify(json, close));
-}
-
 /** Returns the parsed value, or throws an error that lists what is wrong with `subject`. */
 export async function validate<Output>(schema: Schema<Output>, value: unknown, subject: string): Promise<Output> {
   const standard = schema["~standard"];

@@ -55,6 +55,7 @@ export function subscribe(source: EventSource, options: SubscribeOptions = {}): 
     end(error);
   };
   const receive = (event: CodexEvent) => {
+    if (outcome) return;
     const unread = incoming.push(event) + reversed.length;
     if (unread > maxBufferedEvents) discard(new EventsLostError(unread));
     arrival?.resolve();

@@ -1,13 +1,14 @@
 // The package's main entry: the client, with undo joined to it. Its types are those of the client's own index.
 import { Codex } from "../codex/client.js";
-import type { ConnectOptions } from "../codex/connection/options.js";
+import { type ConnectOptions, checkConnectNames } from "../codex/connection/options.js";
 import type { Method } from "../codex/protocol.js";
 import type { OpenUndo } from "../codex/thread/undo.js";
 
 export * from "../codex/index.js";
 
 export async function connect(options: ConnectOptions = {}): Promise<Codex<Method>> {
-  const codex = new Codex<Method>(options, openUndo);
+  checkConnectNames(options);
+  const codex = new Codex<Method>(options, { openUndo });
   await codex.start(options.signal);
   return codex;
 }

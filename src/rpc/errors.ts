@@ -33,11 +33,17 @@ export interface RpcErrorBody {
   data?: unknown;
 }
 
+/** Why Codex refused a request about a thread. */
+export type RpcErrorReason = "invalidThreadId" | "unknownThread" | "threadLocked" | "threadArchived" | "other";
+
 /** A JSON-RPC error response. `rpc` is its body. */
 export class RpcError extends CodexError {
   override name = "RpcError";
 
-  constructor(readonly rpc: RpcErrorBody) {
+  constructor(
+    readonly rpc: RpcErrorBody,
+    readonly reason: RpcErrorReason = "other",
+  ) {
     super("requestFailed", rpc.message);
   }
 }

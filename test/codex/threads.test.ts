@@ -161,7 +161,6 @@ describe("close", () => {
     shared.model.script(hang(), say("Back"));
     const result = thread.run("Go");
     await expect.poll(() => shared.model.requests.length).toBe(1);
-    expect(await shared.codex.resumeThread(thread.id)).toBe(thread);
     void thread.close();
     await expect(thread.run("More")).rejects.toMatchObject({ code: "closed" });
     await using resumed = await shared.codex.resumeThread(thread.id);

@@ -6,6 +6,7 @@ import { abortable, type Deferred, deferred } from "../../base/waiting.js";
 import { CodexError, RpcError } from "../../rpc/errors.js";
 import { Peer, type PeerListener, type RpcId } from "../../rpc/peer.js";
 import type { Transport } from "../../rpc/transport.js";
+import { reasonOf } from "../errors.js";
 import type { CodexEvent } from "../events.js";
 import type { InitializeParams, InitializeResponse } from "../generated/protocol.js";
 import type { Request, RequestOptions, Result } from "../protocol.js";
@@ -190,8 +191,9 @@ export class Connection {
         onLateResult: CREATING_METHODS.has(method) ? this.#discardThread : undefined,
       })) as Result<typeof method>;
     } catch (error) {
+      if (!(error instanceof RpcError)) throw error;
       // Codex's refusals quote the configuration that it could not load.
-      throw error instanceof RpcError ? new RpcError({ ...error.rpc, message: cleanDiagnostic(error.message) }) : error;
+      throw new RpcError({ ...error.rpc, message: cleanDiagnostic(error.message) }, reasonOf(error));
     }
   };
 

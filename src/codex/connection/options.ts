@@ -4,6 +4,7 @@ import { CodexError } from "../../rpc/errors.js";
 import { streamTransport, type Transport } from "../../rpc/transport.js";
 import type { Listener } from "../events.js";
 import type { ClientInfo, InitializeCapabilities } from "../generated/protocol.js";
+import { checkNames } from "../option-names.js";
 import { BRIDGE_VERSION } from "../version.js";
 import type { ConnectionOptions } from "./connection.js";
 import { Launcher, type SettingsOptions } from "./launch.js";
@@ -46,6 +47,38 @@ export interface ConnectOptions extends SettingsOptions {
   capabilities?: Partial<Omit<InitializeCapabilities, "experimentalApi">>;
   /** Gives up connecting. It has no effect afterwards. */
   signal?: AbortSignal | undefined;
+}
+
+const OPTION_NAMES = Object.keys({
+  codexPath: true,
+  appServerPath: true,
+  args: true,
+  env: true,
+  apiKey: true,
+  profile: true,
+  onStderr: true,
+  url: true,
+  token: true,
+  allowInsecureToken: true,
+  keepAliveMs: true,
+  streams: true,
+  experimental: true,
+  recover: true,
+  onEvent: true,
+  handlers: true,
+  handlerTimeoutMs: true,
+  requestTimeoutMs: true,
+  maxFrameBytes: true,
+  clientInfo: true,
+  capabilities: true,
+  signal: true,
+} satisfies Record<keyof ConnectOptions, true>);
+
+/** Refuses an option that would have no effect. */
+export function checkConnectNames(options: ConnectOptions): void {
+  checkNames("connect", options, OPTION_NAMES);
+  if (typeof options.recover === "object")
+    checkNames("recover", options.recover ?? {}, ["backfillTurns", "maxAttempts"]);
 }
 
 export function recoveryOptions({ recover }: ConnectOptions): Required<RecoveryOptions> {

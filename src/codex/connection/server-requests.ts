@@ -3,6 +3,9 @@ import { MAX_TIMER_MS } from "../../base/waiting.js";
 import { RpcError } from "../../rpc/errors.js";
 import type { Peer, RpcId } from "../../rpc/peer.js";
 import { type CodexEvent, type EventOf, threadIdOf } from "../events.js";
+import type { ThreadItem } from "../generated/protocol.js";
+import { type FilePatch, patchesOf } from "../items/patches.js";
+import { unwrapCommand } from "../items/script.js";
 import type { ServerMethod, ServerParams, ServerResult } from "../protocol.js";
 import { isAnswer, type Reply, refusal } from "./refusals.js";
 
@@ -10,6 +13,14 @@ export interface HandlerContext {
   /** Aborts when the answer is no longer wanted: the turn ended, Codex died, or time ran out. */
   signal: AbortSignal;
   requestId: RpcId;
+  /** The folder of the thread, or of the thread that a subagent works for. Unknown for one opened by a bare request. */
+  cwd?: string | undefined;
+  /** The command or the file change to approve. Unknown if it started before this client was listening. */
+  item?: ThreadItem | undefined;
+  /** For a command: what the model wrote, without Codex's `bash -lc` around it. */
+  script?: string | undefined;
+  /** For a file change whose `item` is known: what it would do to each file. */
+  patches?: FilePatch[] | undefined;
 }
 
 /** Returns Codex's answer. `undefined` leaves the request to the next handler, or to the refusal. */
@@ -21,6 +32,12 @@ export type Handler<M extends ServerMethod> = (
 export type Handlers = { [M in ServerMethod]?: Handler<M> };
 
 export type HandlerList = Array<Handlers | undefined>;
+
+export interface Answerers {
+  /** Most specific first. */
+  handlers: HandlerList;
+  cwd?: string;
+}
 
 type Failure = EventOf<"sdk/unhandledServerRequest">["params"]["reason"];
 
@@ -35,8 +52,8 @@ interface OpenRequest {
 }
 
 export interface ServerRequestOptions {
-  /** The handlers to try for a thread, most specific first. Without any, another client is left to answer. */
-  handlersFor(threadId: string | undefined): HandlerList | Promise<HandlerList | undefined>;
+  /** The handlers to try for a thread. Without any, another client is left to answer. */
+  handlersFor(threadId: string | undefined): Answerers | Promise<Answerers | undefined>;
   timeoutMs: number | undefined;
   emit(event: CodexEvent): void;
 }
@@ -44,6 +61,8 @@ export interface ServerRequestOptions {
 /** Answers what Codex asks. Each request runs its handler once, however often it is delivered. */
 export class ServerRequests {
   readonly #open = new Map<string, OpenRequest>();
+  /** By thread and item id. An approval names its item, which only an earlier event describes. */
+  readonly #startedItems = new Map<string, Map<string, ThreadItem>>();
 
   constructor(private readonly options: ServerRequestOptions) {}
 
@@ -68,6 +87,7 @@ export class ServerRequests {
   }
 
   observe(event: CodexEvent): void {
+    this.#followItems(event);
     if (this.#open.size === 0) return;
     const { method, params } = event;
     if (method === "serverRequest/resolved") {
@@ -85,6 +105,31 @@ export class ServerRequests {
       this.#open.delete(key);
       if (!request.reply) request.withdrawal.abort();
     }
+  }
+
+  #followItems({ method, params }: CodexEvent): void {
+    if (method === "item/started" && (params.item.type === "fileChange" || params.item.type === "commandExecution")) {
+      const items = this.#startedItems.get(params.threadId) ?? new Map();
+      this.#startedItems.set(params.threadId, items.set(params.item.id, params.item));
+    } else if (method === "item/completed") this.#startedItems.get(params.threadId)?.delete(params.item.id);
+    else if (method === "turn/completed" || method === "sdk/turnSettled" || method === "thread/closed") {
+      this.#startedItems.delete(params.threadId);
+    }
+  }
+
+  #contextOf(request: OpenRequest, params: unknown, cwd: string | undefined): HandlerContext {
+    const { itemId = "", command } = (params ?? {}) as { itemId?: string; command?: unknown };
+    const item = this.#startedItems.get(request.threadId ?? "")?.get(itemId);
+    return {
+      signal: request.withdrawal.signal,
+      requestId: request.id,
+      cwd,
+      item,
+      script: typeof command === "string" ? unwrapCommand(command) : undefined,
+      get patches() {
+        return item?.type === "fileChange" ? patchesOf(item.changes, cwd ?? process.cwd()) : undefined;
+      },
+    };
   }
 
   async #answer(request: OpenRequest, method: string, params: unknown): Promise<void> {
@@ -109,14 +154,14 @@ export class ServerRequests {
     try {
       // Without a wait, a handler runs in order with the events around its request.
       const found = this.options.handlersFor(request.threadId);
-      const candidates = Array.isArray(found) ? found : await found;
+      const candidates = found instanceof Promise ? await found : found;
       if (!candidates) return;
       if (timeoutMs <= MAX_TIMER_MS) timer = setTimeout(expire, timeoutMs);
-      for (const handlers of candidates) {
+      for (const handlers of candidates.handlers) {
         if (signal.aborted) return;
         const handler = handlers?.[method as ServerMethod] as Handler<ServerMethod> | undefined;
         if (!handler) continue;
-        const result = await handler(params as never, { signal, requestId: request.id });
+        const result = await handler(params as never, this.#contextOf(request, params, candidates.cwd));
         if (signal.aborted) return;
         if (result === undefined) continue;
         if (isAnswer(method, result)) return send({ result });

@@ -204,3 +204,11 @@ export const EXPERIMENTAL_METHODS = [
   "fuzzyFileSearch/sessionUpdate",
   "fuzzyFileSearch/sessionStop",
 ] as const;
+
+export const PARAM_NAMES = {
+  "thread/start": ["useSearchMcp","model","modelProvider","allowProviderModelFallback","serviceTier","cwd","runtimeWorkspaceRoots","approvalPolicy","approvalsReviewer","sandbox","permissions","config","serviceName","baseInstructions","developerInstructions","personality","multiAgentMode","ephemeral","historyMode","sessionStartSource","threadSource","projectId","daybreakEnabled","daybreakProgramPropagationEnrolled","environments","dynamicTools","selectedCapabilityRoots","mockExperimentalField","experimentalRawEvents"],
+  "thread/resume": ["useSearchMcp","threadId","history","path","model","modelProvider","serviceTier","cwd","runtimeWorkspaceRoots","approvalPolicy","approvalsReviewer","sandbox","permissions","config","baseInstructions","developerInstructions","personality","excludeTurns","initialTurnsPage"],
+  "thread/fork": ["useSearchMcp","threadId","experimentalPredictionMode","experimentalDisablePredictionMcp","lastTurnId","beforeTurnId","path","model","modelProvider","serviceTier","cwd","runtimeWorkspaceRoots","approvalPolicy","approvalsReviewer","sandbox","permissions","config","baseInstructions","developerInstructions","ephemeral","attachToSource","threadSource","excludeTurns","deferGoalContinuation"],
+  "thread/settings/update": ["threadId","disabledPluginIds","cwd","environments","approvalPolicy","approvalsReviewer","sandboxPolicy","permissions","model","serviceTier","effort","summary","collaborationMode","multiAgentMode","personality"],
+  "turn/start": ["threadId","disabledPluginIds","clientUserMessageId","input","turnTrigger","parentTurnId","rootTurnId","toolOutput","responsesapiClientMetadata","responsesapiClientMetadataPatch","additionalContext","environments","cwd","runtimeWorkspaceRoots","approvalPolicy","approvalsReviewer","sandboxPolicy","permissions","model","serviceTier","serviceTierForTurn","effort","summary","personality","outputSchema","collaborationMode","multiAgentMode","cyberAccessProgram"],
+};

@@ -1,5 +1,5 @@
 import type { Connection } from "../connection/connection.js";
-import type { HandlerList, Handlers } from "../connection/server-requests.js";
+import type { Answerers, Handlers } from "../connection/server-requests.js";
 import type { ThreadRegistry } from "./registry.js";
 import { findAncestor } from "./tree.js";
 
@@ -7,8 +7,8 @@ import { findAncestor } from "./tree.js";
 export class HandlerLookup {
   /** Threads that the program opened with bare requests. */
   readonly bareThreads = new Set<string>();
-  /** Until a thread has handlers of its own, there is nothing to inherit. */
-  threadsHaveHandlers = false;
+  /** Whether a subagent has anything to inherit: a thread's own handlers, or the folder that a handler is told of. */
+  threadsNeedFinding = false;
 
   constructor(
     private readonly connection: Connection,
@@ -17,24 +17,24 @@ export class HandlerLookup {
   ) {}
 
   /** Resolves to `undefined` for a thread that is another client's business. */
-  find(threadId: string | undefined): HandlerList | Promise<HandlerList | undefined> {
-    if (threadId === undefined) return [this.clientHandlers];
-    const needsSearch = this.threadsHaveHandlers || !this.connection.ownsServer;
-    return this.#known(threadId) ?? (needsSearch ? this.#search(threadId) : [this.clientHandlers]);
+  find(threadId: string | undefined): Answerers | Promise<Answerers | undefined> {
+    if (threadId === undefined) return { handlers: [this.clientHandlers] };
+    const needsSearch = this.threadsNeedFinding || !this.connection.ownsServer;
+    return this.#known(threadId) ?? (needsSearch ? this.#search(threadId) : { handlers: [this.clientHandlers] });
   }
 
-  #known(threadId: string): HandlerList | undefined {
+  #known(threadId: string): Answerers | undefined {
     const open = this.threads.byId.get(threadId);
-    if (open) return [...open.handlers, this.clientHandlers];
-    return this.bareThreads.has(threadId) ? [this.clientHandlers] : undefined;
+    if (open) return { handlers: [...open.handlers, this.clientHandlers], cwd: open.loaded.settings.cwd };
+    return this.bareThreads.has(threadId) ? { handlers: [this.clientHandlers] } : undefined;
   }
 
-  async #search(threadId: string): Promise<HandlerList | undefined> {
+  async #search(threadId: string): Promise<Answerers | undefined> {
     // Codex repeats a pending request as soon as its thread is resumed.
     await Promise.all(this.threads.opening.values());
     const found = await findAncestor(this.connection.read, threadId, (id) => this.#known(id) !== undefined);
     if (found) return this.#known(found.ancestorId);
     // A shared server sends every subagent's requests to every client, and takes the first answer.
-    return this.connection.ownsServer ? [this.clientHandlers] : undefined;
+    return this.connection.ownsServer ? { handlers: [this.clientHandlers] } : undefined;
   }
 }

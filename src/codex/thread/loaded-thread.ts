@@ -119,10 +119,11 @@ export class LoadedThread {
   }
 
   /** A change that has timed out may still land. Nothing overtakes it, so `ready` tells when its fate is known. */
-  updateSettings(change: SettingsChange): Promise<void> {
+  updateSettings(change: SettingsChange, check?: () => Promise<void>): Promise<void> {
     const { connection } = this;
     const timedOut = deferred();
     const changed = this.#change(async () => {
+      if (check) await check();
       await this.#load(connection.request);
       await connection.ready();
       const patiently: Request = (method, params) => connection.request(method, params, { timeoutMs: Infinity });
@@ -137,8 +138,9 @@ export class LoadedThread {
   }
 
   /** Codex ignores new configuration for a loaded thread, so the thread must unload first. */
-  reload(changed: LoadOptions, trial: LoadOptions["config"]): Promise<void> {
+  reload(changed: LoadOptions, trial: LoadOptions["config"], check: () => Promise<void>): Promise<void> {
     return this.#change(async () => {
+      await check();
       if (this.turns.active) throw reloadDuringTurn();
       if (this.opened.thread.ephemeral) {
         throw new CodexError("invalidOption", "An ephemeral thread cannot be reloaded.");

@@ -5,10 +5,12 @@ import { type CodexEvent, threadIdOf } from "../events.js";
 import type { OpenedThread } from "../settings.js";
 import { discard, type LoadOptions, loadOptionsOf } from "./load-requests.js";
 import { LoadedThread } from "./loaded-thread.js";
+import { OpenThread, threadClosed } from "./open-thread.js";
+import { checkJoining, checkResumed } from "./option-effects.js";
+import type { ForkOptions, ThreadOptions } from "./options.js";
 import type { StartPlan } from "./project-trust.js";
-import type { OpenThread, ThreadRegistry } from "./registry.js";
-import { type ForkOptions, Thread, type ThreadOptions, threadClosed } from "./thread.js";
-import { toolHandler } from "./tools.js";
+import type { ThreadRegistry } from "./registry.js";
+import { Thread } from "./thread.js";
 import type { OpenUndo } from "./undo.js";
 
 export interface OpeningClient {
@@ -17,6 +19,7 @@ export interface OpeningClient {
   serverRequests: ServerRequests;
   fork(threadId: string, options: ForkOptions): Promise<Thread>;
   emit(event: CodexEvent): void;
+  isLibrary: boolean;
   /** Given for a thread that is opened with `undo: true`. */
   openUndo: OpenUndo | undefined;
 }
@@ -24,12 +27,14 @@ export interface OpeningClient {
 export interface Opening extends Pick<StartPlan, "grant"> {
   options: ThreadOptions & LoadOptions;
   isStored: boolean;
+  isResume?: boolean;
+  toolNames?: string[];
   /** Sends the request that starts, resumes or forks the thread. */
   send(): Promise<OpenedThread>;
 }
 
 /**
- * TurnTracker Codex's reply into a `Thread` that has missed nothing since. Codex goes on opening a thread after an abort, so
+ * Turns Codex's reply into a `Thread` that has missed nothing since. Codex goes on opening a thread after an abort, so
  * this settles only once it has been let go again.
  */
 export async function openThread(client: OpeningClient, opening: Opening): Promise<Thread> {
@@ -39,29 +44,34 @@ export async function openThread(client: OpeningClient, opening: Opening): Promi
   const early: CodexEvent[] = [];
   const registered = deferred();
   threads.opening.set(early, registered.promise);
-  let isNew = false;
-  const { thread, loaded } = await opening
+  const { thread, open } = await opening
     .send()
     .then((opened) => {
       const known = threads.byId.get(opened.thread.id);
-      if (known) return known;
-      if (signal?.aborted) discard(connection.request, opened.thread.id);
+      if (signal?.aborted && !known) discard(connection.request, opened.thread.id);
       signal?.throwIfAborted();
-      isNew = true;
-      return register(client, opening, opened, early);
+      if (known) return { thread: joinThread(client, known, opening.options) };
+      const open = register(client, opening, opened, early);
+      return { thread: new Thread(open, opening.options, client.fork), open };
     })
     .finally(() => {
       threads.opening.delete(early);
       registered.resolve();
     });
-  if (!isNew) return thread;
+  if (!open) return thread;
+  const { loaded } = open;
   try {
+    if (client.isLibrary && opening.isResume && !connection.ownsServer) checkResumed(loaded, opening.options);
     if (opening.grant) await loaded.updateSettings(opening.grant(loaded.opened));
     // Recovery can resume only what Codex has stored. A child rarely dies in the moment that this takes.
     if (connection.recovers && connection.ownsServer) loaded.persist().catch(() => {});
     else if (connection.recovers) await loaded.persist();
     const hasUnseenTurn = thread.info.status.type === "active" && !thread.activeTurn;
     if (hasUnseenTurn) await threads.catchUp(loaded, connection.request);
+    if (client.isLibrary && open.activeTurn) {
+      open.logs.of(open.activeTurn.id).hasGap = true;
+      await open.activeTurn.catchUp();
+    }
     signal?.throwIfAborted();
   } catch (error) {
     await thread.detach().catch(() => {});
@@ -70,11 +80,19 @@ export async function openThread(client: OpeningClient, opening: Opening): Promi
   return thread;
 }
 
+/** Gives a further caller its own hold on a thread that is open. */
+export function joinThread(client: OpeningClient, open: OpenThread, options: ThreadOptions): Thread {
+  if (open.closing) throw threadClosed();
+  checkJoining(open, options);
+  return new Thread(open, options, client.fork);
+}
+
 function register(client: OpeningClient, opening: Opening, opened: OpenedThread, early: CodexEvent[]): OpenThread {
-  const { connection, threads, serverRequests, fork, emit } = client;
-  const { options, isStored } = opening;
+  const { connection, threads, serverRequests, emit, isLibrary } = client;
+  const { options, isStored, toolNames } = opening;
   const { id } = opened.thread;
   const loaded = new LoadedThread(connection, opened, loadOptionsOf(options), isStored);
+  for (const event of early) if (threadIdOf(event) === id) loaded.observe(event);
   const forget = () => {
     const reason = threadClosed();
     threads.abandonTurn(loaded, reason);
@@ -82,18 +100,8 @@ function register(client: OpeningClient, opening: Opening, opened: OpenedThread,
     serverRequests.withdraw(({ threadId }) => threadId === id);
     loaded.end(reason);
   };
-  const thread = new Thread({
-    connection,
-    loaded,
-    options,
-    undo: client.openUndo?.(connection, loaded),
-    fork,
-    emit,
-    forget,
-  });
-  const handlers = [options.tools && { "item/tool/call": toolHandler(options.tools) }, options.handlers];
-  const entry = { thread, loaded, handlers };
-  threads.byId.set(id, entry);
-  for (const event of early) if (threadIdOf(event) === id) loaded.observe(event);
-  return entry;
+  const undo = client.openUndo?.(connection, loaded);
+  const open = new OpenThread({ connection, loaded, options, isStored, toolNames, undo, isLibrary, emit, forget });
+  threads.byId.set(id, open);
+  return open;
 }

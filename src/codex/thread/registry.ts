@@ -1,19 +1,12 @@
 import { messageOf } from "../../base/errors.js";
 import { CodexError, isDisconnection } from "../../rpc/errors.js";
-import type { Handlers } from "../connection/server-requests.js";
 import type { CodexEvent } from "../events.js";
 import type { Turn, TurnItemsView } from "../generated/protocol.js";
 import { paginate } from "../paging.js";
 import type { Request } from "../protocol.js";
 import type { LoadedThread } from "./loaded-thread.js";
-import type { Thread } from "./thread.js";
+import type { OpenThread } from "./open-thread.js";
 import { loadedDescendants } from "./tree.js";
-
-export interface OpenThread {
-  thread: Thread;
-  loaded: LoadedThread;
-  handlers: Array<Handlers | undefined>;
-}
 
 /** The threads that a client has open, and what happens to them when the connection comes and goes. */
 export class ThreadRegistry {

@@ -1,68 +1,58 @@
-import { abortable, settlesWithin } from "../../base/waiting.js";
-import { CodexError, isDisconnection } from "../../rpc/errors.js";
-import type { Connection } from "../connection/connection.js";
-import type { Handlers } from "../connection/server-requests.js";
+import { abortable, onAbort } from "../../base/waiting.js";
+import { CodexError } from "../../rpc/errors.js";
+import { answerFormat } from "../answer-format.js";
 import type { CodexEvent, Listener } from "../events.js";
-import type { ReviewTarget, ThreadForkParams, Thread as ThreadInfo } from "../generated/protocol.js";
-import { answerSchema, type Schema } from "../schema.js";
+import type { ReviewTarget, Thread as ThreadInfo, TokenUsageBreakdown } from "../generated/protocol.js";
+import { checkOptions } from "../option-names.js";
+import type { Schema } from "../schema.js";
 import { changeToRestore, type Settings, type SettingsChange } from "../settings.js";
-import { STOP_DEADLINE_MS } from "../stop-deadline.js";
 import { type SubscribeOptions, type Subscription, subscribe } from "../subscription.js";
+import { readHistory, type StoredTurn } from "./history.js";
 import type { LoadOptions } from "./load-requests.js";
 import { type LoadedThread, reloadDuringTurn } from "./loaded-thread.js";
-import { parseOutput, runTurn, streamTurn } from "./run-turn.js";
-import type { Tool } from "./tools.js";
-import { releaseDescendants } from "./tree.js";
-import { type Input, type SteerOutcome, TurnControl, type TurnOptions } from "./turn-control.js";
+import { type Holder, type OpenThread, threadClosed } from "./open-thread.js";
+import { checkFolder } from "./option-effects.js";
+import type { ForkOptions, ThreadOptions, WaitOptions } from "./options.js";
+import { runTurn, streamTurn } from "./run-turn.js";
+import type { RunningTurn } from "./running-turn.js";
+import type { Input, SteerOutcome, TurnControl, TurnOptions } from "./turn-control.js";
 import type { TurnResult } from "./turn-result.js";
 import type { TurnHandle } from "./turn-tracker.js";
-import type { RestoreResult, ThreadUndo } from "./undo.js";
+import type { RestoreResult } from "./undo.js";
 
-export type { Input, SteerOutcome, TurnOptions };
+export type { ForkOptions, Input, SteerOutcome, ThreadOptions, TurnOptions, WaitOptions };
 
-export interface WaitOptions {
-  signal?: AbortSignal | undefined;
-}
+type StartingOptions = TurnOptions & WaitOptions & { schema?: Schema };
 
-export interface ThreadOptions extends WaitOptions {
-  /** Tried before the client's handlers, for this thread and its subagents. */
-  handlers?: Handlers | undefined;
-  /** Codex learns of tools when a thread starts. On resume and fork, these only supply the handlers. */
-  tools?: readonly Tool[] | undefined;
-  /** Takes a snapshot of the Git work tree around each turn, for `TurnResult.changes`, `undo` and `redo`. */
-  undo?: boolean | undefined;
-}
-
-export type ForkOptions = Omit<ThreadForkParams, "threadId" | "excludeTurns"> & ThreadOptions;
-
-/** @internal */
-export interface ThreadParts {
-  connection: Connection;
-  loaded: LoadedThread;
-  options: ThreadOptions;
-  undo: ThreadUndo | undefined;
-  fork(threadId: string, options: ForkOptions): Promise<Thread>;
-  emit(event: CodexEvent): void;
-  forget(): void;
-}
-
-/** One conversation, open in Codex until it is closed. */
+/** One caller's hold on a conversation, which is open in Codex until every hold is closed. */
 export class Thread implements AsyncDisposable {
   readonly id: string;
   /** The thread as Codex described it when it was opened. */
   readonly info: ThreadInfo;
-  readonly #parts: ThreadParts;
+  readonly #open: OpenThread;
+  readonly #holder: Holder;
   readonly #loaded: LoadedThread;
   readonly #control: TurnControl;
+  readonly #fork: (threadId: string, options: ForkOptions) => Promise<Thread>;
+  readonly #lifetime = new AbortController();
   #closing: Promise<void> | undefined;
 
   /** @internal */
-  constructor(parts: ThreadParts) {
-    this.#parts = parts;
-    this.#loaded = parts.loaded;
-    this.#control = new TurnControl(parts.connection, parts.loaded, parts.emit, parts.undo);
-    this.id = parts.loaded.id;
-    this.info = parts.loaded.opened.thread;
+  constructor(
+    open: OpenThread,
+    options: ThreadOptions,
+    fork: (threadId: string, options: ForkOptions) => Promise<Thread>,
+  ) {
+    const { loaded } = open;
+    this.#open = open;
+    this.#holder = open.hold(options);
+    this.#loaded = loaded;
+    this.#control = open.control;
+    this.#fork = fork;
+    this.id = loaded.id;
+    this.info = loaded.opened.thread;
+    const stopFollowing = onAbort(loaded.lifetime, () => this.#lifetime.abort(loaded.lifetime.reason));
+    onAbort(this.#lifetime.signal, stopFollowing);
   }
 
   get settings(): Settings {
@@ -77,18 +67,38 @@ export class Thread implements AsyncDisposable {
     return this.#loaded.intendedSettings;
   }
 
+  /** The tokens of all the thread's turns, failed and stopped ones too. `null` until Codex has reported any. */
+  get usage(): TokenUsageBreakdown | null {
+    return this.#loaded.totalUsage?.totalTokens ? this.#loaded.totalUsage : null;
+  }
+
   /** The running turn, whoever started it. */
-  get activeTurn(): TurnHandle | undefined {
-    return this.#loaded.turns.active;
+  get activeTurn(): RunningTurn | undefined {
+    return this.#open.activeTurn;
+  }
+
+  /** The turn that is running, or that ran last since the thread was opened. There is none after a start that failed. */
+  get latestTurn(): RunningTurn | undefined {
+    return this.#open.latestTurn;
   }
 
   /** Calls the listener with each of this thread's events, and the client's `sdk/*` ones. Returns the way to stop. */
   on(listener: Listener): () => void {
-    return this.#loaded.listeners.add(listener);
+    const remove = this.#loaded.listeners.add(listener);
+    const stopWaiting = onAbort(this.#lifetime.signal, remove);
+    return () => {
+      stopWaiting();
+      remove();
+    };
   }
 
   events(options?: SubscribeOptions): Subscription {
-    return subscribe(this.#loaded, options);
+    return subscribe({ on: (listener) => this.#loaded.on(listener), lifetime: this.#lifetime.signal }, options);
+  }
+
+  /** Every turn with all its items, oldest first. A running turn is the last, with what Codex has stored of it. */
+  history({ signal }: WaitOptions = {}): Promise<StoredTurn[]> {
+    return readHistory(this.#open.parts.connection.request, this.id, this.settings.cwd, { signal });
   }
 
   /** Runs one turn. With a schema, `output` is the parsed and validated answer. */
@@ -97,39 +107,41 @@ export class Thread implements AsyncDisposable {
     options: TurnOptions & WaitOptions & { schema: Schema<Output> },
   ): Promise<TurnResult & { output: Output }>;
   run(input: Input, options?: TurnOptions & WaitOptions): Promise<TurnResult>;
-  async run(input: Input, options: TurnOptions & WaitOptions & { schema?: Schema } = {}) {
-    const { signal, schema, ...params } = options;
-    if (schema) params.outputSchema = answerSchema(schema);
-    const result = await this.#run(() => this.#control.start(input, params, signal), signal);
-    return schema ? { ...result, output: await parseOutput(schema, result) } : result;
+  async run(input: Input, options: StartingOptions = {}) {
+    this.#checkStart("run", options);
+    return runTurn(this.#open, this.#starter(input, options), options.signal);
   }
 
   /** Runs one turn and yields its events. Leaving the loop early stops the turn. */
-  stream(input: Input, options: TurnOptions & SubscribeOptions = {}): AsyncGenerator<CodexEvent, void> {
+  async *stream(input: Input, options: TurnOptions & SubscribeOptions = {}): AsyncGenerator<CodexEvent, void> {
+    this.#checkStart("stream", options);
     const { signal, maxBufferedEvents, ...params } = options;
-    const start = async () => {
-      this.#assertOpen(signal);
-      return this.#control.start(input, params, signal);
-    };
-    return streamTurn(this.#loaded, this.#control, start, { signal, maxBufferedEvents });
+    yield* streamTurn(this.#open, this.#starter(input, { ...params, signal }), { signal, maxBufferedEvents });
   }
 
   /** Runs a code review as a turn. `text` is its findings. */
-  review(target: ReviewTarget, { signal }: WaitOptions = {}): Promise<TurnResult> {
-    return this.#run(() => this.#control.review(target, signal), signal);
+  async review(target: ReviewTarget, options: WaitOptions = {}): Promise<TurnResult> {
+    this.#checkStart("review", options);
+    return this.#run(() => this.#control.review(target, options.signal), options.signal);
   }
 
   /** Has the model summarise the conversation, as a turn, to free context. */
-  compact({ signal }: WaitOptions = {}): Promise<TurnResult> {
-    return this.#run(() => this.#control.compact(signal), signal);
+  async compact(options: WaitOptions = {}): Promise<TurnResult> {
+    this.#checkStart("compact", options);
+    return this.#run(() => this.#control.compact(options.signal), options.signal);
   }
 
-  /** Starts a turn without waiting for it. Aborting before this resolves stops the turn. */
-  async startTurn(input: Input, { signal, ...options }: TurnOptions & WaitOptions = {}): Promise<TurnHandle> {
-    this.#assertOpen(signal);
-    const starting = this.#control.start(input, options, signal);
+  /** Starts a turn, and returns the handle for its events and its result. Aborting before this resolves stops the turn. */
+  startTurn<Output>(
+    input: Input,
+    options: TurnOptions & WaitOptions & { schema: Schema<Output> },
+  ): Promise<RunningTurn<TurnResult & { output: Output }>>;
+  startTurn(input: Input, options?: TurnOptions & WaitOptions): Promise<RunningTurn>;
+  async startTurn(input: Input, options: StartingOptions = {}): Promise<RunningTurn> {
+    this.#checkStart("startTurn", options);
+    const starting = this.#starter(input, options)();
     try {
-      return await abortable(starting, signal);
+      return await abortable(starting, options.signal);
     } catch (error) {
       starting.then(() => this.#control.interrupt()).catch(() => {});
       throw error;
@@ -137,13 +149,16 @@ export class Thread implements AsyncDisposable {
   }
 
   /** Adds input to the running turn. */
-  steer(input: Input, options: WaitOptions & { clientUserMessageId?: string } = {}): Promise<SteerOutcome> {
-    return this.#control.steer(input, options.clientUserMessageId, options.signal);
+  async steer(input: Input, options: WaitOptions & { clientUserMessageId?: string } = {}): Promise<SteerOutcome> {
+    this.#checkOptions("steer", options);
+    return this.#hasLeftToOthers
+      ? "noActiveTurn"
+      : this.#control.steer(input, options.clientUserMessageId, options.signal);
   }
 
   /** Stops the running turn and the commands and subagents that it started, and resolves once they have ended. */
   interrupt({ signal }: WaitOptions = {}): Promise<void> {
-    return abortable(this.#control.interrupt(), signal);
+    return abortable(this.#hasLeftToOthers ? this.#control.stopped() : this.#control.interrupt(), signal);
   }
 
   /** Takes back the file changes of the latest turn that is not undone. `undefined` means that there is none. */
@@ -159,7 +174,9 @@ export class Thread implements AsyncDisposable {
   /** Resolves once the change is in effect for the next turn. A running turn keeps its rights, model and effort. */
   async updateSettings(change: SettingsChange, { signal }: WaitOptions = {}): Promise<Settings> {
     this.#assertOpen(signal);
-    await abortable(this.#loaded.updateSettings(change), signal);
+    this.#checkOptions("updateSettings", change);
+    const check = change.cwd && !change.environments ? () => this.#checkFolder(change.cwd) : undefined;
+    await abortable(this.#loaded.updateSettings(change, check), signal);
     return this.settings;
   }
 
@@ -172,7 +189,8 @@ export class Thread implements AsyncDisposable {
   }
 
   /** Loads the thread anew with other options, such as other MCP servers. On failure the old ones stay. */
-  reload(options: LoadOptions & WaitOptions = {}): Promise<void> {
+  async reload(options: LoadOptions & WaitOptions = {}): Promise<void> {
+    this.#checkOptions("reload", options);
     return this.reloadOnTrial(options, undefined);
   }
 
@@ -183,18 +201,24 @@ export class Thread implements AsyncDisposable {
   async reloadOnTrial({ signal, ...options }: LoadOptions & WaitOptions, trial: LoadOptions["config"]): Promise<void> {
     this.#assertOpen(signal);
     if (this.#control.isBusy) throw reloadDuringTurn();
-    await abortable(this.#loaded.reload(options, trial), signal);
+    await abortable(
+      this.#loaded.reload(options, trial, () => this.#checkFolder(options.cwd)),
+      signal,
+    );
   }
 
   /** Opens a copy with the same history, configuration, handlers and, unless overridden, settings. */
   async fork(options: ForkOptions = {}): Promise<Thread> {
     this.#assertOpen(options.signal);
     await abortable(this.#loaded.persist(), options.signal);
-    const { handlers, tools, undo } = this.#parts.options;
     const wanted = { ...this.#loaded.intendedSettings };
-    const inherited = { ...this.#loaded.loadOptions, handlers, tools, undo };
+    const inherited = {
+      ...this.#loaded.loadOptions,
+      ...this.#open.optionsFor(this.#holder),
+      undo: this.#open.parts.options.undo,
+    };
     const modelProvider = options.modelProvider ?? wanted.modelProvider;
-    const fork = await this.#parts.fork(this.id, { ...inherited, ...options, modelProvider });
+    const fork = await this.#fork(this.id, { ...inherited, ...options, modelProvider });
     for (const key of ["model", "serviceTier", "approvalPolicy", "approvalsReviewer"] as const) {
       if (options[key] !== undefined) Object.assign(wanted, { [key]: fork.settings[key] });
     }
@@ -212,10 +236,12 @@ export class Thread implements AsyncDisposable {
     return fork;
   }
 
-  /** Ends the thread's turn, commands and subagents, and frees it for other processes. Its history stays. */
+  /**
+   * Ends this caller's hold, and the turn that it started. The last close also ends the thread's commands and
+   * subagents, and frees it for other processes. Its history stays.
+   */
   close(): Promise<void> {
-    this.#closing ??= this.#close(this.#release());
-    return this.#closing;
+    return this.#leave(true);
   }
 
   /**
@@ -223,8 +249,7 @@ export class Thread implements AsyncDisposable {
    * @internal
    */
   detach(): Promise<void> {
-    this.#closing ??= this.#close(this.#loaded.release());
-    return this.#closing;
+    return this.#leave(false);
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -236,55 +261,62 @@ export class Thread implements AsyncDisposable {
     return this.#closing;
   }
 
+  get #hasLeftToOthers(): boolean {
+    return this.#closing !== undefined && this.#open.closing === undefined;
+  }
+
+  #leave(stopsWork: boolean): Promise<void> {
+    this.#closing ??= this.#open.leave(this.#holder, stopsWork).finally(() => this.#lifetime.abort(threadClosed()));
+    return this.#closing;
+  }
+
   #assertOpen(signal: AbortSignal | undefined): void {
     signal?.throwIfAborted();
     if (this.#closing) throw threadClosed();
   }
 
-  async #run(start: () => Promise<TurnHandle>, signal: AbortSignal | undefined): Promise<TurnResult> {
-    this.#assertOpen(signal);
-    return runTurn(this.#loaded, this.#control, start, signal);
+  #checkOptions(call: Parameters<typeof checkOptions>[0], options: object): void {
+    checkOptions(call, options, this.#open.parts.connection.server.version);
+  }
+
+  #checkStart(call: Parameters<typeof checkOptions>[0], options: WaitOptions): void {
+    if (!this.#closing) this.#open.expectNewTurn();
+    this.#checkOptions(call, options);
+    this.#assertOpen(options.signal);
+  }
+
+  async #checkFolder(cwd: string | null | undefined): Promise<void> {
+    const { connection, isLibrary } = this.#open.parts;
+    if (isLibrary) await checkFolder(connection, cwd);
+  }
+
+  #starter(input: Input, options: StartingOptions): () => Promise<RunningTurn> {
+    const { signal, schema, ...params } = options;
+    if (schema && params.outputSchema)
+      throw new CodexError("invalidOption", "Give `schema` or `outputSchema`, not both.");
+    const format = schema && answerFormat(schema);
+    if (format) params.outputSchema = format.outputSchema;
+    const open = this.#open;
+    const cwd = params.cwd ?? (open.hasUncheckedFolder ? this.settings.cwd : undefined);
+    const check = async () => {
+      await this.#checkFolder(cwd);
+      open.hasUncheckedFolder = false;
+    };
+    const needsCheck = open.parts.isLibrary && cwd !== undefined && !params.environments;
+    const send = () => this.#control.start(input, params, signal, needsCheck ? check : undefined);
+    return async () => (await open.startFor(this.#holder, send)).expect(format);
+  }
+
+  #run(send: () => Promise<TurnHandle>, signal: AbortSignal | undefined): Promise<TurnResult> {
+    return runTurn(this.#open, () => this.#open.startFor(this.#holder, send), signal);
   }
 
   async #restore(direction: "undo" | "redo"): Promise<RestoreResult | undefined> {
-    const { undo } = this.#parts;
+    const { undo } = this.#open.parts;
     if (!undo) throw new CodexError("invalidOption", `To use ${direction}, open the thread with { undo: true }.`);
     this.#assertOpen(undefined);
     this.#control.assertIdle();
     await this.#control.recorded();
     return undo.restore(direction);
   }
-
-  async #close(released: Promise<unknown>): Promise<void> {
-    const { connection, forget } = this.#parts;
-    try {
-      // A server that is out of reach must not keep the caller for good.
-      while (!(await settlesWithin(released, STOP_DEADLINE_MS))) if (!connection.isConnected) return;
-      await released;
-    } catch (error) {
-      // Without a connection there is nothing left to release.
-      if (!isDisconnection(error) && connection.isConnected) throw error;
-    } finally {
-      forget();
-      if (this.#parts.undo) await settlesWithin(this.#control.recorded(), STOP_DEADLINE_MS);
-    }
-  }
-
-  async #release(): Promise<void> {
-    const { connection } = this.#parts;
-    // What does not stop must not keep the rest from being released.
-    try {
-      await this.#control.interrupt();
-      // Recovery may be loading the thread at this moment.
-      await connection.ready();
-      if (this.#loaded.hasSubagents) await releaseDescendants(connection.request, this.id);
-    } finally {
-      if (connection.isConnected) await this.#loaded.release();
-    }
-  }
-}
-
-/** @internal */
-export function threadClosed(): CodexError {
-  return new CodexError("closed", "This thread is closed. Resume it to go on.");
 }

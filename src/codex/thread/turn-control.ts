@@ -24,6 +24,7 @@ export class TurnControl {
   #starting: Promise<TurnHandle> | undefined;
   #stopping: Promise<unknown> | undefined;
   #recording: Promise<TurnChanges> | undefined;
+  readonly #recordings = new WeakMap<TurnHandle, Promise<TurnChanges>>();
   readonly #threadId: string;
 
   constructor(
@@ -49,7 +50,17 @@ export class TurnControl {
     return this.#recording;
   }
 
-  start(input: Input, options: TurnOptions, signal: AbortSignal | undefined): Promise<TurnHandle> {
+  async changesOf(turn: TurnHandle): Promise<TurnChanges | undefined> {
+    return this.#recordings.get(turn);
+  }
+
+  /** The start is sent only once `check` has passed. */
+  start(
+    input: Input,
+    options: TurnOptions,
+    signal: AbortSignal | undefined,
+    check?: () => Promise<void>,
+  ): Promise<TurnHandle> {
     const clientUserMessageId = options.clientUserMessageId ?? randomUUID();
     const send = async () => {
       const params = { ...options, clientUserMessageId, threadId: this.#threadId, input: toUserInput(input) };
@@ -63,7 +74,8 @@ export class TurnControl {
       }
     };
     const text = toUserInput(input).find((part) => part.type === "text")?.text ?? "";
-    return this.#begin(signal, this.#withSnapshots(send, signal, text, options.cwd));
+    const start = this.#withSnapshots(send, signal, text, options.cwd);
+    return this.#begin(signal, check ? () => abortable(check(), signal).then(start) : start);
   }
 
   review(target: ReviewTarget, signal: AbortSignal | undefined): Promise<TurnHandle> {
@@ -148,8 +160,11 @@ export class TurnControl {
       await undo.begin(label, cwd ?? undefined);
       const starting = signal?.aborted ? Promise.reject(signal.reason) : send();
       const over = Promise.allSettled([starting.then(({ ended }) => ended)]).then(() => this.stopped());
-      this.#recording = over.then(() => undo.end());
-      return starting;
+      const recording = over.then(() => undo.end());
+      this.#recording = recording;
+      const turn = await starting;
+      this.#recordings.set(turn, recording);
+      return turn;
     };
   }
 
