@@ -1,5 +1,6 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import type { ToolCall, Update } from "../session/updates.js";
+import type { ClientProfile } from "./client-profiles.js";
 import type { CodexExtension } from "./codex-extension.js";
 
 /** One session's way to the client. */
@@ -45,6 +46,7 @@ export interface IncomingRequest {
 /** The connected client, whichever version of ACP it speaks. */
 export interface Client {
   readonly features: ClientFeatures;
+  readonly profile: ClientProfile;
   outlet(sessionId: string): Outlet;
   /** Aborting the signal withdraws the request. */
   requestPermission(request: PermissionRequest, signal: AbortSignal): Promise<unknown>;

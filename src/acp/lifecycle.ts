@@ -17,7 +17,7 @@ import { filesThroughClient } from "./editor-files.js";
 import { threadMetadata } from "./extensions/metadata.js";
 import type { ClientServers } from "./mcp/servers.js";
 import type { OpenSessions } from "./open-sessions.js";
-import type { AgentFlags, Environment } from "./settings.js";
+import { type AgentFlags, type Environment, UNATTENDED_TIMEOUT_SECONDS } from "./settings.js";
 import { initialOptionsOf, type SetupParams, systemPromptOf } from "./setup-request.js";
 import { SessionView } from "./view/session-view.js";
 
@@ -165,6 +165,11 @@ export class Lifecycle {
           "--editor-files needs an ACP v1 client that offers fs.readTextFile and fs.writeTextFile. Start the agent without it.",
         );
       }
+      if (flags.editorFiles && client.profile.editorFilesProblem) {
+        throw invalidRequest(
+          `--editor-files cannot be used with ${client.profile.editorFilesProblem}. Remove the flag, and save before you send a prompt.`,
+        );
+      }
       const provider = async () => {
         await signIn.require(params._meta, incoming);
         return signIn.providers.threadParams();
@@ -196,7 +201,8 @@ export class Lifecycle {
       log,
       config: environment.config,
       initialMode: environment.initialMode,
-      questionTimeoutSeconds: flags.interactionTimeoutSeconds,
+      questionTimeoutSeconds:
+        flags.interactionTimeoutSeconds ?? (client.profile.personAnswers ? undefined : UNATTENDED_TIMEOUT_SECONDS),
       editorFiles: flags.editorFiles && filesThroughClient(flags.editorFiles, client),
       signOut: () => signIn.logout(),
     };

@@ -2,13 +2,18 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { JsonValue } from "../codex/generated/protocol.js";
 import { codexHome } from "../codex/home.js";
+import type { ProfileName } from "./client-profiles.js";
 import type { FileTools } from "./editor-files.js";
+
+/** Without the flag, how long to wait for a sign-in, and for an answer that no person is known to give. */
+export const UNATTENDED_TIMEOUT_SECONDS = 600;
 
 /** What the command line decides. */
 export interface AgentFlags {
   maxSessions: number;
   maxFrameBytes: number;
-  interactionTimeoutSeconds: number;
+  interactionTimeoutSeconds?: number;
+  client?: ProfileName;
   allowHostMethods: boolean;
   /** How a client can start this program again, to sign in from a terminal. */
   invocation: { command: string; args: string[] };

@@ -89,7 +89,8 @@ export interface Callbacks extends Pick<EditingSession, "approveEdit"> {
 export interface SessionParts {
   codex: CodexClient;
   log: Log;
-  questionTimeoutSeconds: number;
+  /** Without it, a question waits until it is answered or withdrawn. */
+  questionTimeoutSeconds: number | undefined;
   editorFiles?: EditorFiles | undefined;
   signOut(): Promise<void>;
   thread: Thread;

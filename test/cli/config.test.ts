@@ -31,7 +31,7 @@ test.skipIf(process.platform === "win32")("started through npm's link, it names 
   const { stdout } = await execute(process.execPath, [link, "config", "zed"]);
   expect(JSON.parse(stdout)).toEqual({
     agent_servers: {
-      "codex-bridge": { type: "custom", command: NODE, args: [realpathSync(CLI)], env: {} },
+      "codex-bridge": { type: "custom", command: NODE, args: [realpathSync(CLI), "--client", "zed"], env: {} },
     },
   });
 });
@@ -63,11 +63,11 @@ package.loaded["codecompanion.adapters"] = { extend = function(_, adapter) retur
 ${editorSnippet(editor, AWKWARD).text}
 io.write(vim.json.encode(${command}))`;
   const printed = execFileSync("nvim", ["--clean", "-l", "-"], { input, encoding: "utf8" });
-  expect(JSON.parse(printed)).toEqual([AWKWARD.command, ...AWKWARD.args]);
+  expect(JSON.parse(printed)).toEqual([AWKWARD.command, ...AWKWARD.args, "--client", editor]);
 });
 
 test("the snippet for Emacs quotes backslashes and quotes", () => {
   expect(editorSnippet("agent-shell", { command: 'C:\\a "b"', args: ["c d"] }).text).toBe(
-    String.raw`(setq agent-shell-openai-codex-acp-command '("C:\\a \"b\"" "c d"))`,
+    String.raw`(setq agent-shell-openai-codex-acp-command '("C:\\a \"b\"" "c d" "--client" "agent-shell"))`,
   );
 });

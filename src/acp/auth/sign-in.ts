@@ -11,7 +11,7 @@ import { invalidChoice, SIGN_IN_ADVICE, signInNeeded } from "../../session/error
 import type { Backend } from "../backend.js";
 import type { Client, IncomingRequest } from "../client.js";
 import { parseParams } from "../errors.js";
-import type { AgentFlags, Environment } from "../settings.js";
+import { type AgentFlags, type Environment, UNATTENDED_TIMEOUT_SECONDS } from "../settings.js";
 import { signInWithChatGpt } from "./chatgpt.js";
 import { AUTH_ALIASES, authMethods } from "./methods.js";
 import type { Providers } from "./providers.js";
@@ -168,7 +168,7 @@ export class SignIn {
         this.parts.client,
         type,
         incoming,
-        this.parts.flags.interactionTimeoutSeconds,
+        this.parts.flags.interactionTimeoutSeconds ?? UNATTENDED_TIMEOUT_SECONDS,
       );
   }
 

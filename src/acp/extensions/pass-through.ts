@@ -13,7 +13,7 @@ import type { Client } from "../client.js";
 import { callBack, passedOn, selects } from "../codex-extension.js";
 import { parseParams } from "../errors.js";
 import type { OpenSessions } from "../open-sessions.js";
-import type { AgentFlags } from "../settings.js";
+import { type AgentFlags, UNATTENDED_TIMEOUT_SECONDS } from "../settings.js";
 import type { SessionView } from "../view/session-view.js";
 import { THREAD_FIELDS, TURN_FIELDS } from "./metadata.js";
 import { classOf, METHOD_CLASSES, ROLLBACK } from "./methods.js";
@@ -127,7 +127,7 @@ export class PassThrough {
   async #askClient(request: Parameters<typeof callBack>[2]): Promise<unknown> {
     const { client, flags } = this.parts;
     if (!flags.allowHostMethods || !client.features.codex?.serverRequests) return undefined;
-    const signal = AbortSignal.timeout(flags.interactionTimeoutSeconds * 1000);
+    const signal = AbortSignal.timeout((flags.interactionTimeoutSeconds ?? UNATTENDED_TIMEOUT_SECONDS) * 1000);
     return callBack(client, null, request, signal).catch((error) => Promise.reject(passedOn(error)));
   }
 

@@ -1,6 +1,7 @@
 import type * as acp from "@agentclientprotocol/sdk/unstable";
 import { textContent } from "../../session/updates.js";
 import type { Client, PermissionRequest } from "../client.js";
+import { profileFor } from "../client-profiles.js";
 import { negotiate } from "../codex-extension.js";
 import type { Connection } from "../connection.js";
 import { AGENT_INFO, INITIALIZE_META } from "../shared-methods.js";
@@ -56,8 +57,10 @@ function v1Client(request: acp.InitializeRequest, sdkClient: object, connection:
   const capabilities = request.clientCapabilities ?? {};
   const { auth, elicitation, fs, subagents, _meta } = capabilities;
   const messages = connection.messaging(sdkClient);
+  const profile = profileFor(connection.options.flags.client, request.clientInfo?.name, _meta);
   return {
     ...messages,
+    profile,
     features: {
       subagents: Boolean(subagents),
       forms: Boolean(elicitation?.form),

@@ -3,6 +3,7 @@ import { invalidParams, quote, sessionNotFound } from "../../session/errors.js";
 import type { Session, Snapshot } from "../../session/session.js";
 import type { Agent } from "../agent.js";
 import type { Client } from "../client.js";
+import { profileFor } from "../client-profiles.js";
 import { negotiate } from "../codex-extension.js";
 import type { Connection } from "../connection.js";
 import { AGENT_INFO, addSharedMethods, INITIALIZE_META } from "../shared-methods.js";
@@ -138,6 +139,7 @@ function v2Client(
   const messages = connection.messaging(sdkClient);
   return {
     ...messages,
+    profile: profileFor(connection.options.flags.client, request.info.name),
     features: {
       subagents: true,
       forms: Boolean(elicitation?.form),

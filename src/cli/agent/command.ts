@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { Backend } from "../../acp/backend.js";
+import { PROFILE_NAMES, type ProfileName } from "../../acp/client-profiles.js";
 import type { AgentFlags } from "../../acp/settings.js";
 import { isRecord } from "../../base/json.js";
 import { LOG_LEVELS, Log, type LogLevel } from "../../base/log.js";
@@ -40,6 +41,7 @@ export function addAgentCommand(program: Command): void {
     .addOption(connect.conflicts([...CODEX_FLAGS, "editorFiles"]))
     .option("--token-file <file>", "the bearer token for --connect (env: CODEX_CONNECT_TOKEN holds the token itself)")
     .option("--allow-insecure-token", "send that token over plain ws:// beyond loopback")
+    .option("--client <name>", `the client, if it does not say: ${PROFILE_NAMES.join(", ")}`, parseClient)
     .option("--editor-files", "read and write files through the editor, and keep Codex's shell read-only")
     .option("--allow-sensitive-paths", "let --editor-files reach files that look secret, such as .env")
     .option("--allow-host-methods", "let _codex/request reach the account, the configuration and the machine", false)
@@ -59,9 +61,8 @@ export function addAgentCommand(program: Command): void {
     )
     .option(
       "--interaction-timeout-seconds <seconds>",
-      "how long an approval waits before it is refused",
+      "how long an approval waits before it is refused (default: 600, or no limit where a person answers)",
       positive(MAX_SECONDS),
-      600,
     )
     .addOption(
       new Option("--log-level <level>", "what to log, on stderr or in APP_SERVER_LOGS")
@@ -142,6 +143,12 @@ function positive(max: number, isWhole = false): (text: string) => number {
     if (value > 0 && value <= max && (!isWhole || Number.isInteger(value))) return value;
     throw new InvalidArgumentError(`It must be a ${isWhole ? "whole " : ""}number above 0, and at most ${max}.`);
   };
+}
+
+function parseClient(text: string): ProfileName {
+  const name = PROFILE_NAMES.find((known) => known === text.trim().toLowerCase());
+  if (!name) throw new InvalidArgumentError(`Choose from: ${PROFILE_NAMES.join(", ")}.`);
+  return name;
 }
 
 function parseCapabilities(text: string): Record<string, unknown> {

@@ -1,3 +1,4 @@
+import { CLIENT_PROFILES } from "../../acp/client-profiles.js";
 import { packageFile } from "../invocation.js";
 
 interface Invocation {
@@ -68,7 +69,8 @@ require("codex-bridge").setup({ cmd = ${luaList([command, ...args, "lsp"])} })`,
     text: json({ agents: { "codex-bridge": { argv: [command, ...args] } } }),
   }),
   generic: ({ command, args }) => ({
-    place: "your client's settings for a custom ACP agent that it starts itself",
+    place:
+      "your client's settings for a custom ACP agent. If a person answers its approvals, add the arguments --client editor",
     text: json({ command, args }),
   }),
 } satisfies Record<string, (invocation: Invocation) => Snippet>;
@@ -77,7 +79,9 @@ export type Editor = keyof typeof SNIPPETS;
 export const EDITORS = Object.keys(SNIPPETS) as Editor[];
 
 export function editorSnippet(editor: Editor, invocation: Invocation): Snippet {
-  return SNIPPETS[editor](invocation);
+  // Not every editor says who it is.
+  const hasProfile = editor !== "generic" && editor in CLIENT_PROFILES;
+  return SNIPPETS[editor]({ ...invocation, args: [...invocation.args, ...(hasProfile ? ["--client", editor] : [])] });
 }
 
 function json(value: object): string {

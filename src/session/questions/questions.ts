@@ -16,7 +16,7 @@ import type { Answer, Closure, Question, QuestionBody, ServerRequest } from "./q
 const STOP_OPTION = "cancel";
 
 interface QuestionsParts {
-  timeoutSeconds: number;
+  timeoutSeconds: number | undefined;
   onAsked(question: Question): void;
   stop(thread: SessionThread): void;
   isSessionsServer(name: string): boolean;
@@ -111,7 +111,7 @@ export class Questions {
       else if (closure.type === "unsupported") refuse(thread, closure.reason);
       result.resolve(closure);
     };
-    const timer = setTimeout(close, timeoutSeconds * 1000, { type: "expired" });
+    const timer = timeoutSeconds && setTimeout(close, timeoutSeconds * 1000, { type: "expired" });
     const stopListening = onAbort(unwanted, () => close({ type: "withdrawn" }));
     this.#open.set(question.id, { question, close });
     thread.blockingQuestions += blocks;

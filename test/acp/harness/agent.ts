@@ -47,8 +47,8 @@ export class TestAgent {
     this.child.stdin.on("error", () => {});
   }
 
-  async initialize(capabilities = {}) {
-    const info = { name: "test", version: "1" };
+  async initialize(capabilities = {}, name = "test") {
+    const info = { name, version: "1" };
     const body = this.version === 1 ? { clientInfo: info, clientCapabilities: capabilities } : { info, capabilities };
     this.initialized = await this.request("initialize", { protocolVersion: this.version, ...body });
     return this;

@@ -31,14 +31,14 @@ export function spawnAgent(version, profile, options = {}) {
   return agent;
 }
 
-export async function startAgent(version, { profile, model, config, capabilities, ...options } = {}) {
+export async function startAgent(version, { profile, model, config, capabilities, clientName, ...options } = {}) {
   const own = profile ?? (await profileFor({ model, config }));
-  const agent = await spawnAgent(version, own, options).initialize(capabilities);
+  const agent = await spawnAgent(version, own, options).initialize(capabilities, clientName);
   return { agent, profile: own, model: own.model };
 }
 
 /** One agent for a group of tests. Each `session()` works in a new folder, and is closed after its test. */
-export function sharedAgent(version, { model, config, capabilities, ...options } = {}) {
+export function sharedAgent(version, { model, config, capabilities, clientName, ...options } = {}) {
   const shared = {
     folder: () => mkdtempSync(join(shared.profile.workspace, "project é-")),
     async session(params = {}) {
@@ -50,7 +50,7 @@ export function sharedAgent(version, { model, config, capabilities, ...options }
   beforeAll(async () => {
     shared.profile = await createTestProfile({ model, config });
     shared.model = shared.profile.model;
-    shared.agent = await new TestAgent(version, shared.profile, options).initialize(capabilities);
+    shared.agent = await new TestAgent(version, shared.profile, options).initialize(capabilities, clientName);
   });
   afterEach(() => {
     shared.model.reset();

@@ -1,0 +1,112 @@
+/** What a client needs beyond valid frames, and no capability tells. Each departure was seen in that client. */
+export interface ClientProfile {
+  /** Matches the name in its `clientInfo`. */
+  clientName?: RegExp;
+  /** Whether a person answers its requests. If so, a question waits for as long as it takes. */
+  personAnswers: boolean;
+  /** Where its MCP servers are configured. It completes "configured in …". */
+  serverSettings: string;
+  /**
+   * `labelled` shows each option by its name. `onePerKind` shows a label of its own for each kind of option.
+   * `yesOrNo` takes every button but the plainest consent for a refusal.
+   */
+  buttons: "labelled" | "onePerKind" | "yesOrNo";
+  /** It cancels the turn after any refusal. */
+  stopsAfterRefusal: boolean;
+  /** `titleOrFirstDiff` shows the first part of the content if that is a diff, and otherwise the title alone. */
+  approvalShows: "everything" | "titleOrFirstDiff";
+  /** `unnamed` stacks diffs without their files' names. `needOldText` shows nothing for a new file. */
+  diffs: "complete" | "unnamed" | "needOldText";
+  /** How it reads a tool call's title. `cutUnlessCode` ends one at a colon, unless it is in backticks. */
+  titles: "plain" | "markdown" | "cutUnlessCode";
+  /** The number that it gives a file's first line in `locations`. */
+  firstLine: 0 | 1;
+  /** It opens a link to a file only in the form `file:///a.js#L3:3`. */
+  needsFileUris: boolean;
+  /** It shows a terminal's output between prompts. */
+  streamsBetweenPrompts: boolean;
+  /** It loses slash commands that come straight after a replay. */
+  losesEarlyCommands: boolean;
+  /** It shows an error's `data` to the user, as JSON. */
+  printsErrorData: boolean;
+  /** Where in a prompt it puts the words that were typed, among text blocks of its own. */
+  typedWords: "unmarked" | "lastText" | "firstPreviousMessage";
+  /** Why `--editor-files` would lose text. It completes "cannot be used with …". */
+  editorFilesProblem?: string;
+}
+
+const GENERIC: ClientProfile = {
+  personAnswers: false,
+  serverSettings: "your ACP client",
+  buttons: "labelled",
+  stopsAfterRefusal: false,
+  approvalShows: "everything",
+  diffs: "complete",
+  titles: "plain",
+  firstLine: 1,
+  needsFileUris: false,
+  streamsBetweenPrompts: false,
+  losesEarlyCommands: false,
+  printsErrorData: false,
+  typedWords: "unmarked",
+};
+
+const EDITOR: ClientProfile = { ...GENERIC, personAnswers: true, serverSettings: "your editor's settings" };
+
+export const CLIENT_PROFILES = {
+  zed: {
+    ...EDITOR,
+    clientName: /^zed\b/i,
+    serverSettings: "Zed's settings",
+    diffs: "unnamed",
+    titles: "markdown",
+    firstLine: 0,
+    needsFileUris: true,
+    streamsBetweenPrompts: true,
+    losesEarlyCommands: true,
+    printsErrorData: true,
+  },
+  jetbrains: { ...EDITOR, clientName: /^jetbrains/i },
+  codecompanion: {
+    ...EDITOR,
+    clientName: /^codecompanion/i,
+    serverSettings: "CodeCompanion's settings",
+    buttons: "onePerKind",
+    approvalShows: "titleOrFirstDiff",
+    titles: "cutUnlessCode",
+    typedWords: "lastText",
+    editorFilesProblem: "CodeCompanion, which reads the disk and writes over the buffer, so unsaved text would be lost",
+  },
+  avante: {
+    ...EDITOR,
+    serverSettings: "avante's settings",
+    buttons: "yesOrNo",
+    diffs: "needOldText",
+    typedWords: "firstPreviousMessage",
+    editorFilesProblem: "avante, which writes behind a buffer that has unsaved text, and then never answers",
+  },
+  "agent-shell": {
+    ...EDITOR,
+    clientName: /^agent-shell$/i,
+    serverSettings: "agent-shell-mcp-servers",
+    stopsAfterRefusal: true,
+  },
+  /** Any other client at which a person sits. */
+  editor: EDITOR,
+  generic: GENERIC,
+} satisfies Record<string, ClientProfile>;
+
+export type ProfileName = keyof typeof CLIENT_PROFILES;
+export const PROFILE_NAMES = Object.keys(CLIENT_PROFILES) as ProfileName[];
+
+/** The flag decides, then the client's name. `meta` is the `_meta` of its capabilities. */
+export function profileFor(
+  flag: ProfileName | undefined,
+  name: string | undefined,
+  meta?: Record<string, unknown> | null,
+): ClientProfile {
+  if (flag) return CLIENT_PROFILES[flag];
+  // Earlier releases of Zed send no name, but do send both of its extensions.
+  if (!name) return meta?.terminal_output && meta["terminal-auth"] ? CLIENT_PROFILES.zed : GENERIC;
+  return Object.values<ClientProfile>(CLIENT_PROFILES).find(({ clientName }) => clientName?.test(name)) ?? GENERIC;
+}
