@@ -10,7 +10,7 @@ import type { Settings } from "../codex/settings.js";
 import { CONFIRM_STOP_MS } from "../codex/stop-deadline.js";
 import { terminateCommands } from "../codex/thread/stopping.js";
 import type { ForkOptions, Thread, TurnOptions } from "../codex/thread/thread.js";
-import type { CodexClient } from "./codex-client.js";
+import { type CodexClient, tellModel } from "./codex-client.js";
 import type { CommandTarget } from "./commands/command.js";
 import { listSkills, type Skill, skillInput } from "./commands/skills.js";
 import { availableCommands, taskOf } from "./commands/slash-commands.js";
@@ -18,6 +18,7 @@ import { invalidParams, invalidRequest, quote } from "./errors.js";
 import { CANCELLED } from "./outcome.js";
 import { titleFrom } from "./projection/messages.js";
 import { notice, notStoppedNotice } from "./projection/notices.js";
+import { againstDisk } from "./projection/overwrites.js";
 import type { Answer, Question, ServerRequest } from "./questions/question.js";
 import { Questions } from "./questions/questions.js";
 import type { OpenRecord } from "./records.js";
@@ -180,6 +181,12 @@ export class Session {
       },
       stop: ({ id }) => void this.cancel(id),
       isSessionsServer: (name) => loader.serverNames.includes(name),
+      modeSwitch: () => {
+        if (!parts.options.canAllowEdits(this.#setup.wanted)) return undefined;
+        return () => this.configure({ type: "option", id: "mode", value: "workspace-write" });
+      },
+      tellModel: ({ id }, text) =>
+        tellModel(codex, id, text).catch((error) => log.write("warn", `The model was not told: ${messageOf(error)}`)),
     });
     this.#goal = new Goal(codex, thread, () =>
       root.notify(notice("warning", "This session's goal is paused", "Send /goal resume to go on.")),
@@ -198,6 +205,9 @@ export class Session {
         // Edits go through the editor's tools alone.
         if (editorFiles && request.method === "item/fileChange/requestApproval") return undefined;
         const asker = await this.#asker(request.params.threadId);
+        if (request.method === "item/fileChange/requestApproval") {
+          await asker?.timeline.comparePatch(request.params.itemId, (changes) => againstDisk(codex, changes));
+        }
         return asker && this.#questions.handle(asker, request, context);
       },
       approveEdit: async (edit, { threadId, callId: id, signal }) => {

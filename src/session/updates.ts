@@ -41,9 +41,14 @@ export interface Message {
 
 export type ToolStatus = "pending" | "in_progress" | "completed" | "failed" | "cancelled";
 
+export interface FileChange extends FileUpdateChange {
+  /** Set if it lands on an existing file. In an update of that file the diff has the lost text, and otherwise `text`. */
+  overwrites?: { text?: string };
+}
+
 export type ToolContent =
   | { type: "content"; content: Content }
-  | { type: "changes"; changes: FileUpdateChange[] }
+  | { type: "changes"; changes: FileChange[]; cwd?: string }
   | { type: "terminal"; terminalId: string }
   | { type: "session"; sessionId: string };
 

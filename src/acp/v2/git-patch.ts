@@ -1,6 +1,6 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import type { FileUpdateChange } from "../../codex/generated/protocol.js";
-import { hunksOf, linesOf, movedTo } from "../../session/projection/file-changes.js";
+import { hunksOf, movedTo } from "../../session/projection/file-changes.js";
 
 /** Codex does not report modes, and Git needs one to tell a new or deleted file. */
 const ASSUMED_MODE = "100644";
@@ -24,20 +24,12 @@ function toPatch(change: FileUpdateChange): string {
   const body = (before: string, after: string, hunks: string) => hunks && `--- ${before}\n+++ ${after}\n${hunks}`;
   switch (change.kind.type) {
     case "add":
-      return `${header}new file mode ${ASSUMED_MODE}\n${body("/dev/null", to, wholeFile("+", change.diff))}`;
+      return `${header}new file mode ${ASSUMED_MODE}\n${body("/dev/null", to, hunksOf(change))}`;
     case "delete":
-      return `${header}deleted file mode ${ASSUMED_MODE}\n${body(from, "/dev/null", wholeFile("-", change.diff))}`;
+      return `${header}deleted file mode ${ASSUMED_MODE}\n${body(from, "/dev/null", hunksOf(change))}`;
     case "update":
       return `${header}${from === to ? "" : `rename from ${from}\nrename to ${to}\n`}${body(from, to, hunksOf(change))}`;
   }
-}
-
-function wholeFile(sign: "+" | "-", text: string): string {
-  const lines = linesOf(text);
-  if (lines.length === 0) return "";
-  const ranges = sign === "+" ? `-0,0 +1,${lines.length}` : `-1,${lines.length} +0,0`;
-  const ending = text.endsWith("\n") ? "" : "\n\\ No newline at end of file\n";
-  return `@@ ${ranges} @@\n${lines.map((line) => sign + line).join("")}${ending}`;
 }
 
 /** Quoted as Git does, so that a name cannot pass for a line of the patch. */

@@ -3,6 +3,7 @@ import type { Answer, Closure, Question } from "../../session/questions/question
 import type { Session } from "../../session/session.js";
 import type { Client } from "../client.js";
 import { callBack, passedOn, selects } from "../codex-extension.js";
+import { buttonsFor } from "./buttons.js";
 import type { Placement } from "./placement.js";
 
 interface Asker {
@@ -45,7 +46,8 @@ async function approve(
   { client, placement }: Asker,
 ): Promise<Answer> {
   const { sessionId, outlet, present = (call) => call } = placement;
-  const { title, description, toolCall, options, _meta, closed } = question;
+  const { title, description, toolCall, _meta, closed } = question;
+  const options = buttonsFor(client.profile, question.options);
   // ACP can ask only about a tool call that the client has seen.
   if (!question.isRunning) {
     outlet.send({ ...toolCall, status: "pending" });
@@ -67,7 +69,8 @@ async function approve(
   const { outcome } = ((await client.requestPermission(request, closed)) ?? {}) as {
     outcome?: Record<string, unknown>;
   };
-  if (outcome?.outcome === "selected") return { type: "option", optionId: outcome.optionId };
+  const chosen = options.find(({ optionId }) => outcome?.outcome === "selected" && optionId === outcome.optionId);
+  if (chosen) return { type: "option", optionId: chosen.optionId };
   return { type: outcome?.outcome === "cancelled" ? "cancel" : "decline" };
 }
 

@@ -1,27 +1,44 @@
 import { isAbsolute, relative } from "node:path";
 import type { FileUpdateChange } from "../../codex/generated/protocol.js";
-import type { ToolCall } from "../updates.js";
+import { type FileChange, type ToolCall, type ToolContent, textContent } from "../updates.js";
+import { codeSpan, fenced } from "./messages.js";
 
-const MAX_FILES_IN_TITLE = 5;
+const MAX_FILES_IN_TITLE = 100;
 const HUNK_HEADER = /^@@ -\d+(?:,\d+)? \+(\d+)/;
 
-export function describeChanges(changes: FileUpdateChange[], cwd: string): Partial<ToolCall> {
-  const name = (path: string) => displayPath(path, cwd);
-  const verbs = new Set(changes.map(verbOf));
-  const [verb = "Edit"] = verbs.size === 1 ? verbs : [];
-  const names = changes.slice(0, MAX_FILES_IN_TITLE).map((change) => {
-    const target = movedTo(change);
-    return target ? `${name(change.path)} → ${name(target)}` : name(change.path);
-  });
-  const others = changes.length - names.length;
+export function describeChanges(changes: FileChange[], cwd: string): Partial<ToolCall> {
+  const labels = changes.slice(0, MAX_FILES_IN_TITLE).map((change) => labelOf(change, cwd));
+  const namesFor = (wanted: string) => labels.filter(({ verb }) => verb === wanted).map(({ name }) => name);
+  const phrases = [...new Set(labels.map(({ verb }) => verb))].map((verb) => `${verb} ${namesFor(verb).join(", ")}`);
+  const others = changes.length - labels.length;
   return {
     name: "apply_patch",
     // Editors preview and follow only calls of this kind, so deletions and moves have it too.
     kind: "edit",
-    title: `${verb} ${names.join(", ")}${others > 0 ? ` and ${others} more` : ""}`,
-    content: [{ type: "changes", changes }],
+    title: `${phrases.join("; ") || "Edit files"}${others > 0 ? ` and ${others} more` : ""}`,
+    content: [{ type: "changes", changes, cwd }, ...changes.flatMap((change) => lossOf(change, cwd))],
     locations: changes.map((change) => ({ path: movedTo(change) ?? change.path, line: firstChangedLine(change) })),
   };
+}
+
+/** What a change does, and to which file. */
+export function labelOf(change: FileChange, cwd: string | undefined): { verb: string; name: string } {
+  const shown = (path: string) => (cwd ? displayPath(path, cwd) : path);
+  const [name, target] = [shown(change.path), movedTo(change)];
+  if (target) return { verb: "Move", name: `${name} → ${shown(target)}${change.overwrites ? " (overwrites it)" : ""}` };
+  return {
+    verb: change.overwrites ? "Overwrite" : { add: "Create", delete: "Delete", update: "Edit" }[change.kind.type],
+    name,
+  };
+}
+
+/** What a change overwrites, where its diff cannot show that. */
+function lossOf(change: FileChange, cwd: string): ToolContent[] {
+  const target = change.kind.type === "add" ? change.path : movedTo(change);
+  if (!target || !change.overwrites) return [];
+  const { text } = change.overwrites;
+  const lost = text === undefined ? "Its content is lost, and cannot be shown." : `This text is lost:\n${fenced(text)}`;
+  return [textContent(`${codeSpan(displayPath(target, cwd))} exists. ${lost}`)];
 }
 
 export function displayPath(path: string, cwd: string): string {
@@ -33,8 +50,10 @@ export function movedTo({ kind }: FileUpdateChange): string | undefined {
   return kind.type === "update" ? (kind.move_path ?? undefined) : undefined;
 }
 
-/** An update's unified hunks, without the remark that Codex appends for a move. */
+/** A change's unified hunks, without the remark that Codex appends for a move. */
 export function hunksOf(change: FileUpdateChange): string {
+  if (change.kind.type === "add") return replacementHunk("", change.diff);
+  if (change.kind.type === "delete") return replacementHunk(change.diff, "");
   const remark = `\n\nMoved to: ${movedTo(change)}`;
   return change.diff.endsWith(remark) ? change.diff.slice(0, -remark.length) : change.diff;
 }
@@ -44,9 +63,18 @@ export function linesOf(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-function verbOf(change: FileUpdateChange): string {
-  if (change.kind.type === "update") return movedTo(change) ? "Move" : "Edit";
-  return change.kind.type === "add" ? "Create" : "Delete";
+/** One hunk that removes all of one text, and adds all of another. */
+export function replacementHunk(before: string, after: string): string {
+  const side = (sign: string, text: string) => {
+    const lines = linesOf(text);
+    const ending = !text || text.endsWith("\n") ? "" : "\n\\ No newline at end of file\n";
+    return {
+      range: `${sign}${text ? 1 : 0},${lines.length}`,
+      body: lines.map((line) => sign + line).join("") + ending,
+    };
+  };
+  const [removed, added] = [side("-", before), side("+", after)];
+  return before || after ? `@@ ${removed.range} ${added.range} @@\n${removed.body}${added.body}` : "";
 }
 
 /** Counted from 1, in the file as it is afterwards. */

@@ -43,6 +43,13 @@ export function titleFrom(text: string): string | null {
   return `${characters.slice(0, MAX_TITLE_CHARS - 1).join("")}…`;
 }
 
+/** One line that Markdown shows as it is, whatever backticks it holds. */
+export function codeSpan(text: string): string {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+  const [ticks, padding] = ["`".repeat(longestRun + 1), longestRun > 0 ? " " : ""];
+  return `${ticks}${padding}${text.replace(/\p{Cc}+/gu, " ")}${padding}${ticks}`;
+}
+
 /** Text that Markdown shows as it is, whatever backticks it holds. */
 export function fenced(text: string, language = ""): string {
   let longestRun = 2;

@@ -1,7 +1,8 @@
 import type { CodexEvent } from "../../codex/events.js";
 import type { ThreadItem, Turn } from "../../codex/generated/protocol.js";
-import { type Append, type ToolCall, textBlock, textContent, type Update } from "../updates.js";
+import { type Append, type FileChange, type ToolCall, textBlock, textContent, type Update } from "../updates.js";
 import { type ItemOf, messageIdOf, type ProjectionContext, projectItem, THOUGHT_SEPARATOR } from "./items.js";
+import { againstTurnDiff } from "./overwrites.js";
 import { StreamedText } from "./streamed-text.js";
 
 /** Codex may report an item again soon after it has ended for us. That many are recognised. */
@@ -14,6 +15,8 @@ interface OpenItem {
   /** The part of a reasoning item that is streaming. */
   part?: string;
   isBackground?: boolean;
+  /** Set for a patch that has been compared with the disk, which is more than Codex's final account tells. */
+  comparedChanges?: FileChange[];
 }
 
 /** Turns one thread's items into updates, and sees to it that everything that starts also ends. */
@@ -22,6 +25,8 @@ export class Timeline {
   readonly #ended = new Set<string>();
   #review: "none" | "awaitingPrompt" | "running" = "none";
   #lastTurnId: string | undefined;
+  /** The latest patch, if it was applied without having been compared with the disk. */
+  #uncompared: ItemOf<"fileChange"> | undefined;
 
   constructor(
     private readonly context: ProjectionContext,
@@ -37,6 +42,17 @@ export class Timeline {
   openToolCalls(matches: (item: ThreadItem) => boolean): ToolCall[] {
     const items = [...this.#open.values()].map(({ item }) => item).filter(matches);
     return items.flatMap((item) => projectItem(item, false, this.context)).filter((update) => update.type === "tool");
+  }
+
+  /** Shows a waiting patch anew, with the changes that `compare` makes of its own. */
+  async comparePatch(id: string, compare: (changes: FileChange[]) => Promise<FileChange[]>): Promise<void> {
+    const item = this.#open.get(id)?.item;
+    if (item?.type !== "fileChange") return;
+    const changes = await compare(item.changes);
+    const open = this.#open.get(id);
+    if (!open) return;
+    open.comparedChanges = changes;
+    if (changes.some(({ overwrites }) => overwrites)) this.#start({ ...item, changes });
   }
 
   observe({ method, params }: CodexEvent): void {
@@ -68,6 +84,9 @@ export class Timeline {
         if (item?.type === "fileChange") this.#start({ ...item, changes: params.changes });
         break;
       }
+      case "turn/diff/updated":
+        this.#showOverwrites(params.diff);
+        break;
       case "item/mcpToolCall/progress":
         if (this.#open.has(params.itemId)) {
           this.send({ type: "tool", id: params.itemId, content: [textContent(params.message)] });
@@ -96,8 +115,10 @@ export class Timeline {
     if (item.type === "enteredReviewMode") this.#review = "awaitingPrompt";
     else if (item.type === "exitedReviewMode") this.#review = "none";
     else if (item.type === "userMessage") return this.#completeUserMessage(item, turnId);
+    else if (item.type === "fileChange") this.#uncompared = open?.comparedChanges ? undefined : item;
 
-    for (const update of projectItem(item, true, this.context)) {
+    const compared = open?.comparedChanges && { ...item, changes: open.comparedChanges };
+    for (const update of projectItem(compared ?? item, true, this.context)) {
       if (open?.streamed.length) this.#sendUnstreamedPart(update, open.streamed);
       else this.send(update.type === "terminal" && open?.isBackground ? { ...update, cancellable: false } : update);
     }
@@ -161,6 +182,15 @@ export class Timeline {
     if (this.#ended.has(item.id) || item.type === "userMessage") return;
     this.#open.set(item.id, { streamed: new StreamedText(), ...this.#open.get(item.id), item });
     if (!isText(item)) for (const update of projectItem(item, false, this.context)) this.send(update);
+  }
+
+  #showOverwrites(turnDiff: string): void {
+    const item = this.#uncompared;
+    this.#uncompared = undefined;
+    if (item?.status !== "completed" || !item.changes.some(({ kind }) => kind.type === "add")) return;
+    const changes = againstTurnDiff(turnDiff, item.changes);
+    if (!changes.some(({ overwrites }) => overwrites)) return;
+    for (const update of projectItem({ ...item, changes }, true, this.context)) this.send(update);
   }
 
   #completeUserMessage(item: ItemOf<"userMessage">, turnId: string): void {

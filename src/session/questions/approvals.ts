@@ -1,4 +1,3 @@
-import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import { isRecord } from "../../base/json.js";
 import type {
   CommandExecutionApprovalDecision,
@@ -8,13 +7,14 @@ import type {
 import type { ServerParams, ServerResult } from "../../codex/protocol.js";
 import { unwrapCommand } from "../projection/command.js";
 import type { ToolCall } from "../updates.js";
+import type { ApprovalOption } from "./question.js";
 
 /** Something for the user to allow or refuse, with Codex's answer for each choice. */
 export interface Approval<Answer> {
   title: string;
   details: Array<string | null | undefined | false>;
   toolCall: ToolCall;
-  grants: Array<acp.PermissionOption & { answer: Answer }>;
+  grants: Array<ApprovalOption & { answer: Answer }>;
   /** Refuses, and lets the turn go on. */
   decline: Answer;
   /** Refuses, for a turn that is being stopped. */
@@ -23,13 +23,21 @@ export interface Approval<Answer> {
   _meta?: Record<string, unknown>;
 }
 
-const once = <Answer>(name: string, answer: Answer) => ({ optionId: "allow_once", kind: "allow_once", name, answer });
-const lasting = <Answer>(optionId: string, name: string, answer: Answer) => ({
-  optionId,
-  kind: "allow_always",
-  name,
-  answer,
-});
+const grant =
+  (effect: ApprovalOption["effect"], kind = "allow_always") =>
+  <Answer>(optionId: string, name: string, answer: Answer) => ({ optionId, kind, name, effect, answer });
+const once = <Answer>(name: string, answer: Answer) => grant("once", "allow_once")("allow_once", name, answer);
+const forSession = grant("session");
+// Editors clip long labels, so each of these starts with its scope.
+const forGood = grant("permanent");
+
+/** Adds the choice of allowing an edit and no longer being asked about edits. */
+export function withModeSwitch<Answer>(approval: Approval<Answer>): Approval<Answer> {
+  const [allowed] = approval.grants;
+  if (!allowed || approval.toolCall.kind !== "edit") return approval;
+  const option = grant("switchMode")("allow_workspace_write", "Allow, and switch to workspace-write", allowed.answer);
+  return { ...approval, grants: [...approval.grants, option] };
+}
 
 export function commandApproval(
   params: ServerParams<"item/commandExecution/requestApproval">,
@@ -46,22 +54,21 @@ export function commandApproval(
   const grants = (availableDecisions ?? ["accept", "acceptForSession"]).flatMap((decision, index) => {
     const answer = { decision };
     if (decision === "accept") return once("Allow once", answer);
-    if (decision === "acceptForSession") return lasting("allow_for_session", "Allow for this session", answer);
+    if (decision === "acceptForSession") return forSession("allow_for_session", "Allow for this session", answer);
     if (typeof decision === "string") return [];
     if ("acceptWithExecpolicyAmendment" in decision) {
       const prefix = decision.acceptWithExecpolicyAmendment.execpolicy_amendment.join(" ");
-      const name = `Always allow commands that start with \`${prefix}\`, in every session`;
-      return lasting("accept_execpolicy_amendment", name, answer);
+      const name = `Always allow, in every session, commands that start with \`${prefix}\``;
+      return forGood("accept_execpolicy_amendment", name, answer);
     }
     if (!("applyNetworkPolicyAmendment" in decision)) return [];
     const { host, action } = decision.applyNetworkPolicyAmendment.network_policy_amendment;
-    if (action === "allow") return lasting(`allow_host_${index}`, `Always allow ${host}, in every session`, answer);
-    return {
-      optionId: `block_host_${index}`,
-      kind: "reject_always",
-      name: `Always block ${host}, in every session`,
+    if (action === "allow") return forGood(`allow_host_${index}`, `Always allow, in every session, ${host}`, answer);
+    return grant("permanent", "reject_always")(
+      `block_host_${index}`,
+      `Always block, in every session, ${host}`,
       answer,
-    };
+    );
   });
   return {
     title,
@@ -70,6 +77,7 @@ export function commandApproval(
       cwd && cwd !== sessionCwd && `It runs in ${cwd}`,
       network && title,
       ...(additionalPermissions ? describePermissions(additionalPermissions) : []),
+      sandboxWarning(params),
     ],
     // A summary such as "Read a.txt" will not do here: the user must see what is going to run.
     toolCall: {
@@ -84,6 +92,14 @@ export function commandApproval(
     decline: { decision: "decline" },
     stop: { decision: "cancel" },
   };
+}
+
+/** Codex gives a reason, if only an empty one, for a command that has asked to leave the sandbox. */
+function sandboxWarning(params: ServerParams<"item/commandExecution/requestApproval">): string | undefined {
+  if (params.kind === "writeStdin" || params.networkApprovalContext || params.additionalPermissions) return undefined;
+  return typeof params.reason === "string"
+    ? "It runs outside the sandbox, with all your rights."
+    : "Once allowed, it may run outside the sandbox.";
 }
 
 export function fileApproval(
@@ -101,7 +117,7 @@ export function fileApproval(
     toolCall: shown ?? { type: "tool", id: itemId, title: "Edit files", kind: "edit" },
     grants: [
       once("Allow once", { decision: "accept" }),
-      lasting("allow_for_session", `Allow edits to ${scope} for this session`, { decision: "acceptForSession" }),
+      forSession("allow_for_session", `Allow, for this session, edits to ${scope}`, { decision: "acceptForSession" }),
     ],
     decline: { decision: "decline" },
     stop: { decision: "cancel" },
@@ -132,7 +148,7 @@ export function permissionsApproval({
     toolCall: { type: "tool", id: itemId, title: "Request more permissions", kind: "other", rawInput: permissions },
     grants: [
       once("Allow for this turn", { permissions: granted, scope: "turn" }),
-      lasting("allow_for_session", "Allow for this session", { permissions: granted, scope: "session" }),
+      forSession("allow_for_session", "Allow for this session", { permissions: granted, scope: "session" }),
     ],
     decline: nothing,
     declineId: "reject_permissions",
@@ -164,10 +180,10 @@ export function mcpToolApproval(
     grants: [
       once("Allow once", accept()),
       ...(offered.includes("session")
-        ? [lasting("allow_session", "Allow this tool for this session", accept("session"))]
+        ? [forSession("allow_session", "Allow this tool for this session", accept("session"))]
         : []),
       ...(offered.includes("always") && isConfigured
-        ? [lasting("allow_always", "Always allow this tool, in every session", accept("always"))]
+        ? [forGood("allow_always", "Always allow this tool, in every session", accept("always"))]
         : []),
     ],
     decline: { action: "decline", content: null, _meta: null },

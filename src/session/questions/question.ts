@@ -5,6 +5,11 @@ import type { Form } from "./forms.js";
 
 export type ServerRequest = { [M in ServerMethod]: { method: M; params: ServerParams<M> } }[ServerMethod];
 
+export type ApprovalOption = acp.PermissionOption & {
+  /** What choosing it does. `permanent` writes a rule that outlasts the session, to allow or to block. */
+  effect: "once" | "session" | "permanent" | "switchMode" | "refuse" | "stop";
+};
+
 /** What the user is shown. A `subject` completes "cannot show …". */
 export type QuestionBody =
   | {
@@ -15,7 +20,7 @@ export type QuestionBody =
       toolCall: ToolCall;
       /** Whether the tool call is a running one of the thread. Otherwise only this question tells of it. */
       isRunning: boolean;
-      options: acp.PermissionOption[];
+      options: ApprovalOption[];
       _meta?: Record<string, unknown> | undefined;
     }
   | { type: "form"; subject: string; message: string; form: Form }

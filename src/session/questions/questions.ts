@@ -8,18 +8,25 @@ import { RpcError } from "../../rpc/errors.js";
 import { notice } from "../projection/notices.js";
 import type { SessionThread } from "../threads/session-thread.js";
 import type { ToolCall } from "../updates.js";
-import { type Approval, editorEditApproval } from "./approvals.js";
+import { type Approval, editorEditApproval, withModeSwitch } from "./approvals.js";
 import { type Elicited, type Inquiry, inquiryFor } from "./codex-requests.js";
 import { answerSchema, type FormAnswer, questionForm, toQuestions } from "./forms.js";
-import type { Answer, Closure, Question, QuestionBody, ServerRequest } from "./question.js";
+import type { Answer, ApprovalOption, Closure, Question, QuestionBody, ServerRequest } from "./question.js";
 
 const STOP_OPTION = "cancel";
+/** Codex tells the model that the user has rejected whatever is not approved. */
+const NOBODY_ANSWERED =
+  "Nobody answered your last request to the user in time. It was refused for that reason alone: the user has neither " +
+  "seen nor rejected it, whatever the tool's result says. Do not work around it. Say what still needs an answer.";
 
 interface QuestionsParts {
   timeoutSeconds: number | undefined;
   onAsked(question: Question): void;
   stop(thread: SessionThread): void;
   isSessionsServer(name: string): boolean;
+  /** The way to stop asking about edits, if the session's mode has one. */
+  modeSwitch(): (() => Promise<void>) | undefined;
+  tellModel(thread: SessionThread, text: string): Promise<void>;
 }
 
 interface Asking {
@@ -55,6 +62,7 @@ export class Questions {
     // A request can cross the interrupt, and nothing would then withdraw it.
     if ("turnId" in request.params && thread.wasInterrupted(request.params.turnId)) return undefined;
     const inquiry = inquiryFor(request, thread, this.parts.isSessionsServer);
+    if ("approval" in inquiry) inquiry.approval = this.#withOffers(inquiry.approval);
     const body = "approval" in inquiry ? approvalBody(inquiry.approval, thread) : inquiry.body;
     const closure = await this.#ask(body, { thread, unwanted: signal, request: { ...request, requestId } });
     if (closure.type === "raw") return closure.result;
@@ -67,7 +75,7 @@ export class Questions {
   }
 
   async approveEdit(thread: SessionThread, toolCall: ToolCall, unwanted: AbortSignal): Promise<boolean> {
-    const approval = editorEditApproval(toolCall);
+    const approval = this.#withOffers(editorEditApproval(toolCall));
     return this.#decide(approval, await this.#ask(approvalBody(approval, thread), { thread, unwanted }), thread);
   }
 
@@ -109,7 +117,8 @@ export class Questions {
         );
       } else if (closure.type === "failed") refuse(thread, "the editor could not ask", closure.error);
       else if (closure.type === "unsupported") refuse(thread, closure.reason);
-      result.resolve(closure);
+      const told = closure.type === "expired" ? this.parts.tellModel(thread, NOBODY_ANSWERED) : undefined;
+      result.resolve(told?.then(() => closure) ?? closure);
     };
     const timer = timeoutSeconds && setTimeout(close, timeoutSeconds * 1000, { type: "expired" });
     const stopListening = onAbort(unwanted, () => close({ type: "withdrawn" }));
@@ -120,9 +129,18 @@ export class Questions {
     return result.promise;
   }
 
-  #decide<Result>(approval: Approval<Result>, closure: Closure, thread: SessionThread): Result {
+  #withOffers<Result>(approval: Approval<Result>): Approval<Result> {
+    return this.parts.modeSwitch() ? withModeSwitch(approval) : approval;
+  }
+
+  async #decide<Result>(approval: Approval<Result>, closure: Closure, thread: SessionThread): Promise<Result> {
     const chosenId = closure.type === "option" ? closure.optionId : undefined;
     const grant = approval.grants.find(({ optionId }) => optionId === chosenId);
+    if (grant?.effect === "switchMode") {
+      const tellFailure = (error: unknown) =>
+        thread.notify(notice("error", "The mode was not changed", messageOf(error)));
+      await this.parts.modeSwitch()?.().catch(tellFailure);
+    }
     if (grant) return grant.answer;
     if (closure.type === "withdrawn") return approval.stop;
     if (chosenId !== STOP_OPTION && closure.type !== "cancel") return approval.decline;
@@ -133,11 +151,11 @@ export class Questions {
 
 function approvalBody(approval: Approval<unknown>, { timeline }: SessionThread): QuestionBody {
   const { title, toolCall, grants, details, declineId = "decline", _meta } = approval;
-  const offered = grants.map(({ optionId, kind, name }) => ({ optionId, kind, name }));
-  const options = [
+  const offered = grants.map(({ answer: _, ...option }) => option);
+  const options: ApprovalOption[] = [
     ...offered.filter(({ kind }) => kind.startsWith("allow")),
-    { optionId: declineId, kind: "reject_once", name: "Refuse, and let Codex go on" },
-    { optionId: STOP_OPTION, kind: "reject_once", name: "Refuse, and stop" },
+    { optionId: declineId, kind: "reject_once", name: "Refuse, and let Codex go on", effect: "refuse" },
+    { optionId: STOP_OPTION, kind: "reject_once", name: "Refuse, and stop", effect: "stop" },
     ...offered.filter(({ kind }) => !kind.startsWith("allow")),
   ];
   const description = details.filter(Boolean).join("\n\n") || undefined;

@@ -16,6 +16,12 @@ export class Options {
     return listOptions(wanted, this.models, this.modes);
   }
 
+  /** Whether the mode asks before edits, and could be changed to the one that does not. */
+  canAllowEdits(wanted: Wanted): boolean {
+    const isOffered = this.modes.choices(wanted).some(({ value }) => value === "workspace-write");
+    return isOffered && this.modes.current(wanted) === "read-only" && wanted.settings.approvalPolicy !== "untrusted";
+  }
+
   change(id: string, given: unknown, wanted: Wanted): SetupChange {
     const options = this.list(wanted);
     const option = options.find((candidate) => candidate.id === id);

@@ -68,7 +68,7 @@ export class Setup {
   change(...steps: SetupStep[]): Promise<void> {
     return this.#exclusively(async () => {
       await this.#agreeOnSettings();
-      const before = this.#wanted;
+      const [before, rightsBefore] = [this.#wanted, this.#wantedRights];
       try {
         const wanted = await this.#tryOut(steps);
         await this.parts.store(wanted);
@@ -82,6 +82,9 @@ export class Setup {
         throw error;
       }
       this.parts.onChange();
+      if (this.parts.thread.activeTurn && !within(this.#wantedRights, rightsBefore)) {
+        this.parts.notify(notice("warning", "The new permissions apply from the next turn, so this one may still ask"));
+      }
     });
   }
 

@@ -3,7 +3,7 @@ import type { Config, JsonValue } from "../../codex/generated/protocol.js";
 import { switchedOff, usersServers } from "../../codex/mcp-servers.js";
 import type { LoadOptions } from "../../codex/thread/load-requests.js";
 import type { Thread } from "../../codex/thread/thread.js";
-import type { CodexClient } from "../codex-client.js";
+import { type CodexClient, tellModel } from "../codex-client.js";
 import type { SessionRecord } from "../records.js";
 import type { EditorFiles } from "./editor-files.js";
 import type { Load } from "./wanted.js";
@@ -93,8 +93,7 @@ export class ThreadLoader {
   async announceSystemPrompt(threadId: string, before: SessionRecord["systemPrompt"]): Promise<void> {
     const { mode, text } = this.#current?.load.systemPrompt ?? {};
     if (mode !== "append" || !text || text === before?.text) return;
-    const message = { type: "message", role: "developer", content: [{ type: "input_text", text }] };
-    await this.parts.codex.request("thread/inject_items", { threadId, items: [message] });
+    await tellModel(this.parts.codex, threadId, text);
   }
 
   async close(): Promise<void> {
