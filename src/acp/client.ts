@@ -47,7 +47,7 @@ export interface IncomingRequest {
 export interface Client {
   readonly features: ClientFeatures;
   readonly profile: ClientProfile;
-  outlet(sessionId: string): Outlet;
+  outlet(sessionId: string, cwd: string): Outlet;
   /** Aborting the signal withdraws the request. */
   requestPermission(request: PermissionRequest, signal: AbortSignal): Promise<unknown>;
   request(method: string, params: object, signal?: AbortSignal): Promise<unknown>;

@@ -3,6 +3,7 @@ import { invalidParams, invalidRequest } from "../session/errors.js";
 import { Agent, type AgentOptions } from "./agent.js";
 import { type AuthMethod, authMethods } from "./auth/methods.js";
 import type { Client, IncomingRequest } from "./client.js";
+import type { ClientProfile } from "./client-profiles.js";
 import { toRequestError } from "./errors.js";
 import { describeExtension } from "./extensions/pass-through.js";
 import type { Wire } from "./wire/wire.js";
@@ -23,6 +24,7 @@ interface SdkRequest<Params> {
 export class Connection {
   agent: Agent | undefined;
   #hasServed = false;
+  #profile: ClientProfile | undefined;
 
   constructor(
     readonly options: AgentOptions,
@@ -40,6 +42,7 @@ export class Connection {
           "--backend-capabilities asks for attestation, which needs serverRequests: true in _meta.codex.",
         );
       }
+      this.#profile = client.profile;
       this.agent = new Agent(this.options, client);
       return {
         authMethods: authMethods(client.features, environment, backend.isRemote),
@@ -63,6 +66,7 @@ export class Connection {
       } catch (thrown) {
         const error = toRequestError(thrown);
         error.message = log.redact(error.message);
+        if (this.#profile?.printsErrorData) error.data = undefined;
         log.write(error.code === -32603 ? "error" : "info", `${method} failed: ${error.message}`);
         throw error;
       }

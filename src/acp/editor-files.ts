@@ -2,8 +2,9 @@ import type { FileUpdateChange, JsonValue } from "../codex/generated/protocol.js
 import type { Tool, ToolContext } from "../codex/thread/tools.js";
 import { describeChanges } from "../session/projection/file-changes.js";
 import type { ItemOf } from "../session/projection/items.js";
+import { fenced } from "../session/projection/messages.js";
 import type { EditingSession, EditorFiles } from "../session/setup/editor-files.js";
-import type { ToolCall } from "../session/updates.js";
+import { type ToolCall, textContent } from "../session/updates.js";
 import type { Client } from "./client.js";
 
 type Change = { path: string; oldText: string | null; newText: string } | { directory: string };
@@ -21,6 +22,8 @@ export interface FileTools {
     },
   ): Tool[];
   unifiedHunks(before: string, after: string): string;
+  /** A result for a person to read. */
+  resultText(tool: string, output: string): string;
   describe(
     root: string,
     call: { tool: string; arguments: JsonValue; output: string | undefined; success: boolean | undefined },
@@ -74,7 +77,8 @@ function describeTool(files: FileTools, cwd: string, item: ItemOf<"dynamicToolCa
   const description = item.namespace ? undefined : files.describe(cwd, call);
   if (!description) return undefined;
   const { change, ...shown } = description;
-  if (!change) return shown;
+  const text = output && files.resultText(item.tool, output);
+  if (!change) return { ...shown, content: text ? [textContent(item.success ? fenced(text) : text)] : [] };
   const kind = change.kind === "add" ? ({ type: "add" } as const) : ({ type: "update", move_path: null } as const);
   return {
     ...shown,

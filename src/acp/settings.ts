@@ -39,6 +39,8 @@ const zAuthRequest = z.object({ methodId: z.string(), _meta: z.record(z.string()
 
 export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
   const text = (name: string) => env[name]?.trim() || undefined;
+  // CodeCompanion gives an unset key the name of its variable as a value.
+  const key = (name: string) => (text(name) === name ? undefined : text(name));
   let problem: string | undefined;
   const json = <Output>(name: string, schema: z.ZodType<Output>, expected: string) => {
     const value = text(name);
@@ -51,7 +53,7 @@ export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
     }
   };
   return {
-    apiKey: text("CODEX_API_KEY") ?? text("OPENAI_API_KEY"),
+    apiKey: key("CODEX_API_KEY") ?? key("OPENAI_API_KEY"),
     config: json("CODEX_CONFIG", zConfig, "a JSON object"),
     modelProvider: text("MODEL_PROVIDER"),
     defaultAuthRequest: json("DEFAULT_AUTH_REQUEST", zAuthRequest, 'a JSON object such as {"methodId":"api-key"}'),

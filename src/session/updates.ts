@@ -1,5 +1,5 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
-import type { FileUpdateChange } from "../codex/generated/protocol.js";
+import type { FileUpdateChange, MessagePhase } from "../codex/generated/protocol.js";
 import type { Outcome } from "./outcome.js";
 
 /** What a session tells its subscribers about one of its threads. Each view shows it in its own way. */
@@ -30,6 +30,8 @@ export interface Append {
   to: "agent" | "thought" | "terminal";
   id: string;
   text: string;
+  /** Tells a remark on the way from the answer, where the model does. */
+  phase?: MessagePhase | undefined;
 }
 
 export interface Message {
@@ -37,6 +39,7 @@ export interface Message {
   role: "user" | "agent" | "thought";
   id: string;
   content: Content[];
+  phase?: Append["phase"];
 }
 
 export type ToolStatus = "pending" | "in_progress" | "completed" | "failed" | "cancelled";
@@ -85,6 +88,8 @@ export interface Notice {
   severity: "info" | "warning" | "error";
   title: string;
   description?: string;
+  /** A notice replaces the earlier one of its series, in a view that can do that. */
+  series?: string | undefined;
 }
 
 export type BackgroundWork = { type: "terminal"; terminalId: string } | { type: "subagent"; sessionId: string };
@@ -101,9 +106,10 @@ export interface Choice {
   description?: string;
 }
 
-export type Option = { id: string; name: string; category: string } & (
+export type Option = { id: string; name: string; description: string; category: string } & (
   | { type: "select"; value: string; choices: Choice[] }
-  | { type: "boolean"; value: boolean }
+  /** `on` and `off` are for a client that shows it as a picker. */
+  | ({ type: "boolean"; value: boolean } & Record<"on" | "off", Omit<Choice, "value">>)
 );
 
 export type Command =

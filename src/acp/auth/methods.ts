@@ -18,9 +18,9 @@ export const AUTH_ALIASES = new Map([
 
 export function authMethods(features: ClientFeatures, { hasBrowser }: Environment, isRemote: boolean): AuthMethod[] {
   const methods: Array<AuthMethod | false> = [
-    { id: "api-key", name: "API key", description: "Uses CODEX_API_KEY or OPENAI_API_KEY, without storing it" },
-    // The browser must reach Codex on this machine's loopback.
+    // Editors highlight the first. The browser must reach Codex on this machine's loopback.
     hasBrowser && !isRemote && { id: "chat-gpt", name: "ChatGPT", description: "Signs in with your browser" },
+    { id: "api-key", name: "API key", description: "Uses CODEX_API_KEY or OPENAI_API_KEY, without storing it" },
     features.urls && {
       id: "chat-gpt-device-code",
       name: "ChatGPT, with a device code",

@@ -1,12 +1,11 @@
 import type * as acp from "@agentclientprotocol/sdk/unstable";
-import { textContent } from "../../session/updates.js";
-import type { Client, PermissionRequest } from "../client.js";
+import type { Client } from "../client.js";
 import { profileFor } from "../client-profiles.js";
 import { negotiate } from "../codex-extension.js";
 import type { Connection } from "../connection.js";
 import { AGENT_INFO, INITIALIZE_META } from "../shared-methods.js";
-import { terminalKeyOf, V1Outlet } from "./outlet.js";
-import { toToolCall } from "./shapes.js";
+import { V1Outlet } from "./outlet.js";
+import { toPermissionRequest } from "./permission.js";
 
 export function initialize(
   connection: Connection,
@@ -57,6 +56,8 @@ function v1Client(request: acp.InitializeRequest, sdkClient: object, connection:
   const capabilities = request.clientCapabilities ?? {};
   const { auth, elicitation, fs, subagents, _meta } = capabilities;
   const messages = connection.messaging(sdkClient);
+  const { output } = connection.wire;
+  const outlets = new Map<string, V1Outlet>();
   const profile = profileFor(connection.options.flags.client, request.clientInfo?.name, _meta);
   return {
     ...messages,
@@ -72,22 +73,27 @@ function v1Client(request: acp.InitializeRequest, sdkClient: object, connection:
       terminalLogin: Boolean(auth?.terminal) || _meta?.["terminal-auth"] === true,
       codex: negotiate(_meta, request._meta),
     },
-    outlet: (sessionId) => new V1Outlet(connection.wire.output, sessionId, capabilities),
-    requestPermission: (permission, signal) =>
-      messages.request("session/request_permission", toPermissionRequest(permission, capabilities), signal),
+    outlet(sessionId, cwd) {
+      const outlet = new V1Outlet({
+        output,
+        sessionId,
+        cwd,
+        capabilities,
+        profile,
+        onClose: () => outlets.delete(sessionId),
+      });
+      outlets.set(sessionId, outlet);
+      return outlet;
+    },
+    requestPermission(permission, signal) {
+      const terminal = outlets
+        .get(permission.sessionId)
+        ?.explainInTerminal(permission.toolCall.id, permission.description);
+      return messages.request(
+        "session/request_permission",
+        toPermissionRequest(permission, profile, terminal ?? []),
+        signal,
+      );
+    },
   };
-}
-
-/** v1 has no place for the reason but the tool call's content, which replaces what was there. So both are sent. */
-function toPermissionRequest(
-  permission: PermissionRequest,
-  capabilities: acp.ClientCapabilities,
-): acp.RequestPermissionRequest {
-  const { sessionId, description, options, _meta } = permission;
-  const shown = permission.toolCall.content ?? [];
-  const content = [...shown, ...(description ? [textContent(description)] : [])];
-  const toolCall = toToolCall({ ...permission.toolCall, content }, false);
-  const terminal = terminalKeyOf(capabilities) && shown.find((part) => part.type === "terminal");
-  if (terminal) toolCall.content?.push(terminal);
-  return { sessionId, toolCall, options: options as acp.PermissionOption[], _meta };
 }

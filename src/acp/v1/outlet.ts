@@ -1,20 +1,25 @@
 import { randomUUID } from "node:crypto";
 import type * as v1 from "@agentclientprotocol/sdk/unstable";
+import { failureRow } from "../../session/projection/notices.js";
 import {
   isFinal,
   type Message,
   type Notice,
+  type State,
   type ToolCall,
   textBlock,
-  textContent,
   type Update,
 } from "../../session/updates.js";
 import type { Outlet } from "../client.js";
+import type { ClientProfile } from "../client-profiles.js";
 import { translateAlike } from "../v2/outlet.js";
 import { toState } from "../v2/shapes.js";
 import type { Output } from "../wire/output.js";
-import { toCommand, toConfigOption, toModes, toToolCall } from "./shapes.js";
+import { V1Answers } from "./answers.js";
+import { NoticeRows } from "./notice-rows.js";
+import { toCommand, toConfigOption, toModes } from "./shapes.js";
 import { type TerminalKey, V1Terminal } from "./terminal.js";
+import { toToolCall } from "./tool-calls.js";
 
 /** Past this many, updates are sent between prompts after all, which is better than losing them. */
 const MAX_HELD_UPDATES = 10_000;
@@ -24,17 +29,27 @@ const CHUNK_UPDATES = {
   agent: "agent_message_chunk",
   thought: "agent_thought_chunk",
 } as const;
-const chunk = (role: Message["role"]) => (messageId: string, text: string) => ({
-  sessionUpdate: CHUNK_UPDATES[role],
+const thoughtChunk = (messageId: string, text: string) => ({
+  sessionUpdate: CHUNK_UPDATES.thought,
   messageId,
   content: { type: "text", text },
 });
-const CHUNKS = { agent: chunk("agent"), thought: chunk("thought") };
+/** By then an editor has drawn the session that it has loaded. */
+const REPEAT_COMMANDS_AFTER_MS = 1_000;
 
 /** Updates about the session rather than a turn, which a client takes at any time. */
 const TIMELESS = new Set(["options", "commands", "title", "usage", "subagent"]);
 
-export function terminalKeyOf({ _meta }: v1.ClientCapabilities): TerminalKey {
+interface OutletParts {
+  output: Output;
+  sessionId: string;
+  cwd: string;
+  capabilities: v1.ClientCapabilities;
+  profile: ClientProfile;
+  onClose(): void;
+}
+
+function terminalKeyOf({ _meta }: v1.ClientCapabilities): TerminalKey {
   return (["terminal_output", "terminal_output_delta"] as const).find((key) => _meta?.[key] === true);
 }
 
@@ -47,25 +62,29 @@ export class V1Outlet implements Outlet {
   #lastStreamedId: string | undefined;
   /** The last agent message of the latest turn. */
   #lastAnswerId: string | undefined;
+  /** A patch can be described anew just after it has ended. */
+  #lastEndedId: string | undefined;
   readonly #openCalls = new Set<string>();
   readonly #terminals = new Map<string, V1Terminal>();
+  readonly #answers: V1Answers;
+  readonly #noticeRows = new NoticeRows();
+  /** Set from a replay until the end of the next turn, for a client that may have lost the commands. */
+  #repeat: { commands?: Update; timer?: NodeJS.Timeout } | undefined;
 
-  constructor(
-    private readonly output: Output,
-    private readonly sessionId: string,
-    private readonly capabilities: v1.ClientCapabilities,
-  ) {}
+  constructor(private readonly parts: OutletParts) {
+    this.#answers = new V1Answers(parts.output, parts.sessionId, parts.cwd, parts.profile);
+  }
 
   send(update: Update): void {
     if (update.type === "state") {
-      const wasWorking = this.#isWorking;
-      this.#isWorking = update.state.state !== "idle";
-      if (wasWorking !== this.#isWorking) this.flush();
+      this.#changeState(update.state);
     } else if (update.type === "replayStarted") {
       // The replay tells all of this afresh.
-      this.close();
+      this.#forget();
       this.#isReplaying = true;
+      if (this.parts.profile.losesEarlyCommands) this.#repeat = {};
     } else if (update.type === "replayEnded") {
+      this.#answers.endTurn();
       this.#isReplaying = false;
     } else if (this.#isWorking || this.#isReplaying || this.#mayGoBetweenPrompts(update)) {
       this.#translate(update);
@@ -80,21 +99,55 @@ export class V1Outlet implements Outlet {
   }
 
   close(): void {
+    this.#forget();
+    this.parts.onClose();
+  }
+
+  /** A client that draws a call's terminal draws nothing else of it. Returns the content that refers to the terminal. */
+  explainInTerminal(toolCallId: string, text: string | undefined): v1.ToolCallContent[] {
+    const terminal = this.#terminals.get(toolCallId);
+    const fields = text && terminal?.remark(text);
+    if (fields) this.#emit({ sessionUpdate: "tool_call_update", toolCallId, ...fields });
+    return terminal?.reference() ?? [];
+  }
+
+  #forget(): void {
     for (const terminal of this.#terminals.values()) terminal.stop();
     this.#terminals.clear();
     this.#openCalls.clear();
-    this.#lastAnswerId = this.#lastStreamedId = undefined;
+    this.#answers.endTurn();
+    clearTimeout(this.#repeat?.timer);
+    this.#lastAnswerId = this.#lastStreamedId = this.#lastEndedId = undefined;
     this.#held = this.#held.filter(({ type }) => type === "notice");
   }
 
+  #changeState(state: State): void {
+    const wasWorking = this.#isWorking;
+    this.#isWorking = state.state !== "idle";
+    if (wasWorking === this.#isWorking) return;
+    this.flush();
+    if (this.#isWorking) return;
+    this.#answers.endTurn();
+    if (state.stopReason === "error") this.#toolCall(failureRow(randomUUID(), state.error.message));
+    const { commands, timer } = this.#repeat ?? {};
+    clearTimeout(timer);
+    this.#repeat = undefined;
+    if (commands) this.#translate(commands);
+  }
+
   #mayGoBetweenPrompts(update: Update): boolean {
-    if (update.type === "notice") return Boolean(this.capabilities.session?.notices);
+    if (update.type === "tool" || update.type === "terminal") return this.#streamsBetweenPrompts(update.id);
+    if (update.type === "notice") return Boolean(this.parts.capabilities.session?.notices);
     // The terminal keeps its output until there is a turn to show it in.
     return TIMELESS.has(update.type) || (update.type === "append" && this.#terminals.has(update.id));
   }
 
+  #streamsBetweenPrompts(id: string): boolean {
+    return this.parts.profile.streamsBetweenPrompts && this.#terminals.has(id);
+  }
+
   #translate(update: Update): void {
-    const { session, plan } = this.capabilities;
+    const { session, plan } = this.parts.capabilities;
     const answerBefore = this.#lastAnswerId;
     if (update.type === "append" && update.to === "agent") this.#lastAnswerId = update.id;
     else if (update.type === "message" && update.role === "agent") this.#lastAnswerId = update.id;
@@ -103,7 +156,9 @@ export class V1Outlet implements Outlet {
       case "append":
         if (update.to === "terminal") return this.#terminals.get(update.id)?.append(update.text);
         this.#lastStreamedId = update.id;
-        return this.output.append(this.sessionId, update.id, update.text, CHUNKS[update.to]);
+        if (update.to === "agent") return this.#answers.append(update.id, update.text, update.phase);
+        this.#answers.flush();
+        return this.parts.output.append(this.parts.sessionId, update.id, update.text, thoughtChunk);
       case "message":
         return this.#message(update);
       case "tool":
@@ -123,7 +178,7 @@ export class V1Outlet implements Outlet {
         return this.#toolCall({ ...update, type: "tool", title: "Compact the conversation", kind: "think" });
       case "notice":
         if (session?.notices) break;
-        return this.#noticeAsTurnContent(update);
+        return this.#noticeRow(update);
       case "cursor":
         if (!session?.cursors || !answerBefore) return;
         // A v1 client never learns the id of its own prompt, so the same place is named by the answer before it.
@@ -143,15 +198,17 @@ export class V1Outlet implements Outlet {
         this.#modeId = currentModeId;
         return;
       }
-      case "commands":
-        return this.#emit({
-          sessionUpdate: "available_commands_update",
-          availableCommands: update.commands.map(toCommand),
-        });
+      case "commands": {
+        const availableCommands = update.commands.map(toCommand);
+        const announce = () => this.#emit({ sessionUpdate: "available_commands_update", availableCommands });
+        clearTimeout(this.#repeat?.timer);
+        this.#repeat &&= { commands: update, timer: setTimeout(announce, REPEAT_COMMANDS_AFTER_MS) };
+        return announce();
+      }
       case "subagent": {
         const { background: _, ...state } = (update.state ? toState(update.state) : {}) as Record<string, unknown>;
-        return this.output.update(this.sessionId, {
-          ...translateAlike(update, this.sessionId),
+        return this.parts.output.update(this.parts.sessionId, {
+          ...translateAlike(update, this.parts.sessionId),
           state: update.state && state,
         });
       }
@@ -160,10 +217,11 @@ export class V1Outlet implements Outlet {
       case "replayEnded":
         return;
     }
-    this.output.update(this.sessionId, translateAlike(update, this.sessionId));
+    this.parts.output.update(this.parts.sessionId, translateAlike(update, this.parts.sessionId));
   }
 
-  #message({ role, id, content }: Message): void {
+  #message({ role, id, content, phase }: Message): void {
+    if (role === "user" && this.#isReplaying) this.#answers.endTurn();
     // The client has shown the prompt that it sent.
     if (role === "user" && !this.#isReplaying) return;
     // Streamed text cannot be replaced. A corrected answer follows it as a message of its own.
@@ -171,16 +229,19 @@ export class V1Outlet implements Outlet {
     if (isCorrection && role === "thought") return;
     const messageId = isCorrection ? `${id}:final` : id;
     for (const block of content as v1.ContentBlock[]) {
-      this.#emit({ sessionUpdate: CHUNK_UPDATES[role], messageId, content: block });
+      if (role === "agent" && block.type === "text") this.#answers.sendWhole(messageId, block.text, phase);
+      else this.#emit({ sessionUpdate: CHUNK_UPDATES[role], messageId, content: block });
     }
   }
 
-  #toolCall(call: ToolCall): void {
-    const { id, title = "Tool call" } = call;
-    const fields = toToolCall(call, Boolean(this.capabilities.subagents));
+  #toolCall(call: ToolCall, isNew = !this.#openCalls.has(call.id) && call.id !== this.#lastEndedId): void {
+    const { id } = call;
+    const fields = toToolCall(call, this.parts.profile, Boolean(this.parts.capabilities.subagents));
+    const { title = "Tool call" } = fields;
     const terminal = this.#terminals.get(id);
-    const isNew = !this.#openCalls.has(id);
+    this.#answers.flush();
     const hasEnded = isFinal(call.status);
+    if (hasEnded) this.#lastEndedId = id;
     if (hasEnded) this.#openCalls.delete(id);
     else this.#openCalls.add(id);
 
@@ -209,8 +270,8 @@ export class V1Outlet implements Outlet {
   }
 
   #terminal(id: string): V1Terminal {
-    const onProgress = () => this.#isWorking && this.#showProgress(id);
-    const terminal = this.#terminals.get(id) ?? new V1Terminal(id, terminalKeyOf(this.capabilities), onProgress);
+    const onProgress = () => (this.#isWorking || this.#streamsBetweenPrompts(id)) && this.#showProgress(id);
+    const terminal = this.#terminals.get(id) ?? new V1Terminal(id, terminalKeyOf(this.parts.capabilities), onProgress);
     this.#terminals.set(id, terminal);
     return terminal;
   }
@@ -220,19 +281,12 @@ export class V1Outlet implements Outlet {
     if (fields) this.#emit({ sessionUpdate: "tool_call_update", toolCallId, ...fields });
   }
 
-  /** Never as an agent message, which would pass for the model's answer. */
-  #noticeAsTurnContent({ severity, title, description }: Notice): void {
-    const id = `notice:${randomUUID()}`;
-    if (severity === "error") {
-      const content = description ? [textContent(description)] : [];
-      this.#toolCall({ type: "tool", id, title, kind: "other", status: "failed", content });
-    } else if (severity === "warning") {
-      const text = `Warning: ${title}${description ? ` (${description})` : ""}\n\n`;
-      this.#message({ type: "message", role: "thought", id, content: [textBlock(text)] });
-    }
+  #noticeRow(notice: Notice): void {
+    const shown = this.#noticeRows.rowFor(notice);
+    if (shown) this.#toolCall(shown.row, shown.isNew);
   }
 
   #emit(update: v1.SessionUpdate): void {
-    this.output.update(this.sessionId, update);
+    this.parts.output.update(this.parts.sessionId, update);
   }
 }

@@ -13,6 +13,7 @@ const PROGRESS_CHARS = 8 * 1024;
 const MAX_UNSENT_CHARS = 4 * 1024 * 1024;
 /** Clears a terminal, so that output which began with a gap can be written again. */
 const RESET_TERMINAL = "\u001bc";
+const [ITALIC, PLAIN] = ["\u001b[3m", "\u001b[0m"];
 
 /** The `_meta` key under which the client takes terminal output. Without one, it gets text content. */
 export type TerminalKey = "terminal_output" | "terminal_output_delta" | undefined;
@@ -62,7 +63,8 @@ export class V1Terminal {
   }
 
   opening(kind: string | undefined): Fields {
-    if (kind === "read") this.key = undefined;
+    // A terminal would make a large card of what is a compact row.
+    if (kind === "read" || kind === "search") this.key = undefined;
     if (!this.key) return {};
     const _meta = { terminal_info: { terminal_id: this.id, cwd: this.#cwd } };
     return { content: this.reference(), _meta };
@@ -70,6 +72,13 @@ export class V1Terminal {
 
   reference(): v1.ToolCallContent[] {
     return this.key ? [{ type: "terminal", terminalId: this.id }] : [];
+  }
+
+  /** Writes a remark of ours above the output. Its text cannot move the cursor or hide itself. */
+  remark(text: string): Fields | undefined {
+    const lines = text.split(/\n+/).map((line) => line.replace(/\p{Cc}/gu, " "));
+    const data = `${ITALIC}${lines.join("\r\n")}${PLAIN}\r\n`;
+    return this.key && { _meta: { [this.key]: { terminal_id: this.id, data } } };
   }
 
   /** The output that has come since the last call, if any. */

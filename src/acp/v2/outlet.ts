@@ -6,8 +6,17 @@ import { toCommands, toConfigOption, toState, toToolCall } from "./shapes.js";
 
 const MESSAGE_UPDATES = { user: "user_message", agent: "agent_message", thought: "agent_thought" } as const;
 
-const CHUNKS: Record<Append["to"], (id: string, text: string) => acp.SessionUpdate> = {
-  agent: (messageId, text) => ({ sessionUpdate: "agent_message_chunk", messageId, content: { type: "text", text } }),
+const chunkWith = (_meta?: object) => (messageId: string, text: string) =>
+  ({ sessionUpdate: "agent_message_chunk", messageId, content: { type: "text", text }, _meta }) as acp.SessionUpdate;
+const plainChunk = chunkWith();
+const metaOf = (phase: Append["phase"]) => phase && { codex: { phase } };
+
+/** Makes the chunks of an agent message, which are alike in both versions of ACP. */
+export function agentChunk(phase: Append["phase"]): (messageId: string, text: string) => acp.SessionUpdate {
+  return phase ? chunkWith(metaOf(phase)) : plainChunk;
+}
+
+const CHUNKS: Record<"thought" | "terminal", (id: string, text: string) => acp.SessionUpdate> = {
   thought: (messageId, text) => ({ sessionUpdate: "agent_thought_chunk", messageId, content: { type: "text", text } }),
   terminal: (terminalId, text) => ({ sessionUpdate: "terminal_output_chunk", terminalId, data: base64(text) }),
 };
@@ -15,8 +24,10 @@ const CHUNKS: Record<Append["to"], (id: string, text: string) => acp.SessionUpda
 export function v2Outlet(output: Output, sessionId: string, takesSkills: boolean): Outlet {
   return {
     send(update) {
-      if (update.type === "append") output.append(sessionId, update.id, update.text, CHUNKS[update.to]);
-      else if (update.type === "replayEnded" && !update.isComplete) return;
+      if (update.type === "append") {
+        const { id, text, to, phase } = update;
+        output.append(sessionId, id, text, to === "agent" ? agentChunk(phase) : CHUNKS[to]);
+      } else if (update.type === "replayEnded" && !update.isComplete) return;
       else if (update.type !== "replayStarted") output.update(sessionId, translate(update, sessionId, takesSkills));
     },
     flush() {},
@@ -35,6 +46,7 @@ function translate(
         sessionUpdate: MESSAGE_UPDATES[update.role],
         messageId: update.id,
         content: update.content,
+        _meta: metaOf(update.phase),
       } as acp.SessionUpdate;
     case "tool":
       return { sessionUpdate: "tool_call_update", ...toToolCall(update) };

@@ -17,10 +17,10 @@ export function toState(state: State): acp.StateUpdate {
 }
 
 export function toConfigOption(option: Option): acp.SessionConfigOption {
-  const { id: configId, name, category } = option;
+  const { id: configId, name, category, description } = option;
   return option.type === "boolean"
-    ? { type: "boolean", configId, name, category, currentValue: option.value }
-    : { type: "select", configId, name, category, currentValue: option.value, options: option.choices };
+    ? { type: "boolean", configId, name, description, category, currentValue: option.value }
+    : { type: "select", configId, name, description, category, currentValue: option.value, options: option.choices };
 }
 
 export function toCommands(commands: Command[], takesSkills: boolean): acp.AvailableCommand[] {

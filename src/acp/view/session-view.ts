@@ -20,7 +20,7 @@ export class SessionView {
     readonly session: Session,
     private readonly client: Client,
   ) {
-    this.#root = { sessionId: session.id, outlet: client.outlet(session.id) };
+    this.#root = { sessionId: session.id, outlet: client.outlet(session.id, session.snapshot().settings.cwd) };
     this.#placements.set(session.id, this.#root);
   }
 
@@ -79,11 +79,11 @@ export class SessionView {
   }
 
   #announce(update: Extract<Update, { type: "subagent" }>, parentId: string, parent: Placement): void {
-    const { sessionId: threadId, title = "" } = update;
+    const { sessionId: threadId, title = "", cwd = "" } = update;
     const hasChildSessions = this.client.features.subagents;
     if (!this.#placements.has(threadId)) {
       const placement = hasChildSessions
-        ? childPlacement(this.client.outlet(threadId), threadId, parentId)
+        ? childPlacement(this.client.outlet(threadId, cwd), threadId, parentId)
         : foldedPlacement(this.#root, threadId, title);
       this.#placements.set(threadId, { ...placement, parentId });
     }

@@ -3,6 +3,7 @@ import { EDITOR_FILES_INSTRUCTIONS, editorFileTools } from "../../editor/file-to
 import { unifiedHunks } from "../../editor/text/changes.js";
 import { TOOL_OUTPUT_CONFIG } from "../../editor/tool-limits.js";
 import { describeFileToolCall } from "../../editor/tools/description.js";
+import { fileToolText } from "../../editor/tools/result-text.js";
 
 /** The editor engine's file tools, as the agent takes them. */
 export function editorFiles(allowSensitivePaths: boolean | undefined): FileTools {
@@ -11,6 +12,7 @@ export function editorFiles(allowSensitivePaths: boolean | undefined): FileTools
     config: TOOL_OUTPUT_CONFIG,
     tools: (root, files) => editorFileTools(root, files, { allowSensitivePaths }),
     unifiedHunks,
+    resultText: fileToolText,
     describe: describeFileToolCall,
   };
 }

@@ -9,6 +9,8 @@ export type ItemOf<Type extends ThreadItem["type"]> = Extract<ThreadItem, { type
 
 export interface ProjectionContext {
   cwd: string;
+  /** Where an MCP server is configured. It completes "configured in …". */
+  originOfServer?(name: string): string;
   /** Presents a dynamic tool call that this program serves itself. */
   describeTool?(item: ItemOf<"dynamicToolCall">): Partial<ToolCall> | undefined;
 }
@@ -37,7 +39,9 @@ export function projectItem(item: ThreadItem, isComplete: boolean, context: Proj
     case "userMessage":
       return [{ type: "message", role: "user", id: messageIdOf(item), content: item.content.map(userContent) }];
     case "agentMessage":
-      return item.text ? [{ type: "message", role: "agent", id, content: [textBlock(item.text)] }] : [];
+      return item.text
+        ? [{ type: "message", role: "agent", id, content: [textBlock(item.text)], phase: item.phase ?? undefined }]
+        : [];
     case "reasoning": {
       const text = (item.summary.length > 0 ? item.summary : item.content).join(THOUGHT_SEPARATOR);
       return text ? [{ type: "message", role: "thought", id, content: [textBlock(text)] }] : [];

@@ -1,7 +1,10 @@
 import { messageOf } from "../../base/errors.js";
 import { cleanDiagnostic } from "../../base/redaction.js";
 import type { CodexEvent } from "../../codex/events.js";
-import type { Notice } from "../updates.js";
+import { type Notice, type ToolCall, textContent } from "../updates.js";
+import type { ProjectionContext } from "./items.js";
+
+const MAX_CAUSE_CHARS = 200;
 
 export function notice(severity: Notice["severity"], title: string, description?: string | null): Notice {
   return {
@@ -16,12 +19,23 @@ export function notStoppedNotice(cause: unknown): Notice {
   return notice("error", "Codex did not confirm that the work has stopped", messageOf(cause));
 }
 
+export function configuredIn(origin: string | undefined): string {
+  return origin ? `. It is configured in ${origin}` : "";
+}
+
+/** Stays in the conversation, where an editor's banner does not. */
+export function failureRow(id: string, message: string): ToolCall {
+  const title = `The turn failed: ${message.length > MAX_CAUSE_CHARS ? `${message.slice(0, MAX_CAUSE_CHARS).toWellFormed()}…` : message}`;
+  return { type: "tool", id: `notice:${id}`, kind: "other", status: "failed", title, content: [textContent(message)] };
+}
+
 /** What the user should know of an event that is no part of the conversation. */
-export function noticeOf({ method, params }: CodexEvent): Notice | undefined {
+export function noticeOf({ method, params }: CodexEvent, { originOfServer }: ProjectionContext): Notice | undefined {
   switch (method) {
     case "error":
       // A final error ends the turn, and is reported with it.
-      return params.willRetry ? notice("warning", params.error.message, params.error.additionalDetails) : undefined;
+      if (!params.willRetry) return undefined;
+      return { ...notice("warning", params.error.message, params.error.additionalDetails), series: params.turnId };
     case "warning":
     case "guardianWarning":
       return notice("warning", params.message);
@@ -31,9 +45,12 @@ export function noticeOf({ method, params }: CodexEvent): Notice | undefined {
     case "model/rerouted":
       return notice("warning", `Codex used ${params.toModel} instead of ${params.fromModel}`, params.reason);
     case "mcpServer/startupStatus/updated":
-      return params.status === "failed"
-        ? notice("error", `MCP server ${params.name} did not start`, params.error)
-        : undefined;
+      if (params.status !== "failed") return undefined;
+      return notice(
+        "error",
+        `MCP server ${params.name} did not start${configuredIn(originOfServer?.(params.name))}`,
+        params.error,
+      );
     case "item/autoApprovalReview/completed":
       return notice("info", `Automatic review: ${params.review.status}`, params.review.rationale);
     case "hook/completed": {

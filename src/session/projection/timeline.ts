@@ -207,7 +207,8 @@ export class Timeline {
     const open = this.#open.get(id);
     if (!open || !text) return;
     open.streamed.add(text);
-    this.send({ type: "append", to, id, text });
+    const phase = open.item.type === "agentMessage" ? (open.item.phase ?? undefined) : undefined;
+    this.send({ type: "append", to, id, text, phase });
   }
 
   #think(id: string, part: string, text: string): void {
@@ -233,7 +234,7 @@ export class Timeline {
     if (update.type === "message" && update.role !== "user" && update.content[0]?.type === "text") {
       const text = streamed.remainderOf(update.content[0].text);
       if (text === undefined) this.send(update);
-      else if (text) this.send({ type: "append", to: update.role, id: update.id, text });
+      else if (text) this.send({ type: "append", to: update.role, id: update.id, text, phase: update.phase });
     } else if (update.type === "terminal") {
       const { output = "", ...ending } = update;
       const { append, replace } = streamed.completion(output);

@@ -29,8 +29,8 @@ export const READ_ONLY_SANDBOX: SettingsChange = { permissions: ":read-only", ap
 export const EDITOR_MODES: Modes = {
   current: ({ editorMode }) => editorMode ?? "read-only",
   choices: () => [
-    { value: "read-only", name: "Ask before edits", description: "Asks before each edit in your editor" },
-    { value: "workspace-write", name: "Edit in the editor", description: "Edits the workspace through your editor" },
+    { value: "read-only", name: "Ask to edit", description: "Asks before each edit in your editor" },
+    { value: "workspace-write", name: "Edit freely", description: "Edits the workspace through your editor" },
   ],
   changeTo: (id) => ({ editorMode: id as Wanted["editorMode"] }),
 };

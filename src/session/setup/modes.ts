@@ -37,7 +37,7 @@ const PRESETS = [
   },
   {
     value: "agent",
-    name: "Workspace, with automatic review",
+    name: "Auto-review",
     description: "Edits the workspace. A reviewer model decides what may go beyond it",
     change: { permissions: ":workspace", approvalPolicy: "on-request", approvalsReviewer: "auto_review" },
   },

@@ -8,17 +8,27 @@ import type { Wanted } from "./wanted.js";
 /** Offered for a model that Codex does not list. `default` sends no effort at all. */
 const DEFAULT_EFFORT = "default";
 const UNLISTED_MODEL_EFFORTS = [DEFAULT_EFFORT, "low", "medium", "high", "xhigh"];
+const EFFORT_NAMES: Record<string, string> = { medium: "Mid effort", xhigh: "XHigh effort", persistent: "Persistent" };
 const MODEL_ID = /^[^\s\p{Cc}]{1,200}$/u;
 
+const DESCRIPTIONS: Record<string, string> = {
+  mode: "What Codex may do without asking",
+  model: "The model that Codex works with",
+  reasoning_effort: "How long the model thinks",
+  collaboration_mode: "Whether Codex proposes a plan before it changes anything",
+  approval_policy: "When Codex asks you",
+};
+
+// An editor shows a picker by its value's name alone, and all the pickers must fit one narrow row.
 const APPROVAL_POLICIES: Choice[] = [
   { value: "untrusted", name: "Always ask", description: "Asks before every command and edit" },
-  { value: "on-request", name: "Ask when needed", description: "Asks before it goes beyond the sandbox" },
+  { value: "on-request", name: "May ask", description: "Asks before it goes beyond the sandbox" },
   { value: "never", name: "Never ask", description: "What the sandbox forbids simply fails" },
 ];
 
 const COLLABORATION_MODES: Choice[] = [
-  { value: "default", name: "Default" },
-  { value: "plan", name: "Plan", description: "Explores and proposes a plan before changing anything" },
+  { value: "default", name: "No plan", description: "Starts on the work at once" },
+  { value: "plan", name: "Plan first", description: "Explores and proposes a plan before changing anything" },
 ];
 
 export function listOptions(wanted: Wanted, models: Model[], modes: Modes): Option[] {
@@ -34,7 +44,10 @@ export function listOptions(wanted: Wanted, models: Model[], modes: Modes): Opti
     type: "boolean",
     id: "fast-mode",
     name: "Fast",
+    description: "Whether to use the faster service tier",
     category: "speed",
+    on: { name: "Fast on", description: "Answers sooner, and uses more of your quota" },
+    off: { name: "Fast off", description: "The standard speed and cost" },
     value: serviceTier === fastTier,
   } as const;
   return [
@@ -106,10 +119,14 @@ function effortsOf(model: Model | undefined): Choice[] {
     value,
     description,
   }));
-  return (efforts ?? UNLISTED_MODEL_EFFORTS.map((value) => ({ value }))).map((effort) => ({
+  return (efforts ?? UNLISTED_MODEL_EFFORTS.map(unlistedEffort)).map((effort) => ({
     ...effort,
-    name: effort.value.charAt(0).toUpperCase() + effort.value.slice(1),
+    name: EFFORT_NAMES[effort.value] ?? `${effort.value.charAt(0).toUpperCase()}${effort.value.slice(1)} effort`,
   }));
+}
+
+function unlistedEffort(value: string): { value: string; description: string } {
+  return { value, description: value === DEFAULT_EFFORT ? "Leaves it to the provider" : `Asks for ${value} effort` };
 }
 
 function fastTierOf(model: Model | undefined): string | undefined {
@@ -118,6 +135,7 @@ function fastTierOf(model: Model | undefined): string | undefined {
 
 /** The current value is always a choice, even when it comes from the user's configuration alone. */
 function select(id: string, name: string, category: string, value: string, offered: Choice[]): Option {
-  const choices = offered.some((choice) => choice.value === value) ? offered : [{ value, name: value }, ...offered];
-  return { type: "select", id, name, category, value, choices };
+  const own = { value, name: value, description: "From your Codex configuration" };
+  const choices = offered.some((choice) => choice.value === value) ? offered : [own, ...offered];
+  return { type: "select", id, name, description: DESCRIPTIONS[id] ?? name, category, value, choices };
 }

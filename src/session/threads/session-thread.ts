@@ -24,7 +24,7 @@ export class SessionThread {
     readonly info: ThreadInfo,
     readonly parent: SessionThread | undefined,
     readonly projection: ProjectionContext,
-    private readonly log: Log,
+    readonly log: Log,
     readonly send: (update: Update) => void,
   ) {
     this.id = info.id;
@@ -51,12 +51,13 @@ export class SessionThread {
     return this.children.flatMap((child) => [child, ...child.descendants]);
   }
 
-  notify({ severity, title, description }: Notice): void {
+  notify({ severity, title, description, series }: Notice): void {
     const { log } = this;
     log.write(severity === "info" ? "info" : "warn", description ? `${title}: ${description}` : title);
     this.send({
       type: "notice",
       severity,
+      series,
       title: log.redact(title),
       description: description && log.redact(description),
     });
@@ -69,7 +70,7 @@ export class SessionThread {
       if (this.#deprecations.has(event.params.summary)) return;
       this.#deprecations.add(event.params.summary);
     }
-    const notice = noticeOf(event);
+    const notice = noticeOf(event, this.projection);
     if (notice) this.notify(notice);
     else if (event.method === "item/completed") this.reportState();
     else if (event.method === "turn/completed" && event.params.turn.status === "interrupted") {
