@@ -34,7 +34,7 @@ export class Agent {
 
   constructor(
     private readonly options: AgentOptions,
-    private readonly client: Client,
+    readonly client: Client,
   ) {
     const { backend, flags, environment, log } = options;
     const records = new SessionRecords(environment.stateDirectory);
@@ -46,7 +46,13 @@ export class Agent {
     this.sessions = sessions;
     this.signIn = new SignIn({ ...options, client, isIdle }, new Providers(environment.modelProvider, log));
     this.mcpRelay = new McpRelay(client, (threadId, itemId) => this.#attribute(threadId, itemId));
-    this.servers = new ClientServers({ relay: this.mcpRelay, log, environment, isRemote: backend.isRemote });
+    this.servers = new ClientServers({
+      relay: this.mcpRelay,
+      log,
+      environment,
+      isRemote: backend.isRemote,
+      origin: client.profile.serverSettings,
+    });
     this.passThrough = new PassThrough({ backend, client, flags, sessions, records });
     this.lifecycle = new Lifecycle({
       ...options,

@@ -5,7 +5,7 @@ import { listSessions } from "../session/listing.js";
 import { type OpenOptions, type Origin, openSession } from "../session/open-session.js";
 import type { SessionRecords } from "../session/records.js";
 import type { Session, Snapshot } from "../session/session.js";
-import { checkDirectories, checkSameDirectory } from "../session/setup/directories.js";
+import { checkDirectories, folderToResumeIn } from "../session/setup/directories.js";
 import type { SetupRequest } from "../session/setup/request.js";
 import { StoredSessions } from "../session/stored-sessions.js";
 import type { State } from "../session/updates.js";
@@ -55,10 +55,13 @@ export class Lifecycle {
         const { isEphemeral, settings } = open.session.snapshot();
         if (withHistory && isEphemeral) throw invalidRequest("An ephemeral session has no history to replay.");
         await checkDirectories(await backend.codex(), params.cwd, params.additionalDirectories);
-        await checkSameDirectory(params.cwd, settings.cwd);
-        await open.session.configure({ type: "resume", request: this.#requestOf("resume", params) });
-        await open.recap(withHistory);
-        return open;
+        if ((await folderToResumeIn(await backend.codex(), params.cwd, settings.cwd)) === settings.cwd) {
+          await open.session.configure({ type: "resume", request: this.#requestOf("resume", params) });
+          await open.recap(withHistory);
+          return open;
+        }
+        if (isEphemeral) throw invalidRequest("An ephemeral session cannot move to another folder.");
+        await sessions.close(params.sessionId);
       }
       const view = await this.#open({ how: "resume", source: await stored.read(params.sessionId) }, params, incoming);
       this.#follow(view);
@@ -129,8 +132,7 @@ export class Lifecycle {
     await checkDirectories(await backend.codex(), cwd, additionalDirectories);
     const open = sessions.find(sessionId ?? "")?.session.snapshot();
     const source = sessionId && !open ? await (await this.#stored()).read(sessionId) : undefined;
-    const ownCwd = open?.settings.cwd ?? source?.info.cwd ?? cwd;
-    await checkSameDirectory(cwd, ownCwd);
+    const ownCwd = await folderToResumeIn(await backend.codex(), cwd, open?.settings.cwd ?? source?.info.cwd ?? cwd);
     if (open) return open;
     const provider = async () => signIn.providers.threadParams();
     const options = { ...(await this.#openOptions()), provider, isPreview: true };
@@ -200,6 +202,7 @@ export class Lifecycle {
       records,
       log,
       config: environment.config,
+      takesFiles: !backend.isRemote,
       initialMode: environment.initialMode,
       questionTimeoutSeconds:
         flags.interactionTimeoutSeconds ?? (client.profile.personAnswers ? undefined : UNATTENDED_TIMEOUT_SECONDS),

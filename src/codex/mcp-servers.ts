@@ -15,5 +15,5 @@ export function switchedOff(
 }
 
 export function usersServers({ mcp_servers }: Config) {
-  return (mcp_servers ?? {}) as Record<string, { url?: string; command?: string }>;
+  return (mcp_servers ?? {}) as Record<string, { url?: string; command?: string; enabled?: boolean }>;
 }

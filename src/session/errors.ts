@@ -50,7 +50,7 @@ export function quote(value: unknown): string {
 export function toSessionError(error: unknown): SessionError {
   if (error instanceof SessionError) return error;
   if (refusalOf(error) === "threadLocked") {
-    const advice = "This session is open in another process. Close it there, or fork it.";
+    const advice = "This session is open in another process. Close it there first.";
     return invalidRequest(advice, { reason: "thread_active_writer" });
   }
   const message = cleanDiagnostic(messageOf(error));

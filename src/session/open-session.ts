@@ -14,7 +14,7 @@ import type { SessionRecord, SessionRecords } from "./records.js";
 import { type Callbacks, Session, type SessionParts } from "./session.js";
 import { blankOptions, configuredSettings, keepsProvider } from "./setup/blank-thread.js";
 import { loadCatalog } from "./setup/catalog.js";
-import { checkDirectories, checkSameDirectory, normalized } from "./setup/directories.js";
+import { checkDirectories, folderToResumeIn, normalized } from "./setup/directories.js";
 import { EDITOR_MODES, editorModeFor, READ_ONLY_SANDBOX } from "./setup/editor-files.js";
 import { SandboxModes } from "./setup/modes.js";
 import { inMode } from "./setup/option-list.js";
@@ -46,6 +46,8 @@ export interface OpenOptions
   records: SessionRecords;
   /** Configuration for the session, above the user's. */
   config?: Record<string, JsonValue> | undefined;
+  /** Whether Codex can open a file that is saved on this machine. */
+  takesFiles?: boolean;
   /** The mode of a new session. */
   initialMode?: string | undefined;
   /** Says where model requests go, or fails. It is asked once the folder and the configuration are known to be good. */
@@ -62,9 +64,11 @@ export function openSession(origin: Origin, request: SetupRequest, options: Open
 async function open(origin: Origin, request: SetupRequest, options: OpenOptions): Promise<Session> {
   const { codex, log, records, config, editorFiles, isPreview } = options;
   const source = origin.how === "new" ? undefined : origin.source;
-  if (origin.how === "resume") await checkSameDirectory(request.cwd, origin.source.info.cwd);
   await checkDirectories(codex, request.cwd, request.additionalDirectories);
-  const cwd = origin.how === "resume" ? origin.source.info.cwd : normalized(request.cwd);
+  const cwd =
+    origin.how === "resume"
+      ? await folderToResumeIn(codex, request.cwd, origin.source.info.cwd)
+      : normalized(request.cwd);
   const loader = new ThreadLoader({
     codex,
     config,
@@ -124,6 +128,7 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
       options: new Options(models, modes),
       skills,
       record,
+      attachedFiles: options.takesFiles ? records.attachedFiles(thread.id) : undefined,
       wanted,
       store,
       callbacks,

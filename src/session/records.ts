@@ -4,6 +4,7 @@ import * as z from "zod";
 import { Serial } from "../base/waiting.js";
 import { SANDBOXES_NARROWEST_FIRST } from "../codex/rights/rights.js";
 import { type Format, readVersioned, writeVersioned } from "../storage/versioned-file.js";
+import { AttachedFiles } from "./attached-files.js";
 import { sessionNotFound } from "./errors.js";
 
 const THREAD_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
@@ -88,10 +89,17 @@ export class SessionRecords {
   async markDeleted(sessionId: string): Promise<void> {
     const stored = await this.read(sessionId).catch(() => ({}));
     await this.open({ id: sessionId, ephemeral: false }, stored).update({ deleted: true });
+    await this.attachedFiles(sessionId).remove();
   }
 
-  erase(sessionId: string): Promise<void> {
-    return this.#writes.run(() => rm(this.#pathOf(sessionId), { force: true }));
+  async erase(sessionId: string): Promise<void> {
+    await this.#writes.run(() => rm(this.#pathOf(sessionId), { force: true }));
+    await this.attachedFiles(sessionId).remove();
+  }
+
+  attachedFiles(sessionId: string): AttachedFiles {
+    checkSessionId(sessionId);
+    return new AttachedFiles(join(this.stateDirectory, "attachments", sessionId));
   }
 
   #pathOf(sessionId: string): string {

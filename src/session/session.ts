@@ -10,15 +10,16 @@ import type { Settings } from "../codex/settings.js";
 import { CONFIRM_STOP_MS } from "../codex/stop-deadline.js";
 import { terminateCommands } from "../codex/thread/stopping.js";
 import type { ForkOptions, Thread, TurnOptions } from "../codex/thread/thread.js";
+import type { AttachedFiles } from "./attached-files.js";
 import { type CodexClient, tellModel } from "./codex-client.js";
 import type { CommandTarget } from "./commands/command.js";
 import { listSkills, type Skill, skillInput } from "./commands/skills.js";
 import { availableCommands, taskOf } from "./commands/slash-commands.js";
 import { invalidParams, invalidRequest, quote } from "./errors.js";
 import { CANCELLED } from "./outcome.js";
-import { titleFrom } from "./projection/messages.js";
-import { notice, notStoppedNotice } from "./projection/notices.js";
+import { configuredIn, notice, notStoppedNotice } from "./projection/notices.js";
 import { againstDisk } from "./projection/overwrites.js";
+import { userContent } from "./projection/user-message.js";
 import type { Answer, Question, ServerRequest } from "./questions/question.js";
 import { Questions } from "./questions/questions.js";
 import type { OpenRecord } from "./records.js";
@@ -31,11 +32,11 @@ import type { Options } from "./setup/options.js";
 import { checkSandboxConfig, type SetupRequest } from "./setup/request.js";
 import { Setup } from "./setup/setup.js";
 import type { ThreadLoader } from "./setup/thread-loader.js";
-import type { Wanted } from "./setup/wanted.js";
+import type { SessionServers, Wanted } from "./setup/wanted.js";
 import { showSwallowed, storedUpdates } from "./threads/history.js";
 import { Router } from "./threads/router.js";
 import { announcementOf, ThreadTree } from "./threads/thread-tree.js";
-import { normalizeTitle, titleOf } from "./title.js";
+import { normalizeTitle, titleOf, titleOfPrompt } from "./title.js";
 import type { Command, Option, State, Update } from "./updates.js";
 import { Goal } from "./work/goal.js";
 import { IdempotencyKeys } from "./work/idempotency.js";
@@ -99,6 +100,8 @@ export interface SessionParts {
   options: Options;
   skills: Skill[];
   record: OpenRecord;
+  /** Missing where Codex could not open a file of this machine. */
+  attachedFiles: AttachedFiles | undefined;
   wanted: Wanted;
   store(wanted: Wanted): Promise<void>;
   callbacks: Deferred<Callbacks>;
@@ -133,7 +136,11 @@ export class Session {
       codex,
       log,
       root: thread.info,
-      projection: { cwd, describeTool: editorFiles && ((item) => editorFiles.describe(cwd, item)) },
+      projection: {
+        cwd,
+        originOfServer: (name) => loader.servers.find((server) => server.name === name)?.origin,
+        describeTool: editorFiles && ((item) => editorFiles.describe(cwd, item)),
+      },
       send: (update, threadId) => {
         for (const subscriber of this.#subscribers) subscriber.update?.(update, threadId);
       },
@@ -195,10 +202,12 @@ export class Session {
     this.#mcpStartup = new McpStartup({
       codex,
       threadId: this.id,
-      names: () => loader.serverNames,
+      servers: () => loader.servers,
+      notify: (message) => root.notify(message),
       caughtUp: () => this.caughtUp(),
     });
     threads.queue.holdUntil(this.#firstSubscriber.promise);
+    threads.queue.run(() => this.#tellSkipped(parts.wanted.load.servers));
     Router.of(codex).add(threads);
     parts.callbacks.resolve({
       handle: async (request, context) => {
@@ -255,6 +264,7 @@ export class Session {
       // Codex drops audio for a model that it does not list.
       modalities: modelOf(model, this.#parts.options.models)?.inputModalities ?? ["text", "image"],
       skill: (name) => skillInput(this.#skills, name),
+      attachedFiles: this.#parts.attachedFiles,
     });
     if (task.type === "turn") task.options = turn;
     else if (turn) throw invalidParams("A slash command takes no _meta.codex.turn.");
@@ -296,6 +306,8 @@ export class Session {
       throw invalidRequest("A session can be refreshed only between turns.");
     }
     await this.#setup.change(...stepsFor(configuration, this.#parts.options));
+    if (configuration.type === "servers") this.#tellSkipped(configuration.servers);
+    else if (configuration.type === "resume") this.#tellSkipped(configuration.request.servers);
   }
 
   answer(questionId: string, answer: Answer): void {
@@ -321,6 +333,7 @@ export class Session {
       this.#questions.withdraw(threads.all);
       this.#subscribers.clear();
       await loader.close();
+      if (thread.info.ephemeral) await this.#parts.attachedFiles?.remove();
     }
   }
 
@@ -386,6 +399,11 @@ export class Session {
       thread,
       signOut,
       goal: this.#goal,
+      mcpStartup: this.#mcpStartup,
+      threadsWithCommands: () =>
+        this.#threads.all
+          .filter(({ parent, timeline }) => !parent || timeline.backgroundCommands.length > 0)
+          .map(({ id }) => id),
       skills: () => this.#skills,
       options: () => this.snapshot().options,
       setOption: (id, value) => this.configure({ type: "option", id, value }),
@@ -414,7 +432,7 @@ export class Session {
 
   #completed(item: ThreadItem): void {
     if (item.type === "userMessage" && !this.#title) {
-      this.#retitle(titleFrom(item.content.find((part) => part.type === "text")?.text ?? ""));
+      this.#retitle(titleOfPrompt(userContent(item.content)));
     } else if (item.type === "agentMessage" && item.questions?.length) {
       this.#questions
         .askInPassing(this.#threads.root, item.questions)
@@ -422,6 +440,14 @@ export class Session {
         .catch((error) =>
           this.#threads.root.notify(notice("error", "Your answer was not passed on", messageOf(error))),
         );
+    }
+  }
+
+  #tellSkipped(servers: SessionServers | undefined): void {
+    for (const { name, reason } of servers?.skipped ?? []) {
+      this.#threads.root.notify(
+        notice("warning", `Skipped the MCP server ${name}: ${reason}${configuredIn(servers?.origin)}`),
+      );
     }
   }
 

@@ -82,7 +82,7 @@ export interface Terminal {
   cancellable?: boolean;
 }
 
-/** An `error` must reach the user even through a client without notices. An `info` may go unseen. */
+/** An `error` must reach the user even through a client without notices. An `info` may go unseen, unless it has a series. */
 export interface Notice {
   type: "notice";
   severity: "info" | "warning" | "error";

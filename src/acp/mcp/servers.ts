@@ -40,6 +40,7 @@ interface ServersParts {
   log: Log;
   environment: Environment;
   isRemote: boolean;
+  origin: string;
 }
 
 /** Turns the MCP servers that a client declares into those of a session. */
@@ -47,10 +48,14 @@ export class ClientServers {
   constructor(private readonly parts: ServersParts) {}
 
   declare(declarations: unknown[]): SessionServers {
-    const { relay, log, environment } = this.parts;
+    const { relay, log, environment, origin } = this.parts;
     const declared = parseServers(this.parts, declarations);
     return {
       declared,
+      origin,
+      skipped: declarations
+        .filter(isSse)
+        .map(({ name }) => ({ name: String(name), reason: "Codex does not speak SSE" })),
       replaces: environment.clientServersReplaceConfigured ? "sameName" : undefined,
       async open() {
         const needsBridge = declared.some(({ type }) => type === "acp");
@@ -65,10 +70,15 @@ export class ClientServers {
   }
 }
 
+function isSse(declaration: unknown): declaration is { name?: unknown } {
+  return isRecord(declaration) && declaration.type === "sse";
+}
+
 function parseServers({ isRemote, log }: ServersParts, declarations: unknown[]): Server[] {
   if (declarations.length > MAX_SERVERS) throw invalidParams(`A session can have at most ${MAX_SERVERS} MCP servers.`);
   const names = new Set<string>();
-  return declarations.map((declaration, index) => {
+  return declarations.flatMap((declaration, index) => {
+    if (isSse(declaration)) return [];
     // In v1 a stdio server has no type.
     const typed = isRecord(declaration) ? { type: "stdio", ...declaration } : declaration;
     const server = parseParams(zServer, typed, `mcpServers.${index}`);

@@ -10,6 +10,7 @@ import { parseParams } from "../errors.js";
 import { AGENT_INFO, addSharedMethods } from "../shared-methods.js";
 import type { SessionView } from "../view/session-view.js";
 import { initialize } from "./initialize.js";
+import { withTypedWordsMarked } from "./prompt-blocks.js";
 import { toConfigOption, toModels, toModes } from "./shapes.js";
 
 const zSetModel = z.object({ sessionId: z.string(), modelId: z.string() });
@@ -109,7 +110,8 @@ async function prompt(
   { sessionId, prompt: content, _meta }: acp.PromptRequest,
 ): Promise<acp.PromptResponse> {
   const { session } = agent.sessions.require(sessionId);
-  const outcome = await agent.prompt(sessionId, { content }, _meta).ended;
+  const outcome = await agent.prompt(sessionId, { content: withTypedWordsMarked(content, agent.client.profile) }, _meta)
+    .ended;
   if (outcome.stopReason === "error") throw outcome.error;
   const { stopReason, usage } = outcome;
   const quota = usage && {

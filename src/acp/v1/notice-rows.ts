@@ -11,10 +11,10 @@ const MAX_REMEMBERED_SERIES = 256;
 export class NoticeRows {
   readonly #rowOfSeries = new Map<string, string>();
 
-  /** An `info` is shown only as news for a row. */
+  /** An `info` is shown only as part of a series. */
   rowFor({ severity, title, description, series }: Notice): { row: ToolCall; isNew: boolean } | undefined {
     const earlier = series && this.#rowOfSeries.get(series);
-    if (severity === "info" && !earlier) return undefined;
+    if (severity === "info" && !series) return undefined;
     const id = earlier || `notice:${randomUUID()}`;
     if (this.#rowOfSeries.size >= MAX_REMEMBERED_SERIES) this.#rowOfSeries.clear();
     if (series) this.#rowOfSeries.set(series, id);

@@ -67,6 +67,8 @@ function parse(line: string): { message: AnyMessage } | { id: unknown; error: Rp
     return { id, error: invalid('A request needs "jsonrpc": "2.0" and a method name.') };
   }
   if (message.method === "initialize" && isRecord(message.params)) correctVersion(message.params);
+  if (isRecord(message.params) && Array.isArray(message.params.mcpServers))
+    message.params.mcpServers.forEach(correctServer);
   return { message: message as AnyMessage };
 }
 
@@ -74,6 +76,18 @@ function parse(line: string): { message: AnyMessage } | { id: unknown; error: Rp
 function correctVersion(params: Record<string, unknown>): void {
   const hasV1Body = !("info" in params) && ("clientCapabilities" in params || "clientInfo" in params);
   if (params.protocolVersion === 2 && hasV1Body) params.protocolVersion = 1;
+}
+
+/** Editors pass a server on as its user has written it: lists may be missing, and pairs may be a map. */
+function correctServer(server: unknown): void {
+  if (!isRecord(server)) return;
+  const field = "command" in server ? "env" : "headers";
+  const pairs = server[field] ?? [];
+  const asText = (value: unknown) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value);
+  server[field] = isRecord(pairs)
+    ? Object.entries(pairs).map(([name, value]) => ({ name, value: asText(value) }))
+    : pairs;
+  if (field === "env") server.args ??= [];
 }
 
 function invalid(message: string): RpcErrorBody {

@@ -7,6 +7,8 @@ import { bundledCodexPath } from "../binary.js";
 
 /** Codex takes about 2.3 s to stop a stdio MCP server. */
 const EXIT_GRACE_MS = 5_000;
+const FIRST_FRAME = /\{\s*"(id|method|jsonrpc|result|error|params)"\s*:/;
+const MAX_QUOTED_CHARS = 300;
 const ROUTINE_STDERR = /^(\d{4}-\d\d-\d\dT|WARNING: )/;
 
 export interface LaunchOptions {
@@ -26,6 +28,8 @@ export interface LaunchOptions {
 export function childTransport(options: LaunchOptions, maxFrameBytes?: number): Transport {
   const [command, args] = commandLine(options);
   let hasBacktrace = false;
+  let hasSpoken = false;
+  let stray = "";
   const stderr = (line: string) => {
     hasBacktrace ||= line.startsWith("Stack backtrace:");
     const clean = cleanDiagnostic(line);
@@ -36,7 +40,7 @@ export function childTransport(options: LaunchOptions, maxFrameBytes?: number): 
   const exited = child.exited.then(({ description, startError }) =>
     startError
       ? launchFailure(command, startError)
-      : new CodexError("connectionLost", `Codex ${description}. ${child.stderrTail.join(" ")}`.trim()),
+      : new CodexError("connectionLost", `Codex ${description}. ${[...child.stderrTail, stray].join(" ")}`.trim()),
   );
   const close = () => child.end(EXIT_GRACE_MS);
 
@@ -46,7 +50,14 @@ export function childTransport(options: LaunchOptions, maxFrameBytes?: number): 
     start(receiver) {
       void exited.then((reason) => receiver.closed(reason));
       streams.start({
-        frame: (text) => receiver.frame(text),
+        frame(text) {
+          // A wrapper's shell may print a greeting first, with or without a final newline.
+          const start = hasSpoken ? 0 : text.search(FIRST_FRAME);
+          hasSpoken = start >= 0;
+          stray = hasSpoken ? "" : `It printed: ${cleanDiagnostic(text).slice(0, MAX_QUOTED_CHARS)}`;
+          if (hasSpoken) receiver.frame(start > 0 ? text.slice(start) : text);
+          else options.onStderr?.(stray);
+        },
         // When the pipes end, the exit that follows explains more.
         closed: (reason) => (reason.code === "connectionLost" ? void close() : receiver.closed(reason)),
       });

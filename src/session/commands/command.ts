@@ -1,5 +1,6 @@
 import type { Thread } from "../../codex/thread/thread.js";
 import type { CodexClient } from "../codex-client.js";
+import type { McpStartup } from "../setup/mcp-startup.js";
 import type { Option } from "../updates.js";
 import type { Goal } from "../work/goal.js";
 import type { WorkParts } from "../work/work.js";
@@ -10,6 +11,9 @@ export interface CommandTarget extends Pick<WorkParts, "whenReady"> {
   codex: CodexClient;
   thread: Thread;
   goal: Goal;
+  mcpStartup: McpStartup;
+  /** The root, and each subagent that has a command in the background. */
+  threadsWithCommands(): string[];
   skills(): Skill[];
   options(): Option[];
   setOption(id: string, value: string): Promise<void>;
@@ -22,6 +26,8 @@ export interface SlashCommand {
   /** Describes the argument. A command without a hint takes none. */
   hint?: string;
   needsArgument?: boolean;
+  /** Writes a file that is mentioned in the argument. Without it, mentions are left out. */
+  mention?(file: { name: string; uri: string }): string;
   /** It runs turns, and stops them on the signal. A cancel does not wait for any other command. */
   runsTurns?: boolean;
   /** Returns an answer to show, if it has one. `withdrawn` aborts when a later prompt pauses or clears the goal. */

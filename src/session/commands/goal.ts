@@ -1,8 +1,10 @@
+import { linkText } from "../projection/attachments.js";
 import type { SlashCommand } from "./command.js";
 
 export const goalCommand: SlashCommand = {
   description: "Work on an objective until it is met",
   hint: "objective, pause, resume or clear",
+  mention: ({ name, uri }) => linkText(name, uri),
   runsTurns: true,
   async run({ codex, thread: { id: threadId }, goal, whenReady }, argument, signal, withdrawn) {
     const verb = argument.toLowerCase();

@@ -1,18 +1,40 @@
+import { abortable, settlesWithin } from "../../base/waiting.js";
+import type { McpServerStatus } from "../../codex/generated/protocol.js";
 import { collect } from "../../codex/paging.js";
 import { invalidParams } from "../errors.js";
-import { bullets, type SlashCommand } from "./command.js";
+import { bullets, type CommandTarget, type SlashCommand } from "./command.js";
+
+/** Codex lists its servers only once each has started or failed. */
+const FULL_LIST_WITHIN_MS = 1_000;
 
 export const mcpCommand: SlashCommand = {
   description: "List the MCP servers and their tools",
   hint: "reconnect",
-  async run({ codex, thread }, argument) {
-    if (argument.toLowerCase() === "reconnect") await thread.reload({});
-    else if (argument) throw invalidParams("Usage: /mcp [reconnect]");
-    const servers = await collect(codex.list("mcpServerStatus/list", { threadId: thread.id }));
-    const lines = servers.map(({ name, runtimeStatus, tools }) => {
-      const names = Object.keys(tools).sort().join(", ") || "no tools";
-      return `${name}${runtimeStatus ? ` (${runtimeStatus})` : ""}: ${names}`;
-    });
-    return bullets(lines, "No MCP servers.");
+  async run(session, argument, signal) {
+    const { codex, thread, mcpStartup } = session;
+    if (argument.toLowerCase() === "reconnect") {
+      await thread.reload({});
+      await mcpStartup.untilStarted(signal);
+    } else if (argument) throw invalidParams("Usage: /mcp [reconnect]");
+    const all = collect(codex.list("mcpServerStatus/list", { threadId: thread.id, detail: "toolsAndAuthOnly" }));
+    const isComplete = await abortable(settlesWithin(all, FULL_LIST_WITHIN_MS), signal);
+    return bullets(isComplete ? (await all).map(describe) : await describeKnown(session), "No MCP servers.");
   },
 };
+
+/** Asks only about the servers that are not starting. */
+async function describeKnown({ codex, thread, mcpStartup }: CommandTarget): Promise<string[]> {
+  const lines = [...mcpStartup.known].map(async ([serverName, status]) => {
+    if (status === "starting") return `${serverName} (starting)`;
+    const params = { threadId: thread.id, serverName, detail: "toolsAndAuthOnly" } as const;
+    const listed = collect(codex.list("mcpServerStatus/list", params)).catch(() => []);
+    const [server] = (await settlesWithin(listed, FULL_LIST_WITHIN_MS)) ? await listed : [];
+    return server ? describe(server) : `${serverName} (${status})`;
+  });
+  return (await Promise.all(lines)).sort();
+}
+
+function describe({ name, runtimeStatus, tools }: McpServerStatus): string {
+  const names = Object.keys(tools).sort().join(", ") || "no tools";
+  return `${name}${runtimeStatus ? ` (${runtimeStatus})` : ""}: ${names}`;
+}

@@ -2,9 +2,12 @@ import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import { abortable } from "../../base/waiting.js";
 import type { ReviewTarget, UserInput } from "../../codex/generated/protocol.js";
 import { invalidParams } from "../errors.js";
-import { type Command, textBlock } from "../updates.js";
+import { blockOf, linkText } from "../projection/attachments.js";
+import { typedWords } from "../projection/typed-words.js";
+import { type Command, type Content, textBlock } from "../updates.js";
 import type { Task } from "../work/prompt.js";
 import { type InputRules, textInput, toUserInput } from "../work/prompt-input.js";
+import { psCommand, stopCommand } from "./background.js";
 import { bullets, type CommandTarget, type SlashCommand } from "./command.js";
 import { goalCommand } from "./goal.js";
 import { mcpCommand } from "./mcp.js";
@@ -25,6 +28,8 @@ const COMMANDS = new Map<string, SlashCommand>(
   Object.entries<SlashCommand>({
     plan: { description: "Switch plan mode on or off", run: togglePlanMode },
     mcp: mcpCommand,
+    ps: psCommand,
+    stop: stopCommand,
     skills: {
       description: "List the skills",
       run: async ({ skills }) =>
@@ -37,6 +42,7 @@ const COMMANDS = new Map<string, SlashCommand>(
     review: {
       description: "Review the uncommitted changes, or what you describe",
       hint: "what to review",
+      mention: ({ name, uri }) => linkText(name, uri),
       ...review((instructions) => (instructions ? { type: "custom", instructions } : { type: "uncommittedChanges" })),
     },
     "review-branch": {
@@ -60,6 +66,7 @@ const COMMANDS = new Map<string, SlashCommand>(
     rename: {
       description: "Give this session a title",
       hint: "title",
+      mention: ({ name }) => `@${name}`,
       needsArgument: true,
       run: async (session, title) => `This session is now called ${await session.setTitle(title)}.`,
     },
@@ -79,22 +86,16 @@ export function availableCommands(skills: Skill[]): Command[] {
 
 /** What a prompt asks for. An unknown command reaches the model as text. */
 export function taskOf(blocks: acp.ContentBlock[], session: CommandTarget, rules: InputRules): Task {
-  const input = toUserInput(blocks, rules);
-  const [first, ...attachments] = input;
-  const text = blocks[0]?.type === "text" && first?.type === "text" ? first.text.trim() : "";
-  const name = /^\/(\S+)/.exec(text)?.[1] ?? "";
-  const argument = text.slice(name.length + 1).trim();
-  const turn = (...head: UserInput[]): Task => ({ type: "turn", input: [...head, ...attachments] });
-
-  const skill = name.startsWith("$") && rules.skill(name);
-  if (skill) return turn(textInput(text.slice(1)), skill);
-  if (name.toLowerCase() === "init") return turn(textInput(`${INIT_PROMPT}\n\n${argument}`.trim()));
+  // The client's own notes are text blocks too.
+  const parts = (blocks as Content[]).map((block) => (block.type === "text" ? blockOf(block.text) : block));
+  const name = /^\/(\S+)/.exec(typedWords(parts))?.[1] ?? "";
   const command = COMMANDS.get(name.toLowerCase());
-  if (!command) return { type: "turn", input };
+  if (!command) return { type: "turn", input: inputFor(name, toUserInput(blocks, rules), parts, rules) };
 
-  // Editors send a mentioned file as a block of its own.
-  const words = attachments.map((part) => (part.type === "text" ? part.text : refuse(`/${name} takes only text.`)));
-  const whole = [argument, ...words].join(" ").trim();
+  if (blocks.some(({ type }) => type === "image" || type === "audio")) refuse(`/${name} takes only text.`);
+  const whole = typedWords(parts, command.mention ?? (() => ""))
+    .slice(name.length + 1)
+    .trim();
   if (command.needsArgument && !whole) refuse(`Usage: /${name} <${command.hint}>`);
   if (!command.hint && whole) refuse(`/${name} takes no argument. Send it alone, then the rest as a prompt.`);
   const content = [textBlock(`/${name} ${whole}`.trim())];
@@ -103,6 +104,18 @@ export function taskOf(blocks: acp.ContentBlock[], session: CommandTarget, rules
   const run = (signal: AbortSignal) =>
     abortable(command.run(session, whole, signal, withdrawn), command.runsTurns ? undefined : signal);
   return { type: "command", content, endsGoal, run };
+}
+
+/** `/init` and `/$skill` are written out, in the place where they were typed. */
+function inputFor(name: string, input: UserInput[], parts: Content[], rules: InputRules): UserInput[] {
+  const skill = name.startsWith("$") && rules.skill(name);
+  if (!skill && name.toLowerCase() !== "init") return input;
+  const index = parts.findIndex((part) => part.type === "text" && part.text.trim());
+  const text = typedWords(parts.slice(index, index + 1)).slice(1);
+  const written = skill
+    ? [textInput(text), skill]
+    : [textInput(`${INIT_PROMPT}\n\n${text.slice(name.length).trim()}`.trim())];
+  return input.toSpliced(index, 1, ...written);
 }
 
 async function togglePlanMode({ setOption, thread }: CommandTarget): Promise<string> {

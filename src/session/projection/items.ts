@@ -2,15 +2,16 @@ import type { ThreadItem } from "../../codex/generated/protocol.js";
 import { type Content, type ToolCall, type ToolStatus, textBlock, type Update } from "../updates.js";
 import { describeCommand, unwrapCommand } from "./command.js";
 import { describeChanges, displayPath } from "./file-changes.js";
-import { fileLink, titleFrom, userContent } from "./messages.js";
+import { fileLink, titleFrom } from "./messages.js";
 import { dynamicContent, mcpContent, searchResults } from "./tool-results.js";
+import { userContent } from "./user-message.js";
 
 export type ItemOf<Type extends ThreadItem["type"]> = Extract<ThreadItem, { type: Type }>;
 
 export interface ProjectionContext {
   cwd: string;
   /** Where an MCP server is configured. It completes "configured in …". */
-  originOfServer?(name: string): string;
+  originOfServer?(name: string): string | undefined;
   /** Presents a dynamic tool call that this program serves itself. */
   describeTool?(item: ItemOf<"dynamicToolCall">): Partial<ToolCall> | undefined;
 }
@@ -37,7 +38,7 @@ export function projectItem(item: ThreadItem, isComplete: boolean, context: Proj
   const { id } = item;
   switch (item.type) {
     case "userMessage":
-      return [{ type: "message", role: "user", id: messageIdOf(item), content: item.content.map(userContent) }];
+      return [{ type: "message", role: "user", id: messageIdOf(item), content: userContent(item.content) }];
     case "agentMessage":
       return item.text
         ? [{ type: "message", role: "agent", id, content: [textBlock(item.text)], phase: item.phase ?? undefined }]

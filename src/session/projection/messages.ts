@@ -1,28 +1,8 @@
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { UserInput } from "../../codex/generated/protocol.js";
-import { type Content, textBlock } from "../updates.js";
+import type { Content } from "../updates.js";
 
 const MAX_TITLE_CHARS = 80;
-
-export function userContent(input: UserInput): Content {
-  switch (input.type) {
-    case "text":
-      return textBlock(input.text);
-    case "image":
-    case "audio":
-      return "url" in input ? mediaContent(input.type, input.url) : textBlock(`[${input.type} ${input.fileId}]`);
-    case "localImage":
-    case "localAudio":
-      return fileLink(input.path);
-    case "skill":
-      return fileLink(input.path, `$${input.name}`);
-    case "mention":
-      return textBlock(`@${input.name}`);
-    default:
-      return textBlock(`[${(input as { type: string }).type}]`);
-  }
-}
 
 /** Inline data becomes media. Any other address stays a link, and is not fetched. */
 export function mediaContent(type: "image" | "audio", url: string): Content {

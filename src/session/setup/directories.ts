@@ -35,7 +35,7 @@ export async function checkFolderExists(codex: CodexClient, cwd: string, signal:
   );
   if (!problem) return;
   throw invalidRequest(
-    `This session's folder ${quote(cwd)} is gone. If it was renamed or moved, put it back, or start a session in its new place.`,
+    `This session's folder ${quote(cwd)} is gone. If it was renamed or moved, open its new place and load the session there.`,
   );
 }
 
@@ -44,10 +44,11 @@ export function normalized(path: string): string {
   return /^\/(?!\/)/.test(path) ? posix.resolve(path) : resolve(path);
 }
 
-/** Another directory would move what the session may write to. */
-export async function checkSameDirectory(given: string, stored: string): Promise<void> {
-  if (normalized(given) === normalized(stored)) return;
-  const [first, second] = await Promise.all([given, stored].map((path) => realpath(path).catch(() => path)));
-  if (first === second) return;
-  throw invalidParams(`This session belongs to ${quote(stored)}, not ${quote(given)}. Fork it to work elsewhere.`);
+/** Another folder would move what the session may write to, so that is taken only when its own is gone. */
+export async function folderToResumeIn(codex: CodexClient, given: string, own: string): Promise<string> {
+  if (normalized(given) === normalized(own)) return own;
+  const [first, second] = await Promise.all([given, own].map((path) => realpath(path).catch(() => path)));
+  if (first === second) return own;
+  if (await problemWith(codex, own)) return normalized(given);
+  throw invalidParams(`This session belongs to ${quote(own)}, not ${quote(given)}. Open that folder to go on with it.`);
 }

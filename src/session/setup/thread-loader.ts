@@ -16,15 +16,32 @@ interface LoaderParts {
   readConfig(cwd: string): Promise<Config>;
 }
 
+export interface LoadedServer {
+  /** What Codex calls it. */
+  name: string;
+  /** Otherwise it is one of the user's. */
+  isSessions: boolean;
+  /** It completes "configured in …". */
+  origin: string;
+  startupSeconds?: number | undefined;
+}
+
+const USERS_ORIGIN = "Codex's config.toml";
+
 /** Turns a session's setup into what Codex loads its thread with, and keeps that load's MCP servers open. */
 export class ThreadLoader {
-  #current: { load: Load; serverNames: string[]; close(): Promise<void> } | undefined;
+  #current: { load: Load; servers: LoadedServer[]; close(): Promise<void> } | undefined;
 
   constructor(private readonly parts: LoaderParts) {}
 
   /** What Codex calls the session's own MCP servers. */
   get serverNames(): string[] {
-    return this.#current?.serverNames ?? [];
+    return this.servers.filter(({ isSessions }) => isSessions).map(({ name }) => name);
+  }
+
+  /** The MCP servers that are switched on. */
+  get servers(): LoadedServer[] {
+    return this.#current?.servers ?? [];
   }
 
   /** All that Codex needs for a load, apart from the session's MCP servers. */
@@ -72,7 +89,20 @@ export class ThreadLoader {
       throw error;
     });
     await this.close();
-    this.#current = { load, serverNames, close };
+    const origin = load.servers?.origin ?? "the session";
+    const users = Object.entries(usersServers(userConfig)).filter(
+      ([name, { enabled }]) => enabled !== false && !isReplaced(name),
+    );
+    const loaded = [
+      ...users.map(([name]) => ({ name, isSessions: false, origin: USERS_ORIGIN })),
+      ...own.map(([name, config]) => ({
+        name,
+        isSessions: true,
+        origin,
+        startupSeconds: config.startup_timeout_sec as number | undefined,
+      })),
+    ];
+    this.#current = { load, servers: loaded, close };
     return result;
   }
 

@@ -7,6 +7,10 @@ import type { SessionRecord } from "../records.js";
 export interface SessionServers {
   /** Two sets with equal declarations need no reload between them. */
   declared: unknown[];
+  /** Where they are configured. It completes "configured in …". */
+  origin?: string;
+  /** Those that were declared, and cannot be used. */
+  skipped?: Array<{ name: string; reason: string }>;
   /** Which of the user's servers are switched off. By default none is. */
   replaces?: "sameName" | "all" | undefined;
   /** Whether the load that brings them in fails unless each of them starts. */

@@ -1,7 +1,8 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import type { UserInput } from "../../codex/generated/protocol.js";
+import type { AttachedFiles } from "../attached-files.js";
 import { invalidParams, quote } from "../errors.js";
-import { fenced } from "../projection/messages.js";
+import { fileNameOf, linkText, savedFileText, textFileText } from "../projection/attachments.js";
 import type { Content } from "../updates.js";
 
 /** Codex replaces other media with a placeholder, and says nothing. */
@@ -16,6 +17,7 @@ export interface InputRules {
   /** What the model can take in. Unknown for a model that Codex does not list. */
   modalities: string[];
   skill(name: string): UserInput | undefined;
+  attachedFiles?: Pick<AttachedFiles, "save"> | undefined;
 }
 
 /** A prompt as user input for Codex. Nothing is fetched or read, and what cannot be passed on is refused. */
@@ -26,7 +28,7 @@ export function toUserInput(blocks: acp.ContentBlock[], rules: InputRules): User
       case "text":
         return textInput(block.text);
       case "resource_link":
-        return textInput(`[@${block.name}](${block.uri})`);
+        return textInput(linkText(block.name, block.uri));
       case "image":
       case "audio":
         return media(block.type, block.mimeType, block.data, rules);
@@ -45,18 +47,24 @@ export function textInput(text: string): UserInput {
 }
 
 function embedded(resource: acp.EmbeddedResourceResource, rules: InputRules): UserInput {
-  // Fenced, so that the file's text cannot pass for the user's words or for Codex's own markup.
-  if ("text" in resource) return textInput(`Attached: ${resource.uri}\n${fenced(resource.text)}`);
-  const mimeType = resource.mimeType ?? "";
-  const type = (["image", "audio"] as const).find((kind) => mimeType.toLowerCase().startsWith(`${kind}/`));
-  if (type) return media(type, mimeType, resource.blob, rules);
-  return refuse(
-    `Codex cannot read the binary resource ${quote(resource.uri)} of type ${quote(mimeType)}. Link to it instead.`,
-  );
+  const { uri } = resource;
+  if ("text" in resource) return textInput(textFileText(uri, resource.text));
+  const mimeType = bareType(resource.mimeType ?? "");
+  const type = (["image", "audio"] as const).find((kind) => MEDIA_TYPES[kind].test(mimeType));
+  if (type && rules.modalities.includes(type)) return media(type, mimeType, resource.blob, rules);
+  if (!rules.attachedFiles)
+    refuse(`${quote(uri)} cannot be passed to a Codex on another machine. Copy it there instead.`);
+  const data = resource.blob.replace(/\s+/g, "");
+  if (NOT_BASE64.test(data)) refuse(`The content of ${quote(uri)} must be given as base64 data.`);
+  return textInput(savedFileText(uri, rules.attachedFiles.save(fileNameOf(uri), Buffer.from(data, "base64"))));
+}
+
+function bareType(mimeType: string): string {
+  return mimeType.replace(/;.*/s, "").trim().toLowerCase();
 }
 
 function media(type: "image" | "audio", declaredType: string, encoded: string, rules: InputRules): UserInput {
-  const mimeType = declaredType.replace(/;.*/s, "").trim().toLowerCase();
+  const mimeType = bareType(declaredType);
   const data = encoded.replace(/\s+/g, "");
   if (!MEDIA_TYPES[type].test(mimeType)) refuse(`Codex cannot read ${type} of type ${quote(declaredType)}.`);
   if (!data || NOT_BASE64.test(data)) refuse(`The ${type} must be given as base64 data. Addresses are not fetched.`);

@@ -80,6 +80,8 @@ export function stdioServer(version, name, { label = name, args = [], env = {}, 
     command: process.execPath,
     args: [MCP_SERVER, ...args],
     env: Object.entries({ LABEL: label, ...env }).map(([name, value]) => ({ name, value })),
+    // Without this, a turn would go on without a server that a busy machine is slow to start.
+    _meta: { startup_timeout_sec: 60 },
     ...rest,
   };
 }

@@ -33,7 +33,12 @@ export class View {
   }
 
   get toolList() {
-    return [...this.tools.values()];
+    return [...this.tools.values()].filter(({ toolCallId }) => !toolCallId.startsWith("notice:"));
+  }
+
+  /** The tool calls that only tell the user something. */
+  get rows() {
+    return [...this.tools.values()].filter(({ toolCallId }) => toolCallId.startsWith("notice:"));
   }
 
   of(kind) {
@@ -50,9 +55,7 @@ export class View {
   /** Everything that the user is told outside the model's answer. */
   get warnings() {
     const notices = this.of("notice").map(({ title, description }) => `${title} ${description}`);
-    const failures = this.toolList.filter(({ toolCallId }) => toolCallId.startsWith("notice:"));
-    const thoughts = this.texts("thought").filter((text) => text.startsWith("Warning"));
-    return [...notices, ...thoughts, ...failures.map((tool) => `${tool.title} ${this.outputOf(tool)}`)].join("\n");
+    return [...notices, ...this.rows.map((tool) => `${tool.title} ${this.outputOf(tool)}`)].join("\n");
   }
 
   apply(update) {
@@ -104,7 +107,9 @@ export class View {
     if (this.state.state === "requires_action" && role === "agent")
       this.complain("a message came while action was required");
     const message = this.messages.get(messageId) ?? { role, messageId, content: [] };
-    if (isChunk) message.content.push(content);
+    // In v1 a break keeps a message apart from the one before.
+    const isBreak = this.version === 1 && !this.messages.has(messageId) && content.text === "\n\n";
+    if (isChunk) message.content.push(...(isBreak ? [] : [content]));
     else message.content = [...content];
     this.messages.set(messageId, message);
   }

@@ -1,0 +1,21 @@
+import type * as v1 from "@agentclientprotocol/sdk/unstable";
+import type { ClientProfile } from "../client-profiles.js";
+
+const PREVIOUS_MESSAGE = /^<previous_user_message>(.*)<\/previous_user_message>$/s;
+
+/** A prompt in which the typed words are plain text, and each note of the client's is an element. */
+export function withTypedWordsMarked(blocks: v1.ContentBlock[], { typedWords }: ClientProfile): v1.ContentBlock[] {
+  if (typedWords === "unmarked") return blocks;
+  const texts = blocks.filter((block) => block.type === "text");
+  if (typedWords === "lastText") {
+    const isNote = (block: v1.ContentBlock) => block !== texts.at(-1);
+    return blocks.map((block) =>
+      block.type === "text" && isNote(block) ? { ...block, text: `<context>\n${block.text}\n</context>` } : block,
+    );
+  }
+  // Such a client sends the latest few messages, newest first.
+  const typed = texts.find(({ text }) => PREVIOUS_MESSAGE.test(text));
+  return blocks.map((block) =>
+    block === typed ? { ...typed, text: typed.text.replace(PREVIOUS_MESSAGE, "$1") } : block,
+  );
+}
