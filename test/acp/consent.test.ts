@@ -119,10 +119,10 @@ inBothVersions("approvals", (version) => {
 
     const [request] = shared.agent.asked;
     expect(request.toolCall).toMatchObject({ title: "touch 'made it'", rawInput: { command: "touch 'made it'" } });
-    expect(reasonIn(request)).toBe("To prove it");
+    expect(reasonIn(request)).toBe("To prove it\n\nIt runs outside the sandbox, with all your rights.");
     expect(request.params.options.map(({ optionId, kind, name }) => [optionId, kind, name])).toEqual([
       ["allow_once", "allow_once", "Allow once"],
-      ["accept_execpolicy_amendment", "allow_always", expect.stringMatching(/touch.*in every session/)],
+      ["accept_execpolicy_amendment", "allow_always", expect.stringMatching(/in every session.*touch/)],
       ["decline", "reject_once", "Refuse, and let Codex go on"],
       ["cancel", "reject_once", "Refuse, and stop"],
     ]);

@@ -104,16 +104,11 @@ inBothVersions("MCP servers that start slowly", (version) => {
     expect(model.requests).toEqual([]);
   });
 
-  test("/mcp waits for the user's too, but a cancel frees the session", async () => {
+  test("/mcp does not wait for the user's either", async () => {
     const { agent } = await start();
     const session = await agent.newSession();
-    const listed = session.prompt("/mcp");
-    await session.request("session/status");
-    session.cancel();
-    expect((await listed).stopReason).toBe("cancelled");
-    expect((await session.prompt("Go")).stopReason).toBe("end_turn");
-    expect(session.view.answer).toBe("Done");
-    expect(session.view.warnings).not.toContain("did not confirm");
+    expect((await session.prompt("/mcp")).stopReason).toBe("end_turn");
+    expect(session.view.answer).toMatch(/^- stuck \((starting|not started)\)/);
   });
 
   test("a server whose tools Codex knows is offered without being started", async () => {

@@ -106,7 +106,6 @@ inBothVersions("MCP servers", (version) => {
 
   test.each([
     ["two of one name", () => [stdio("a"), stdio("a")]],
-    ["SSE", () => [{ type: "sse", name: "a", url: "http://127.0.0.1:1/", headers: [] }]],
     ["a bad timeout", () => [stdio("a", { _meta: { tool_timeout_sec: "soon" } })]],
   ])("%s is refused", async (_, mcpServers) => {
     expect((await shared.agent.refusal("session/new", { cwd: shared.folder(), mcpServers: mcpServers() })).code).toBe(

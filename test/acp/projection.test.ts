@@ -115,7 +115,11 @@ inBothVersions("projection", (version) => {
     await session.prompt("Go");
 
     const [tool] = session.view.toolList;
-    expect(tool).toMatchObject({ kind: "edit", status: "completed", title: "Edit added, edited, gone, old → moved" });
+    expect(tool).toMatchObject({
+      kind: "edit",
+      status: "completed",
+      title: "Create added; Edit edited; Delete gone; Move old → moved",
+    });
     expect(tool.locations).toEqual(
       [
         ["added", 1],
@@ -127,6 +131,7 @@ inBothVersions("projection", (version) => {
     expect(read(path("moved"))).toBe("b\n");
     if (version === 1) {
       expect(tool.content).toMatchObject([
+        { content: { text: "**Create** `added`, **Edit** `edited`, **Delete** `gone`, **Move** `old → moved`" } },
         { type: "diff", path: path("added"), oldText: null, newText: "new\n", _meta: { kind: "add" } },
         { path: path("edited"), oldText: "2\n3\n4\n", newText: "2\nthree\n4\n", _meta: { kind: "update" } },
         { path: path("gone"), oldText: "bye\n", newText: "", _meta: { kind: "delete" } },

@@ -77,9 +77,9 @@ inBothVersions("prompts", (version) => {
 
   test.each([
     [
-      "a binary resource",
-      { type: "resource", resource: { uri: "file:///a.zip", mimeType: "application/zip", blob: "AA==" } },
-      "application/zip",
+      "a blob that is not base64",
+      { type: "resource", resource: { uri: "file:///a.zip", mimeType: "application/zip", blob: "?" } },
+      "base64",
     ],
     ["an SVG", { type: "image", mimeType: "image/svg+xml", data: "AA==" }, "image/svg+xml"],
     [

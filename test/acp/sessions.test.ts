@@ -74,7 +74,9 @@ inBothVersions("sessions", (version) => {
     const session = await used();
     await session.close();
     expect((await session.refusal("session/prompt", { prompt: [{ type: "text", text: "x" }] })).code).toBe(-32002);
-    expect((await session.refusal("session/resume", { cwd: shared.profile.workspace })).message).toContain("Fork it");
+    expect((await session.refusal("session/resume", { cwd: shared.profile.workspace })).message).toContain(
+      "Open that folder",
+    );
     const kinds = (start = 0) =>
       session.view.updates
         .slice(start)

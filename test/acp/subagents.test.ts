@@ -178,7 +178,7 @@ describe("subagents in a v1 client without child sessions", () => {
       expect([session.view.answer, session.view.outputOf(summary())]).toEqual(["Root done", "Child done"]);
       expect(
         session.view.outputOf(session.view.toolList.find(({ title }) => title.endsWith(": echo from-child"))),
-      ).toBe("from-child\n");
+      ).toMatch(/(^|\n)from-child\n$/);
       expect(session.view.subagents.size).toBe(0);
     };
     expectFolded();

@@ -82,7 +82,7 @@ export class Setup {
         throw error;
       }
       this.parts.onChange();
-      if (this.parts.thread.activeTurn && !within(this.#wantedRights, rightsBefore)) {
+      if (this.parts.work.isWorking && !within(this.#wantedRights, rightsBefore)) {
         this.parts.notify(notice("warning", "The new permissions apply from the next turn, so this one may still ask"));
       }
     });

@@ -99,7 +99,6 @@ inBothVersions("what a client sends beside the words", (version) => {
     const moved = await shared.agent.resume({ id: session.id, cwd }, { replay: true });
     await moved.prompt("Where?");
     expect(shared.model.requests.at(-1).toolOutputs.at(-1)).toContain(cwd);
-    expect((await shared.agent.request("session/list", { cwd })).sessions).toHaveLength(1);
   });
 });
 

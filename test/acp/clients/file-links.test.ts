@@ -29,7 +29,7 @@ test.each(["`calls[0](a)`", "```js\ncalls[0](a)\n```", "an unclosed [link](a.js"
 
 test("how a message is cut into pieces makes no difference", () => {
   const token = fc.constantFrom("[", "]", "(", ")", "](", "`", "```", "\n", "a.js", ":3", " ");
-  const sameWhole = (pieces) => expect(rewritten(...pieces)).toBe(rewritten(pieces.join("")));
+  const sameWhole = (pieces) => void expect(rewritten(...pieces)).toBe(rewritten(pieces.join("")));
   fc.assert(fc.property(fc.array(token, { maxLength: 30, size: "max" }), sameWhole), { seed: 1, numRuns: 3000 });
 });
 
