@@ -48,7 +48,18 @@ export class TurnFailedError extends CodexError {
 
 export function describeTurnError(error: TurnError | null): string {
   if (!error) return "The turn failed, and Codex gave no reason.";
-  return cleanDiagnostic(error.additionalDetails ? `${error.message} (${error.additionalDetails})` : error.message);
+  const message = withoutEnvelope(error.message);
+  return cleanDiagnostic(error.additionalDetails ? `${message} (${error.additionalDetails})` : message);
+}
+
+/** Codex passes on the body of a provider's 400 as it is. */
+function withoutEnvelope(message: string): string {
+  try {
+    const body = JSON.parse(message);
+    return [body.error?.message, body.detail, body.message].find((text) => typeof text === "string") ?? message;
+  } catch {
+    return message;
+  }
 }
 
 export function addUsage(sum: TokenUsageBreakdown | null, next: TokenUsageBreakdown, sign = 1): TokenUsageBreakdown {

@@ -22,7 +22,7 @@ describe("in Zed", () => {
     const session = await shared.session();
     shared.model.script(fail(500), fail(500), fail(400, "No such thing"));
     const { error } = await session.prompt("Go");
-    expect(error).toEqual({ code: -32603, message: expect.stringContaining("No such thing"), data: undefined });
+    expect(error).toEqual({ code: -32603, message: expect.stringMatching(/^No such thing\. /), data: undefined });
     const failure = { status: "failed", title: expect.stringMatching(/^The turn failed: .*No such thing/) };
     expect(session.view.rows).toMatchObject([
       { title: expect.stringMatching(/^Warning: Reconnecting.*2\/2/) },
