@@ -117,7 +117,7 @@ async function opened(socket: WebSocket, label: string, signal: AbortSignal): Pr
 }
 
 /** Pings at each interval, and gives up when a whole interval after a ping brings no byte. */
-function keepAlive(socket: WebSocket, wire: Socket, intervalMs: number, silent: () => void): void {
+export function keepAlive(socket: WebSocket, wire: Socket, intervalMs: number, silent: () => void): void {
   if (!Number.isFinite(intervalMs)) return;
   let bytesAtPing = -1;
   const check = () => {
