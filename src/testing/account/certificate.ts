@@ -6,15 +6,18 @@ const ECDSA_WITH_SHA256 = "1.2.840.10045.4.3.2";
 const COMMON_NAME = "2.5.4.3";
 const DAY_MS = 24 * 3600 * 1000;
 
-/** A new key, and a self-signed certificate for 127.0.0.1, in PEM. Node can read certificates, but not write them. */
-export function loopbackCertificate(): { key: string; cert: string } {
+/** A new key, and a self-signed certificate for 127.0.0.1 and `names`, in PEM. Node can only read certificates. */
+export function loopbackCertificate(...names: string[]): { key: string; cert: string } {
   const { publicKey, privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
   const algorithm = new x509.AlgorithmIdentifier({ algorithm: ECDSA_WITH_SHA256 });
   const value = new x509.AttributeValue({ utf8String: "Scripted account" });
   const name = new x509.Name([
     new x509.RelativeDistinguishedName([new x509.AttributeTypeAndValue({ type: COMMON_NAME, value })]),
   ]);
-  const addresses = new x509.SubjectAlternativeName([new x509.GeneralName({ iPAddress: "127.0.0.1" })]);
+  const addresses = new x509.SubjectAlternativeName([
+    new x509.GeneralName({ iPAddress: "127.0.0.1" }),
+    ...names.map((dNSName) => new x509.GeneralName({ dNSName })),
+  ]);
   const tbsCertificate = new x509.TBSCertificate({
     version: x509.Version.v3,
     serialNumber: Uint8Array.of(1).buffer,
