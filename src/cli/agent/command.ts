@@ -11,7 +11,7 @@ import { ownInvocation } from "../invocation.js";
 import { readTokenFile } from "./token-file.js";
 
 /** A longer time would overflow Node's timers, and a longer frame its strings. */
-const MAX_SECONDS = 2_000_000;
+export const MAX_SECONDS = 2_000_000;
 const MAX_FRAME_BYTES = 500 * 1024 * 1024;
 
 const BACKEND_CAPABILITIES: Record<string, (value: unknown) => boolean> = {
@@ -23,7 +23,7 @@ const BACKEND_CAPABILITIES: Record<string, (value: unknown) => boolean> = {
 const WAITING = `codex-bridge is waiting for an ACP client, such as your editor, to speak to it on stdin.
 To use Codex from this terminal: codex-bridge run "<prompt>". For more: codex-bridge --help. To leave: Ctrl-C.`;
 
-interface Flags extends CodexFlags, Omit<AgentFlags, "invocation" | "editorFiles"> {
+export interface Flags extends CodexFlags, Omit<AgentFlags, "invocation" | "editorFiles"> {
   connect?: string;
   tokenFile?: string;
   allowInsecureToken?: boolean;
@@ -70,29 +70,17 @@ export function addAgentCommand(program: Command): void {
         .default("warn"),
     )
     .hook("preSubcommand", (_, subcommand) => {
-      if (!program.opts().connect || ["run", "help"].includes(subcommand.name())) return;
+      if (!program.opts().connect || ["run", "serve", "help"].includes(subcommand.name())) return;
       throw new Error(`${subcommand.name()} works on this machine's Codex, so it cannot follow --connect.`);
     })
     .action(runAgent);
 }
 
 async function runAgent(flags: Flags): Promise<void> {
-  if (flags.backendCapabilities?.requestAttestation && !flags.allowHostMethods) {
-    throw new Error("requestAttestation in --backend-capabilities needs --allow-host-methods.");
-  }
   const log = new Log(flags.logLevel, process.env.APP_SERVER_LOGS?.trim());
   // Codex starts first, and gets ready while the rest of the agent loads.
-  const backend = new Backend({
-    ...(flags.connect ? remoteOptions(flags) : localOptions(flags)),
-    capabilities: flags.backendCapabilities,
-    requestTimeoutMs: flags.requestTimeoutSeconds * 1000,
-    // Codex repeats a prompt, and a page of history holds many.
-    maxFrameBytes: MAX_FRAME_BYTES,
-    onStderr: (line) => log.write("debug", `Codex: ${line}`),
-  });
-  const stopped = new Promise((resolve) => {
-    for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.once(signal, resolve);
-  });
+  const backend = new Backend(backendOptions(flags, log));
+  const stopped = stopSignal();
   process.stderr.on("error", () => {});
   if (process.stdin.isTTY) console.error(WAITING);
 
@@ -100,13 +88,10 @@ async function runAgent(flags: Flags): Promise<void> {
   const editorFiles = flags.editorFiles
     ? (await import("./editor-files.js")).editorFiles(flags.allowSensitivePaths)
     : undefined;
-  const { command, args } = ownInvocation();
-  // Overrides are left out: they may hold secrets, and this goes to the client.
-  const invocation = { command, args: [...args, ...codexArguments({ codexPath: flags.codexPath })] };
   const streams = { input: process.stdin, output: process.stdout };
   const served = serve({
     backend,
-    flags: { ...flags, editorFiles, invocation },
+    flags: { ...flags, editorFiles, invocation: signInInvocation(flags) },
     env: process.env,
     log,
     ...streams,
@@ -118,8 +103,34 @@ async function runAgent(flags: Flags): Promise<void> {
   process.exit();
 }
 
+export function backendOptions(flags: Flags, log: Log): ConnectOptions {
+  if (flags.backendCapabilities?.requestAttestation && !flags.allowHostMethods) {
+    throw new Error("requestAttestation in --backend-capabilities needs --allow-host-methods.");
+  }
+  return {
+    ...(flags.connect ? remoteOptions(flags) : localOptions(flags)),
+    capabilities: flags.backendCapabilities,
+    requestTimeoutMs: flags.requestTimeoutSeconds * 1000,
+    // Codex repeats a prompt, and a page of history holds many.
+    maxFrameBytes: MAX_FRAME_BYTES,
+    onStderr: (line) => log.write("debug", `Codex: ${line}`),
+  };
+}
+
+/** Overrides are left out: they may hold secrets, and this goes to the client. */
+export function signInInvocation({ codexPath }: Flags): AgentFlags["invocation"] {
+  const { command, args } = ownInvocation();
+  return { command, args: [...args, ...codexArguments({ codexPath })] };
+}
+
+export function stopSignal(): Promise<unknown> {
+  return new Promise((resolve) => {
+    for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.once(signal, resolve);
+  });
+}
+
 /** Relaying is system calls and short-lived JSON. The optimiser and a roomy heap would only add a third to its memory. */
-function tuneForRelaying(): void {
+export function tuneForRelaying(): void {
   process
     .getBuiltinModule("node:v8")
     .setFlagsFromString("--no-opt --semi-space-growth-factor=1 --heap-growing-percent=20");
@@ -137,7 +148,7 @@ function remoteOptions({ connect: url, tokenFile, allowInsecureToken }: Flags): 
   return { url, token: token || undefined, allowInsecureToken };
 }
 
-function positive(max: number, isWhole = false): (text: string) => number {
+export function positive(max: number, isWhole = false): (text: string) => number {
   return (text) => {
     const value = Number(text);
     if (value > 0 && value <= max && (!isWhole || Number.isInteger(value))) return value;
