@@ -10,6 +10,13 @@ import { Initialized, Session, type SessionOption, type SessionUpdate, TurnEnd, 
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 const CATEGORIES: Record<string, string> = { model: "model", effort: "thought_level" };
 
+interface SessionStart {
+  cwd: string;
+  resume?: string | undefined;
+  /** What only some agents read. */
+  meta?: object | undefined;
+}
+
 /** One session with an ACP v1 or v2 agent in a child process. It lends the agent no files or terminals. */
 export abstract class AcpClient {
   sessionId = "";
@@ -28,7 +35,9 @@ export abstract class AcpClient {
       transform: (message, rest) => {
         const params = UpdateMessage.safeParse(message).data?.params;
         if (params) this.#receive(params.update, params.sessionId === this.sessionId);
-        else rest.enqueue(message);
+        else if ("method" in message && !("id" in message) && message.method.startsWith("_")) {
+          this.observeExtension(message.method, message.params);
+        } else rest.enqueue(message);
       },
     });
     this.#connection = client()
@@ -42,6 +51,9 @@ export abstract class AcpClient {
 
   /** An update that is not of this session is a subagent's. */
   protected abstract observe(update: SessionUpdate, isOwn: boolean): void;
+
+  /** A notification that only some agents send. */
+  protected observeExtension(_method: string, _params: unknown): void {}
 
   /** The id of the option that answers a permission request. The signal aborts when the agent withdraws it. */
   protected abstract choose(request: unknown, signal: AbortSignal): Promise<string | undefined>;
@@ -57,8 +69,10 @@ export abstract class AcpClient {
   /** Speaks v2 instead of the preferred v1 to an agent that has nothing else. Returns the agent's own version. */
   async initialize(name: string, preferred: 1 | 2): Promise<string | undefined> {
     const info = { name, version: BRIDGE_VERSION };
+    // Without notices, a v1 agent sends its warnings as if the model had said them.
+    const v1 = { clientInfo: info, clientCapabilities: { session: { notices: {} } } };
     const offer = (protocolVersion: number) =>
-      this.#request("initialize", { protocolVersion, [protocolVersion === 1 ? "clientInfo" : "info"]: info });
+      this.#request("initialize", { protocolVersion, ...(protocolVersion === 1 ? v1 : { info }) });
     const answer = await offer(preferred).catch((error) => {
       if (preferred === 1 && error instanceof AgentError && error.code === UNSUPPORTED_VERSION) return offer(2);
       throw error;
@@ -71,13 +85,18 @@ export abstract class AcpClient {
     return (agent.agentInfo ?? agent.info)?.version;
   }
 
+  /** For a v1 agent's method that needs no input from the user. */
+  async authenticate(methodId: string): Promise<void> {
+    await this.#request("authenticate", { methodId });
+  }
+
   /** Starts a session, or resumes one. */
-  async open({ cwd, resume }: { cwd: string; resume?: string | undefined }): Promise<void> {
+  async open({ cwd, resume, meta }: SessionStart): Promise<void> {
     const method = resume ? this.#resumeMethod : "session/new";
     if (!method) throw new Error("it cannot resume a session");
     this.sessionId = resume ?? "";
     try {
-      const params = { sessionId: resume || undefined, cwd, mcpServers: [] };
+      const params = { sessionId: resume || undefined, cwd, mcpServers: [], _meta: meta };
       this.#session = Session.parse((await this.#request(method, params)) ?? {});
     } catch (error) {
       this.sessionId = "";

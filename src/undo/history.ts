@@ -38,6 +38,7 @@ export interface RunningTurn {
 
 /** What a history needs of the store around it. */
 export interface Surroundings {
+  firstSnapshotMs?: number | undefined;
   cacheOf(repository: GitRepository): SnapshotCache;
   /** Notes that the store has grown by about this much, or by an unknown amount. */
   grew(bytes?: number): void;
@@ -89,11 +90,12 @@ export class UndoHistory {
       return this.#start({ id, label: shortened(label), repository, otherDirectories }, late.signal);
     })();
     try {
-      if (await settlesWithin(starting, FIRST_SNAPSHOT_MS)) return await starting;
+      const { firstSnapshotMs = FIRST_SNAPSHOT_MS } = this.store;
+      if (await settlesWithin(starting, firstSnapshotMs)) return await starting;
       // The snapshot goes on, since the next turn can build on it. It is never used for this one.
       late.abort();
       starting.then((turn) => turn?.end({ ranTools: false })).catch(() => {});
-      throw new Error(`Its first snapshot took more than ${FIRST_SNAPSHOT_MS / 1000} s.`);
+      throw new Error(`Its first snapshot took more than ${firstSnapshotMs / 1000} s.`);
     } catch (error) {
       return {
         end: async ({ ranTools = true } = {}) => {

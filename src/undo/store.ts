@@ -16,6 +16,13 @@ const EXPIRY_INTERVAL_MS = 10 * 60_000;
 /** Each holds a manifest in memory. */
 const MAX_OPEN_CACHES = 4;
 
+interface StoreOptions {
+  /** For snapshots that are kept apart from the sessions'. */
+  folder?: string;
+  /** For a caller that can wait longer than a user's turn can. */
+  firstSnapshotMs?: number;
+}
+
 /**
  * The snapshots of one Codex profile, shared by all its processes.
  *
@@ -33,13 +40,15 @@ export class UndoStore {
   constructor(
     private readonly codexHome: string,
     private readonly retention: Retention = RETENTION,
+    private readonly options: StoreOptions = {},
   ) {
-    this.folder = join(codexHome, "codex-bridge", "undo");
+    this.folder = options.folder ?? join(codexHome, "codex-bridge", "undo");
   }
 
   /** Any id of letters, digits, `_` and `-` will do. Keep the result for as long as the session is open. */
   history(sessionId: string): UndoHistory {
     return new UndoHistory(this.#folderOf(sessionId), {
+      firstSnapshotMs: this.options.firstSnapshotMs,
       cacheOf: (repository) => this.#cacheOf(repository),
       grew: (bytes = EXPIRY_GROWTH_BYTES) => {
         this.#growth += bytes;
