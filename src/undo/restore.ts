@@ -1,6 +1,7 @@
 import type { Stats } from "node:fs";
 import { messageOf } from "../base/errors.js";
 import { asText, type Transition } from "./changes.js";
+import type { Contents } from "./snapshot/contents.js";
 import {
   algorithmOf,
   contentOf,
@@ -21,9 +22,9 @@ import { DRAFT_NAME, TreeWriter } from "./tree/writer.js";
 export interface RestoreHost {
   /**
    * A reason to leave this path alone, such as "has unsaved changes". It makes the path a conflict, as throwing does.
-   * `text` is the file on disk, if that is text.
+   * `text` is the file on disk, and `wanted` what it is to become, each if it is a text file.
    */
-  objection?(path: string, text: string | undefined): Promise<string | undefined> | string | undefined;
+  objection?(path: string, text: string | undefined, wanted: string | undefined): Promise<string | undefined> | string | undefined;
   /** Gets each text file before the disk does. If the disk then lacks the exact bytes, they are written there too. */
   writeText?(path: string, text: string): Promise<void> | void;
 }
@@ -172,10 +173,11 @@ function look(reader: TreeReader, { name, from, to }: Step): { entry: Entry; sta
   return { entry: contentOf(stats as Stats, hashOf(bytes, algorithm), bytes.length), stamp };
 }
 
-async function objectionTo(root: string, { name, from, fromContents }: Step, host: RestoreHost) {
+async function objectionTo(root: string, { name, from, to, fromContents, toContents }: Step, host: RestoreHost) {
+  const textIn = (side: Entry, contents: Contents) => (side?.kind === "file" ? asText(contents.read(side)) : undefined);
   try {
-    const text = from?.kind === "file" ? asText(fromContents.read(from)) : undefined;
-    return await host.objection?.(absolutePath(root, name) ?? `${root}/${textOf(name)}`, text);
+    const path = absolutePath(root, name) ?? `${root}/${textOf(name)}`;
+    return await host.objection?.(path, textIn(from, fromContents), textIn(to, toContents));
   } catch (error) {
     return `could not be checked (${messageOf(error)})`;
   }
