@@ -1,9 +1,11 @@
+import { dirname } from "node:path";
 import { messageOf } from "../base/errors.js";
 import type { Log } from "../base/log.js";
 import type { CodexEvent } from "../codex/events.js";
 import { SessionRecords } from "../session/records.js";
 import type { PromptRequest } from "../session/session.js";
 import type { Prompt } from "../session/work/prompt.js";
+import { UndoStore } from "../undo/store.js";
 import { Providers } from "./auth/providers.js";
 import { SignIn } from "./auth/sign-in.js";
 import type { Backend } from "./backend.js";
@@ -38,6 +40,7 @@ export class Agent {
   ) {
     const { backend, flags, environment, log } = options;
     const records = new SessionRecords(environment.stateDirectory);
+    const undoStore = new UndoStore(dirname(environment.stateDirectory));
     const sessions = new OpenSessions(flags.maxSessions);
     const isIdle = () =>
       sessions.all
@@ -53,12 +56,13 @@ export class Agent {
       isRemote: backend.isRemote,
       origin: client.profile.serverSettings,
     });
-    this.passThrough = new PassThrough({ backend, client, flags, sessions, records });
+    this.passThrough = new PassThrough({ backend, client, flags, sessions, records, undoStore });
     this.lifecycle = new Lifecycle({
       ...options,
       client,
       sessions,
       records,
+      undoStore,
       servers: this.servers,
       signIn: this.signIn,
       onAnnounced: (session) => this.passThrough.follow(session),

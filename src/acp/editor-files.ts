@@ -6,6 +6,7 @@ import { fenced } from "../session/projection/messages.js";
 import type { EditingSession, EditorFiles } from "../session/setup/editor-files.js";
 import { type ToolCall, textContent } from "../session/updates.js";
 import type { Client } from "./client.js";
+import { type EditorBuffers, restoreThroughEditor } from "./restore-host.js";
 
 type Change = { path: string; oldText: string | null; newText: string } | { directory: string };
 
@@ -40,15 +41,16 @@ export function filesThroughClient(files: FileTools, client: Client): EditorFile
     instructions: files.instructions,
     config: files.config,
     tools: (cwd, session) => toolsFor(files, client, cwd, session),
+    restoreHost: (sessionId) => restoreThroughEditor(buffersOf(client, sessionId)),
     describe: (cwd, item) => describeTool(files, cwd, item),
   };
 }
 
-function toolsFor(files: FileTools, client: Client, cwd: string, session: EditingSession): Tool[] {
-  return files.tools(cwd, {
-    async read(path, { signal }) {
+function buffersOf(client: Client, sessionId: string): EditorBuffers {
+  return {
+    async read(path, signal) {
       try {
-        const answer = await client.request("fs/read_text_file", { sessionId: session.id(), path }, signal);
+        const answer = await client.request("fs/read_text_file", { sessionId, path }, signal);
         const { content } = (answer ?? {}) as { content?: unknown };
         if (typeof content !== "string") throw new Error(`The editor sent no text for ${path}.`);
         return content;
@@ -57,9 +59,16 @@ function toolsFor(files: FileTools, client: Client, cwd: string, session: Editin
         throw error;
       }
     },
-    async write(path, content, { signal }) {
-      await client.request("fs/write_text_file", { sessionId: session.id(), path, content }, signal);
+    async write(path, content, signal) {
+      await client.request("fs/write_text_file", { sessionId, path, content }, signal);
     },
+  };
+}
+
+function toolsFor(files: FileTools, client: Client, cwd: string, session: EditingSession): Tool[] {
+  return files.tools(cwd, {
+    read: (path, { signal }) => buffersOf(client, session.id()).read(path, signal),
+    write: (path, text, { signal }) => buffersOf(client, session.id()).write(path, text, signal),
     consent: (change, call) =>
       session.approveEdit(
         () =>

@@ -9,6 +9,7 @@ import { checkDirectories, folderToResumeIn } from "../session/setup/directories
 import type { SetupRequest } from "../session/setup/request.js";
 import { StoredSessions } from "../session/stored-sessions.js";
 import type { State } from "../session/updates.js";
+import type { UndoStore } from "../undo/store.js";
 import { withGatewayAdvice } from "./auth/providers.js";
 import type { SignIn } from "./auth/sign-in.js";
 import type { Backend } from "./backend.js";
@@ -28,6 +29,7 @@ interface LifecycleParts {
   client: Client;
   sessions: OpenSessions;
   records: SessionRecords;
+  undoStore: UndoStore;
   servers: ClientServers;
   signIn: SignIn;
   flags: AgentFlags;
@@ -98,6 +100,7 @@ export class Lifecycle {
     return this.#serializedPerSession(params, async (stored) => {
       if (action !== "unarchive") await this.parts.sessions.close(params.sessionId);
       await stored[action](params.sessionId);
+      if (action === "delete") await this.parts.undoStore.forget(params.sessionId);
     });
   }
 
@@ -207,6 +210,7 @@ export class Lifecycle {
       questionTimeoutSeconds:
         flags.interactionTimeoutSeconds ?? (client.profile.personAnswers ? undefined : UNATTENDED_TIMEOUT_SECONDS),
       editorFiles: flags.editorFiles && filesThroughClient(flags.editorFiles, client),
+      undoStore: flags.undo ? this.parts.undoStore : undefined,
       signOut: () => signIn.logout(),
     };
   }

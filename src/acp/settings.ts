@@ -15,6 +15,7 @@ export interface AgentFlags {
   interactionTimeoutSeconds?: number;
   client?: ProfileName;
   allowHostMethods: boolean;
+  undo: boolean;
   /** How a client can start this program again, to sign in from a terminal. */
   invocation: { command: string; args: string[] };
   editorFiles?: FileTools;

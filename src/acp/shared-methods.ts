@@ -1,6 +1,7 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import { BRIDGE_VERSION } from "../codex/version.js";
 import type { Connection } from "./connection.js";
+import { rewind } from "./extensions/rewind.js";
 import { refreshSession, steer } from "./extensions/session-methods.js";
 
 export const AGENT_INFO = { name: "codex-bridge", title: "Codex", version: BRIDGE_VERSION };
@@ -57,6 +58,11 @@ export function addSharedMethods(app: acp.AgentApp, connection: Connection): voi
       "_session/steering",
       unparsed,
       handler((agent, params) => steer(agent.sessions, (id, content) => agent.prompt(id, { content }), params)),
+    )
+    .onRequest(
+      "_session/rewind",
+      unparsed,
+      handler(({ sessions }, params) => rewind(sessions, options.backend.codex(), params)),
     )
     .onRequest(
       "_codex/request",

@@ -13,11 +13,10 @@ const stores = new WeakMap<Connection, UndoStore>();
 export const openUndo: OpenUndo = (connection, thread) => {
   const store = stores.get(connection) ?? new UndoStore(connection.server.codexHome);
   stores.set(connection, store);
-  const { request, ownsServer } = connection;
+  const { request } = connection;
   const recorder = new ThreadRecorder(store.history(thread.id), {
     id: thread.id,
     request,
-    ownsServer,
     settings: () => thread.settings,
   });
   thread.listeners.add((event) => recorder.observe(event));
@@ -25,7 +24,11 @@ export const openUndo: OpenUndo = (connection, thread) => {
 
   return {
     async begin(label, cwd) {
-      unavailable = await recorder.begin(label, resolve(cwd ?? thread.settings.cwd));
+      const folder = resolve(cwd ?? thread.settings.cwd);
+      [unavailable] = await Promise.all([
+        recorder.whyUnavailable(folder).catch(messageOf),
+        recorder.begin(label, folder),
+      ]);
     },
     async end() {
       const turn = await recorder.end();

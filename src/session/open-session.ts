@@ -42,7 +42,7 @@ export type Origin =
   | { how: "fork"; source: StoredSession; open?: Session | undefined; beforeTurnId?: string | undefined };
 
 export interface OpenOptions
-  extends Pick<SessionParts, "codex" | "log" | "questionTimeoutSeconds" | "editorFiles" | "signOut"> {
+  extends Pick<SessionParts, "codex" | "log" | "questionTimeoutSeconds" | "editorFiles" | "undoStore" | "signOut"> {
   records: SessionRecords;
   /** Configuration for the session, above the user's. */
   config?: Record<string, JsonValue> | undefined;
@@ -123,6 +123,7 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
     const modes = editorFiles ? EDITOR_MODES : new SandboxModes(profiles, configured);
     session = new Session({
       ...options,
+      undoStore: isPreview ? undefined : options.undoStore,
       thread,
       loader,
       options: new Options(models, modes),
@@ -221,7 +222,7 @@ async function openThread(
   return fork;
 }
 
-async function checkTurnHasPrompt(codex: CodexClient, threadId: string, turnId: string): Promise<void> {
+export async function checkTurnHasPrompt(codex: CodexClient, threadId: string, turnId: string): Promise<void> {
   const page = await codex.request("thread/items/list", { threadId, turnId }).catch(() => undefined);
   if (page?.data.some((entry) => entry.item.type === "userMessage" && entry.turnId === turnId)) return;
   throw invalidParams(`This session has no cursor ${quote(turnId)}.`);

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import { messageOf } from "../base/errors.js";
 import type { Log } from "../base/log.js";
-import { type Deferred, deferred } from "../base/waiting.js";
+import { abortable, type Deferred, deferred } from "../base/waiting.js";
 import type { HandlerContext } from "../codex/connection/server-requests.js";
 import type { CodexEvent } from "../codex/events.js";
 import type { Model, ThreadItem } from "../codex/generated/protocol.js";
@@ -10,6 +10,7 @@ import type { Settings } from "../codex/settings.js";
 import { CONFIRM_STOP_MS } from "../codex/stop-deadline.js";
 import { terminateCommands } from "../codex/thread/stopping.js";
 import type { ForkOptions, Thread, TurnOptions } from "../codex/thread/thread.js";
+import type { UndoStore } from "../undo/store.js";
 import type { AttachedFiles } from "./attached-files.js";
 import { type CodexClient, tellModel } from "./codex-client.js";
 import type { CommandTarget } from "./commands/command.js";
@@ -37,6 +38,7 @@ import { showSwallowed, storedUpdates } from "./threads/history.js";
 import { Router } from "./threads/router.js";
 import { announcementOf, ThreadTree } from "./threads/thread-tree.js";
 import { normalizeTitle, titleOf, titleOfPrompt } from "./title.js";
+import { SessionUndo } from "./undo/session-undo.js";
 import type { Command, Option, State, Update } from "./updates.js";
 import { Goal } from "./work/goal.js";
 import { IdempotencyKeys } from "./work/idempotency.js";
@@ -94,6 +96,8 @@ export interface SessionParts {
   /** Without it, a question waits until it is answered or withdrawn. */
   questionTimeoutSeconds: number | undefined;
   editorFiles?: EditorFiles | undefined;
+  /** Without one, turns get no snapshots. */
+  undoStore?: UndoStore | undefined;
   signOut(): Promise<void>;
   thread: Thread;
   loader: ThreadLoader;
@@ -117,6 +121,7 @@ export class Session {
   readonly #work: Work;
   readonly #setup: Setup;
   readonly #questions: Questions;
+  readonly #undo: SessionUndo;
   readonly #goal: Goal;
   readonly #keys: IdempotencyKeys;
   readonly #mcpStartup: McpStartup;
@@ -143,24 +148,36 @@ export class Session {
       },
       send: (update, threadId) => {
         for (const subscriber of this.#subscribers) subscriber.update?.(update, threadId);
+        this.#undo.observeUpdate(update);
       },
       onEvent: (event) => {
         for (const subscriber of this.#subscribers) subscriber.event?.(event);
+        this.#undo.observe(event);
       },
       onRootEvent: (event) => this.#observe(event),
       drained: () => Promise.all([...this.#subscribers].map((subscriber) => subscriber.drained?.())),
     });
     const { root } = threads;
     this.#threads = threads;
+    this.#undo = new SessionUndo({
+      store: parts.undoStore,
+      host: editorFiles?.restoreHost?.(this.id),
+      codex,
+      thread,
+      threads,
+      confirm: (approval, signal) => this.#questions.confirm(root, approval, signal),
+    });
     this.#work = new Work({
       thread,
       shown: root,
       clock: codex.clock,
-      whenReady: (start, signal) => this.#whenReady(start, signal),
+      whenReady: (start, signal, label) => this.#whenReady(start, signal, label),
       stopCompanions: (turnId, interrupted) => {
         this.#questions.withdraw([root, ...threads.workingFor(turnId)]);
         return [this.#goal.pause(), threads.stopAfter(interrupted, turnId)];
       },
+      beforeEnd: () => this.#undo.afterWork(),
+      holdEventsUntil: (promise) => threads.queue.holdUntil(promise),
       showSwallowed: (messageIds, signal) => showSwallowed(codex, root, messageIds, signal),
     });
     this.#setup = new Setup(
@@ -328,6 +345,7 @@ export class Session {
       await thread.close();
     } finally {
       await this.caughtUp();
+      await this.#undo.close();
       Router.of(codex).remove(threads);
       threads.endAll(CANCELLED);
       this.#questions.withdraw(threads.all);
@@ -386,9 +404,10 @@ export class Session {
     return this.#setup.whenInEffect(() => this.#parts.thread.fork(options));
   }
 
-  async #whenReady<Result>(start: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
+  async #whenReady<Result>(start: () => Promise<Result>, signal: AbortSignal, label = ""): Promise<Result> {
     await checkFolderExists(this.#parts.codex, this.#setup.wanted.settings.cwd, signal);
     await this.#mcpStartup.untilStarted(signal);
+    await abortable(this.#undo.beforeTurn(label), signal);
     return this.#setup.whenInEffect(start, signal);
   }
 
@@ -399,6 +418,7 @@ export class Session {
       thread,
       signOut,
       goal: this.#goal,
+      undo: this.#undo,
       mcpStartup: this.#mcpStartup,
       threadsWithCommands: () =>
         this.#threads.all
@@ -408,7 +428,7 @@ export class Session {
       options: () => this.snapshot().options,
       setOption: (id, value) => this.configure({ type: "option", id, value }),
       setTitle: (title) => this.setTitle(title),
-      whenReady: (start, signal) => this.#whenReady(start, signal),
+      whenReady: (start, signal, label) => this.#whenReady(start, signal, label),
     };
   }
 

@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { rm, utimes } from "node:fs/promises";
 import { messageOf } from "../base/errors.js";
 import { Serial, settlesWithin } from "../base/waiting.js";
-import { acquireLease, type Lease } from "../storage/lease.js";
+import { acquireLease, isLeaseHeld, type Lease } from "../storage/lease.js";
 import { findRepository, type GitRepository } from "../workspace/repository.js";
 import { describeTransitions } from "./changes.js";
 import { aliveUntil, type OpenTurn, openTurnFile, readOpenTurn, startHeartbeat, writeOpenTurn } from "./open-turn.js";
@@ -26,14 +26,22 @@ export interface BeginOptions {
   label?: string;
   /** Further folders that the turn may write in. Those outside the work tree are reported as not watched. */
   directories?: string[];
+  /** For a turn that another process may have started: if that is recording it, `begin` resolves to `undefined`. */
+  yieldsToOthers?: boolean;
+}
+
+export interface Ending {
+  /** False skips the second snapshot. */
+  ranTools?: boolean;
+  /** The absolute paths that patches touched. */
+  written?: string[];
+  /** Why the first snapshot must not be used. */
+  problem?: string;
 }
 
 export interface RunningTurn {
-  /**
-   * Takes the second snapshot, and resolves to `undefined` if there is nothing to say. It never rejects, and must be
-   * called. `ranTools: false` skips the snapshot. `written` lists the absolute paths that patches touched.
-   */
-  end(ending?: { ranTools?: boolean; written?: string[] }): Promise<TurnChanges | undefined>;
+  /** Takes the second snapshot. It must be called, never rejects, and gives `undefined` if there is nothing to say. */
+  end(ending?: Ending): Promise<TurnChanges | undefined>;
 }
 
 /** What a history needs of the store around it. */
@@ -47,12 +55,23 @@ export interface Surroundings {
 }
 
 export function leaseSession(sessionFolder: string, waitMs: number): Promise<Lease | undefined> {
-  return acquireLease(`${sessionFolder}.lock`, { waitMs });
+  return acquireLease(leasePath(sessionFolder), { waitMs });
 }
+
+function leasePath(sessionFolder: string): string {
+  return `${sessionFolder}.lock`;
+}
+
+class BusyError extends Error {}
 
 /** The work tree that a folder is in. */
 export function workTreeOf(cwd: string): GitRepository | undefined {
-  return existsSync(cwd) ? findRepository(realpathSync.native(cwd)) : undefined;
+  try {
+    return findRepository(realpathSync.native(cwd));
+  } catch {
+    // The folder is gone, or is on another machine.
+    return undefined;
+  }
 }
 
 /** The turns of one session. Any number of processes may have one for the same session. */
@@ -80,12 +99,13 @@ export class UndoHistory {
    * Takes a turn's first snapshot, waiting 3 s at most. Resolves to `undefined` outside a Git work tree. It never
    * rejects: `end` reports a failure.
    */
-  async begin(cwd: string, { label = "", directories = [] }: BeginOptions = {}): Promise<RunningTurn | undefined> {
+  async begin(cwd: string, options: BeginOptions = {}): Promise<RunningTurn | undefined> {
+    const { label = "", directories = [], yieldsToOthers } = options;
     const id = `${Date.now().toString(36)}-${randomBytes(4).toString("hex")}`;
     const late = new AbortController();
     const starting = (async () => {
       const repository = workTreeOf(cwd);
-      if (!repository) return undefined;
+      if (!repository || (yieldsToOthers && (await isLeaseHeld(leasePath(this.folder))))) return undefined;
       const otherDirectories = directories.filter((folder) => nameOf(repository.root, folder) === undefined);
       return this.#start({ id, label: shortened(label), repository, otherDirectories }, late.signal);
     })();
@@ -97,6 +117,7 @@ export class UndoHistory {
       starting.then((turn) => turn?.end({ ranTools: false })).catch(() => {});
       throw new Error(`Its first snapshot took more than ${firstSnapshotMs / 1000} s.`);
     } catch (error) {
+      if (yieldsToOthers && error instanceof BusyError) return undefined;
       return {
         end: async ({ ranTools = true } = {}) => {
           if (!ranTools) return undefined;
@@ -191,16 +212,16 @@ export class UndoHistory {
       });
       const stopHeartbeat = startHeartbeat(this.folder);
       let ended: Promise<TurnChanges | undefined> | undefined;
-      const end = async (ranTools: boolean, written: string[]) => {
+      const end = async ({ ranTools = true, written = [], problem }: Ending) => {
         try {
-          return await this.#close(turn, ranTools ? { written } : undefined);
+          return await this.#close(turn, ranTools ? { written, problem } : undefined);
         } finally {
           stopHeartbeat();
           await lease.release().catch(() => {});
           this.store.tidy();
         }
       };
-      return { end: ({ ranTools = true, written = [] } = {}) => (ended ??= end(ranTools, written)) };
+      return { end: (ending = {}) => (ended ??= end(ending)) };
     } catch (error) {
       await lease.release();
       throw error;
@@ -208,12 +229,16 @@ export class UndoHistory {
   }
 
   /** Without an `ending`, the turn is taken to have changed nothing. */
-  async #close(turn: OpenTurn, ending?: { written: string[]; aliveUntil?: number }): Promise<TurnChanges | undefined> {
+  async #close(
+    turn: OpenTurn,
+    ending?: { written: string[]; problem?: string; aliveUntil?: number },
+  ): Promise<TurnChanges | undefined> {
     const stacked = { id: turn.id, reverted: [] };
     const folder = turnFolder(this.folder, turn.id);
     try {
       // The file is gone if the session was deleted meanwhile.
       if (!ending || !existsSync(openTurnFile(this.folder))) return undefined;
+      if (ending.problem) throw new Error(ending.problem);
       const { record, addedBytes } = await recordTurn(this.store.cacheOf(turn.repository), turn, folder, ending);
       if (record && changedFiles(record)) {
         await writeStacks(this.folder, {
@@ -301,7 +326,8 @@ export class UndoHistory {
   /** Whoever takes the lease first finishes what a dead process, or a failed write, left undone. */
   async #lease(waitMs: number): Promise<Lease> {
     const lease = await leaseSession(this.folder, waitMs);
-    if (!lease) throw new Error("A turn of this session is still running. Wait for it, or stop it.");
+    if (!lease)
+      throw new BusyError("A turn of this session, or a subagent, is still running. Wait for it, or stop it.");
     try {
       await this.#closeInterruptedTurn();
       await this.#storeFailures();

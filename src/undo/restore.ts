@@ -24,7 +24,11 @@ export interface RestoreHost {
    * A reason to leave this path alone, such as "has unsaved changes". It makes the path a conflict, as throwing does.
    * `text` is the file on disk, and `wanted` what it is to become, each if it is a text file.
    */
-  objection?(path: string, text: string | undefined, wanted: string | undefined): Promise<string | undefined> | string | undefined;
+  objection?(
+    path: string,
+    text: string | undefined,
+    wanted: string | undefined,
+  ): Promise<string | undefined> | string | undefined;
   /** Gets each text file before the disk does. If the disk then lacks the exact bytes, they are written there too. */
   writeText?(path: string, text: string): Promise<void> | void;
 }

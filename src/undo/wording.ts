@@ -24,7 +24,7 @@ export type Quote = (text: string) => string;
 const plain: Quote = (text) => text;
 
 export function notInWorkTree(cwd: string): string {
-  return `Undo works in Git work trees, and ${cwd} is not in one.`;
+  return `Undo works in Git work trees on this machine, and ${cwd} is not in one.`;
 }
 
 export function countFiles(files: FileChange[]): string {

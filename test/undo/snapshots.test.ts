@@ -216,6 +216,16 @@ describe("what is not covered", () => {
     ]);
   });
 
+  test("the empty folders of a running sandbox are no change", async () => {
+    const work = project({ a: "a" });
+    work.write("new/file", "1");
+    const changes = await work.turn(() => {
+      for (const name of [".codex", "new/.git", "new/.agents"]) fs.mkdirSync(work.path(name));
+      work.write("new/file", "2");
+    });
+    expect([named(changes), changes.gaps]).toEqual([["modified new/file"], []]);
+  });
+
   test("a profile inside the work tree is left out", async () => {
     const work = project({ a: "a" });
     const store = new UndoStore(work.path("profile"));

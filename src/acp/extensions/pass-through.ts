@@ -8,6 +8,7 @@ import { RpcError } from "../../rpc/errors.js";
 import { invalidParams, invalidRequest, quote } from "../../session/errors.js";
 import type { SessionRecords } from "../../session/records.js";
 import type { Session } from "../../session/session.js";
+import type { UndoStore } from "../../undo/store.js";
 import type { Backend } from "../backend.js";
 import type { Client } from "../client.js";
 import { callBack, passedOn, selects } from "../codex-extension.js";
@@ -40,6 +41,7 @@ interface PassThroughParts {
   flags: AgentFlags;
   sessions: OpenSessions;
   records: SessionRecords;
+  undoStore: UndoStore;
 }
 
 /** What `initialize` publishes in `capabilities._meta.codex`. */
@@ -86,6 +88,7 @@ export class PassThrough {
         await sessions.close(String(params?.threadId));
         const result = await send();
         await records.erase(String(params?.threadId));
+        await this.parts.undoStore.forget(String(params?.threadId));
         return result;
       }
       if (view && (method === "thread/revert" || method === ROLLBACK))

@@ -10,6 +10,7 @@ export function buttonsFor(profile: ClientProfile, options: ApprovalOption[]): a
 function isOffered({ buttons, personAnswers, stopsAfterRefusal }: ClientProfile, { effect }: ApprovalOption): boolean {
   switch (effect) {
     case "once":
+    case "dismiss":
       return true;
     case "refuse":
       return !stopsAfterRefusal;

@@ -59,6 +59,7 @@ export function addAgentCommand(program: Command): void {
       positive(MAX_SECONDS),
       60,
     )
+    .option("--no-undo", "take no snapshots, so that turns cannot be undone")
     .option(
       "--interaction-timeout-seconds <seconds>",
       "how long an approval waits before it is refused (default: 600, or no limit where a person answers)",

@@ -1,6 +1,7 @@
 import type { Thread } from "../../codex/thread/thread.js";
 import type { CodexClient } from "../codex-client.js";
 import type { McpStartup } from "../setup/mcp-startup.js";
+import type { SessionUndo } from "../undo/session-undo.js";
 import type { Option } from "../updates.js";
 import type { Goal } from "../work/goal.js";
 import type { WorkParts } from "../work/work.js";
@@ -11,6 +12,7 @@ export interface CommandTarget extends Pick<WorkParts, "whenReady"> {
   codex: CodexClient;
   thread: Thread;
   goal: Goal;
+  undo: Pick<SessionUndo, "diff" | "restore">;
   mcpStartup: McpStartup;
   /** The root, and each subagent that has a command in the background. */
   threadsWithCommands(): string[];

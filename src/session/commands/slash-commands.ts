@@ -13,6 +13,7 @@ import { goalCommand } from "./goal.js";
 import { mcpCommand } from "./mcp.js";
 import type { Skill } from "./skills.js";
 import { statusCommand } from "./status.js";
+import { diffCommand, redoCommand, undoCommand } from "./undo.js";
 
 const INIT_PROMPT =
   "Write an AGENTS.md for this repository, or improve the one that is there: a short guide for a new contributor to " +
@@ -63,6 +64,9 @@ const COMMANDS = new Map<string, SlashCommand>(
       run: async ({ thread }, _, signal) => void (await thread.compact({ signal })),
     },
     goal: goalCommand,
+    diff: diffCommand,
+    undo: undoCommand,
+    redo: redoCommand,
     rename: {
       description: "Give this session a title",
       hint: "title",

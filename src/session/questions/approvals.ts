@@ -20,6 +20,8 @@ export interface Approval<Answer> {
   /** Refuses, for a turn that is being stopped. */
   stop: Answer;
   declineId?: string;
+  /** Names the only refusal, for a question that no turn waits for. */
+  refusalName?: string;
   _meta?: Record<string, unknown>;
 }
 

@@ -6,8 +6,11 @@ import type { Form } from "./forms.js";
 export type ServerRequest = { [M in ServerMethod]: { method: M; params: ServerParams<M> } }[ServerMethod];
 
 export type ApprovalOption = acp.PermissionOption & {
-  /** What choosing it does. `permanent` writes a rule that outlasts the session, to allow or to block. */
-  effect: "once" | "session" | "permanent" | "switchMode" | "refuse" | "stop";
+  /**
+   * What choosing it does. `permanent` writes a rule that outlasts the session, to allow or to block. `dismiss` refuses
+   * where no turn is waiting.
+   */
+  effect: "once" | "session" | "permanent" | "switchMode" | "refuse" | "stop" | "dismiss";
 };
 
 /** What the user is shown. A `subject` completes "cannot show …". */

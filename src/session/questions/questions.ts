@@ -75,7 +75,11 @@ export class Questions {
   }
 
   async approveEdit(thread: SessionThread, toolCall: ToolCall, unwanted: AbortSignal): Promise<boolean> {
-    const approval = this.#withOffers(editorEditApproval(toolCall));
+    return this.confirm(thread, this.#withOffers(editorEditApproval(toolCall)), unwanted);
+  }
+
+  /** For a question of our own, which Codex has not asked. */
+  async confirm(thread: SessionThread, approval: Approval<boolean>, unwanted: AbortSignal): Promise<boolean> {
     return this.#decide(approval, await this.#ask(approvalBody(approval, thread), { thread, unwanted }), thread);
   }
 
@@ -150,12 +154,17 @@ export class Questions {
 }
 
 function approvalBody(approval: Approval<unknown>, { timeline }: SessionThread): QuestionBody {
-  const { title, toolCall, grants, details, declineId = "decline", _meta } = approval;
+  const { title, toolCall, grants, details, declineId = "decline", refusalName, _meta } = approval;
   const offered = grants.map(({ answer: _, ...option }) => option);
+  const refusals: ApprovalOption[] = refusalName
+    ? [{ optionId: declineId, kind: "reject_once", name: refusalName, effect: "dismiss" }]
+    : [
+        { optionId: declineId, kind: "reject_once", name: "Refuse, and let Codex go on", effect: "refuse" },
+        { optionId: STOP_OPTION, kind: "reject_once", name: "Refuse, and stop", effect: "stop" },
+      ];
   const options: ApprovalOption[] = [
     ...offered.filter(({ kind }) => kind.startsWith("allow")),
-    { optionId: declineId, kind: "reject_once", name: "Refuse, and let Codex go on", effect: "refuse" },
-    { optionId: STOP_OPTION, kind: "reject_once", name: "Refuse, and stop", effect: "stop" },
+    ...refusals,
     ...offered.filter(({ kind }) => !kind.startsWith("allow")),
   ];
   const description = details.filter(Boolean).join("\n\n") || undefined;

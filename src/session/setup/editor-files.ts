@@ -2,6 +2,7 @@ import type { JsonValue } from "../../codex/generated/protocol.js";
 import { rightsOf } from "../../codex/rights/rights.js";
 import type { Settings, SettingsChange } from "../../codex/settings.js";
 import type { Tool, ToolContext } from "../../codex/thread/tools.js";
+import type { RestoreHost } from "../../undo/restore.js";
 import { invalidRequest, quote } from "../errors.js";
 import type { ItemOf } from "../projection/items.js";
 import type { ToolCall } from "../updates.js";
@@ -14,6 +15,8 @@ export interface EditorFiles {
   config: Record<string, JsonValue>;
   tools(cwd: string, session: EditingSession): Tool[];
   describe(cwd: string, item: ItemOf<"dynamicToolCall">): Partial<ToolCall> | undefined;
+  /** Lets an undo or redo go through the editor too. */
+  restoreHost?(sessionId: string): RestoreHost;
 }
 
 /** What the tools need of their session, once it is open. */

@@ -46,7 +46,10 @@ export interface WorkParts {
   shown: Pick<SessionThread, "begin" | "end" | "endTurn" | "send" | "notify">;
   clock: Pick<ListeningClock, "settlesWithin">;
   /** Calls `start` once a turn may begin, unless the signal aborts first. */
-  whenReady<Result>(start: () => Promise<Result>, signal: AbortSignal): Promise<Result>;
+  whenReady<Result>(start: () => Promise<Result>, signal: AbortSignal, prompt?: string): Promise<Result>;
+  /** What must be done before a run is reported as ended, if anything. It never rejects. */
+  beforeEnd?(): Promise<void> | undefined;
+  holdEventsUntil?(promise: Promise<unknown>): void;
   /** Stops what a turn has set going beside itself. */
   stopCompanions(turnId: string | undefined, interrupted: Promise<void>): Array<Promise<unknown>>;
   /** Shows what an interrupt has swallowed the news of, and returns those of the messages that Codex has stored. */
@@ -181,6 +184,7 @@ export class Work {
     whenReady(
       () => thread.startTurn(input, { ...options, clientUserMessageId: prompt.messageId, signal }),
       signal,
+      input.find((part) => part.type === "text")?.text,
     ).then(
       ({ id }) => running(id),
       (error) => {
@@ -297,11 +301,19 @@ export class Work {
     for (const messageId of await showSwallowed(doubtful, AbortSignal.timeout(LOOK_AT_HISTORY_MS)))
       this.#inserted(messageId);
     shown.endTurn("stopped");
+    const lastTask = this.parts.beforeEnd?.();
+    if (lastTask) await lastTask;
     this.#finish(run, CANCELLED, isInTime && (await stopped));
   }
 
   #finishUnlessStopping(run: Run, outcome: Outcome): void {
-    if (this.#isActive(run)) this.#finish(run, outcome);
+    const finish = () => this.#isActive(run) && this.#finish(run, outcome);
+    const lastTask = this.#isActive(run) ? this.parts.beforeEnd?.() : undefined;
+    if (!lastTask) return void finish();
+    run.takesSteering = false;
+    // A turn that starts by itself meanwhile belongs to the next run.
+    const finished = lastTask.then(finish);
+    this.parts.holdEventsUntil?.(finished);
   }
 
   #finish(run: Run, ending: Outcome, isConfirmed = true): void {

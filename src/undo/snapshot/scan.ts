@@ -1,5 +1,5 @@
 import { type Entry, hasContent, stampOf, type Uncovered } from "../tree/entry.js";
-import { childOf, foldersAbove, isSafeName, type Name } from "../tree/names.js";
+import { childOf, foldersAbove, isSafeName, lastPartOf, type Name } from "../tree/names.js";
 import { forEachPaced } from "../tree/paced.js";
 import { TreeReader } from "../tree/reader.js";
 import type { Baseline } from "./baseline.js";
@@ -8,6 +8,8 @@ import type { Contents } from "./contents.js";
 import type { WorkTree } from "./work-tree.js";
 
 const MAX_UNTRACKED_ENTRIES = 100_000;
+/** While a command runs, Codex's sandbox guards these names with empty folders. Removing one would lift the guard. */
+const SANDBOX_MOUNT_POINTS = new Set([".git", ".codex", ".agents", ".aws"]);
 
 export interface Snapshot {
   /** In milliseconds since 1970, when the look began. */
@@ -91,7 +93,8 @@ class UntrackedWalk {
     private readonly options: ScanOptions,
   ) {}
 
-  async walk(names: Name[]): Promise<void> {
+  async walk(found: Name[]): Promise<void> {
+    const names = found.filter((name) => !this.#isMountPoint(name));
     if (names.length === 0) return;
     if (this.covered.length + this.uncovered.size + names.length > MAX_UNTRACKED_ENTRIES) {
       throw new Error(
@@ -108,11 +111,17 @@ class UntrackedWalk {
       if (!asked.has(name) || ignored.has(name)) return void this.uncovered.set(name, "ignored");
       const listing = this.reader.list(name);
       if (listing === "unreadable") return void this.uncovered.set(name, "unreadable");
-      if (listing?.has(".git")) return void this.uncovered.set(name, "nested");
+      if (listing?.has(".git") && !this.#isMountPoint(childOf(name, ".git")))
+        return void this.uncovered.set(name, "nested");
       this.covered.push(name);
       for (const part of listing ?? []) below.push(childOf(name, part));
     });
     await this.walk(below);
+  }
+
+  #isMountPoint(name: Name): boolean {
+    const listing = SANDBOX_MOUNT_POINTS.has(lastPartOf(name)) ? this.reader.list(name) : undefined;
+    return typeof listing === "object" && listing.size === 0;
   }
 
   #isKnownAsIgnored(name: Name): boolean {
