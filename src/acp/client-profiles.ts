@@ -29,8 +29,11 @@ export interface ClientProfile {
   losesEarlyCommands: boolean;
   /** It shows an error's `data` to the user, as JSON. */
   printsErrorData: boolean;
-  /** Where in a prompt it puts the words that were typed, among text blocks of its own. */
-  typedWords: "unmarked" | "lastText" | "firstPreviousMessage";
+  /**
+   * How it sends the words that were typed: as they are, as the last of its text blocks, as the first of the user's
+   * "previous" messages, or without the space before each mention.
+   */
+  typedWords: "unmarked" | "lastText" | "firstPreviousMessage" | "unspaced";
   /** Why `--editor-files` would lose text. It completes "cannot be used with …". */
   editorFilesProblem?: string;
 }
@@ -90,6 +93,7 @@ export const CLIENT_PROFILES = {
     clientName: /^agent-shell$/i,
     serverSettings: "agent-shell-mcp-servers",
     stopsAfterRefusal: true,
+    typedWords: "unspaced",
   },
   /** Any other client at which a person sits. */
   editor: EDITOR,

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { hang, run, say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
-import { FIX, RUN_TEST, SHOP } from "./support/shop.mjs";
+import { FIX, PUBLISH, RUN_TEST, SHOP } from "./support/shop.mjs";
 import { openZed } from "./support/zed.mjs";
 
 test("Zed: a failing test, an approved edit, a refusal, a stop and a reopening", async () => {
@@ -19,8 +19,9 @@ test("Zed: a failing test, an approved edit, a refusal, a stop and a reopening",
   expect(zed.read("cart.js")).toContain("Math.round");
   await zed.see("Totals are rounded now");
 
-  model.script(run("touch published", { escalate: "Publishing needs the network" }), say("Nothing was published."));
+  model.script(PUBLISH, say("Nothing was published."));
   const publishing = await zed.send("Publish it");
+  await zed.see("runs outside the sandbox");
   await zed.answer("let Codex go on");
   expect((await publishing.ended()).result.stopReason).toBe("end_turn");
   expect(existsSync(join(zed.cwd, "published"))).toBe(false);
@@ -39,6 +40,8 @@ test("Zed: a failing test, an approved edit, a refusal, a stop and a reopening",
   model.script(say("Still here."));
   await zed.prompt("Are you there");
   await zed.see("Still here");
+  // Zed sends no slash command that it has not been told of.
+  expect((await zed.prompt("/ps")).result.stopReason).toBe("end_turn");
   expect(model.requests.at(-1).userTexts).toContain("Repair the rounding");
   expect(frames.of("session/prompt").at(-1).params.sessionId).toBe(fixing.request.params.sessionId);
 });

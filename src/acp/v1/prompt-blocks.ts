@@ -6,6 +6,12 @@ const PREVIOUS_MESSAGE = /^<previous_user_message>(.*)<\/previous_user_message>$
 /** A prompt in which the typed words are plain text, and each note of the client's is an element. */
 export function withTypedWordsMarked(blocks: v1.ContentBlock[], { typedWords }: ClientProfile): v1.ContentBlock[] {
   if (typedWords === "unmarked") return blocks;
+  if (typedWords === "unspaced") {
+    const isBeforeMention = (index: number) => (blocks[index + 1]?.type ?? "text") !== "text";
+    return blocks.map((block, index) =>
+      block.type === "text" && isBeforeMention(index) ? { ...block, text: block.text.replace(/\S$/, "$& ") } : block,
+    );
+  }
   const texts = blocks.filter((block) => block.type === "text");
   if (typedWords === "lastText") {
     const isNote = (block: v1.ContentBlock) => block !== texts.at(-1);

@@ -19,6 +19,7 @@ test.each([
   ["generic", [LINK, text(" is slow")], "@a b.js is slow"],
   ["generic", [LINK, text("/status"), text("<selected_code>x</selected_code>")], "/status"],
   ["generic", [text("<b>bold</b>")], "<b>bold</b>"],
+  ["agent-shell", [text("/review"), LINK], "/review @a b.js"],
   ["codecompanion", [text("Sharing the following file as context: /p/a.js"), text("/compact")], "/compact"],
   [
     "avante",

@@ -27,3 +27,12 @@ export const FIX = patch(`*** Update File: cart.js
 -  return sum;
 +  return Math.round(sum * 100) / 100;
  }`);
+
+/** Edits one file and deletes another. */
+export const FIX_AND_DELETE = patch(`*** Update File: cart.js
+@@
+-  return sum;
++  return Math.round(sum);
+*** Delete File: test.js`);
+
+export const PUBLISH = run("touch published", { escalate: "Publishing needs the network" });
