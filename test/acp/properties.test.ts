@@ -6,7 +6,8 @@ import { Writable } from "node:stream";
 import { createTwoFilesPatch } from "diff";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { toToolCall } from "../../src/acp/v1/shapes.js";
+import { CLIENT_PROFILES } from "../../src/acp/client-profiles.js";
+import { toToolCall } from "../../src/acp/v1/tool-calls.js";
 import { toDiff } from "../../src/acp/v2/git-patch.js";
 import { v2Outlet } from "../../src/acp/v2/outlet.js";
 import { Output } from "../../src/acp/wire/output.js";
@@ -65,7 +66,7 @@ test("a v1 diff has both sides exactly, and its location is the first line that 
       const call = { type: "tool", id: "1", ...describeChanges([update("/p/f", before, after, 100)], "/p") };
       const [old, now] = [before, after].map((text) => text.split(/(?<=\n)/));
       const firstDifference = [...now, undefined].findIndex((line, index) => line !== old[index]);
-      expect(toToolCall(call, false)).toMatchObject({
+      expect(toToolCall(call, CLIENT_PROFILES.generic, false)).toMatchObject({
         content: [{ oldText: before, newText: after }],
         locations: [{ line: firstDifference + 1 }],
       });
