@@ -14,6 +14,7 @@ export const bundleOptions = {
   logLevel: "warning",
   external: ["bufferutil", "utf-8-validate"],
   define: { PACKAGE_VERSION: JSON.stringify(manifest.version) },
-  // Bundled CommonJS dependencies call require() for Node's own modules.
-  banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
+  // Bundled CommonJS dependencies call require() for Node's own modules. A program that bundles this package
+  // again, as CommonJS, has no import.meta.
+  banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url??__filename);' },
 };

@@ -32,14 +32,24 @@ export function bundledRipgrepPath(): string {
 function installedRuntime(): string {
   const platform = `${process.platform}-${process.arch}`;
   try {
-    const launcher = createRequire(import.meta.url).resolve("@openai/codex/package.json");
+    // A program that has bundled this package as CommonJS has no import.meta.
+    const launcher = findLauncher(createRequire(import.meta.url ?? __filename));
     const manifest = createRequire(launcher).resolve(`@openai/codex-${platform}/package.json`);
     return join(dirname(manifest), "vendor", TARGETS[platform] ?? platform);
   } catch (cause) {
     throw new CodexError(
       "launchFailed",
-      `No bundled Codex for ${platform} is installed. Reinstall with optional dependencies, or name a Codex executable.`,
+      `No bundled Codex for ${platform} is installed. Reinstall with optional dependencies, or name a Codex executable. A bundled program needs @openai/codex in a node_modules beside or above it.`,
       { cause },
     );
+  }
+}
+
+function findLauncher(fromHere: NodeJS.Require): string {
+  try {
+    return fromHere.resolve("@openai/codex/package.json");
+  } catch {
+    // From a program's bundle, pnpm's layout leads to Codex only by way of this package.
+    return createRequire(fromHere.resolve("codex-bridge/package.json")).resolve("@openai/codex/package.json");
   }
 }

@@ -25,7 +25,7 @@ async function exportLines() {
   const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
   const declarations = emitDeclarations();
   const lines = [];
-  for (const [subpath, { types, default: bundle }] of Object.entries(exports)) {
+  for (const [subpath, { require: { types } = {}, default: bundle }] of Object.entries(exports)) {
     if (!types) continue;
     const entry = `codex-bridge${subpath.slice(1)}`;
     const values = Object.keys(await import(pathToFileURL(resolve(bundle)).href));

@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symli
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { build } from "esbuild";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { succeed, testSurfaces } from "./surfaces.js";
 
@@ -58,7 +59,7 @@ async function commitWorkingTree() {
 
 test("publint and attw find nothing in the tarball", async () => {
   await succeed("node_modules/.bin/publint", ["run", "--strict", sources.tarball]);
-  await succeed("node_modules/.bin/attw", ["--profile", "esm-only", sources.tarball]);
+  await succeed("node_modules/.bin/attw", [sources.tarball]);
 });
 
 describe.each(INSTALLS)("installed from a $source, $scope", (installed) => {
@@ -71,5 +72,33 @@ describe.each(INSTALLS)("installed from a $source, $scope", (installed) => {
     const options = ["--strict", "--module", "nodenext", "--target", "es2022", ...types];
     await succeed(resolve("node_modules/.bin/tsc"), [...options, "program.ts"], { cwd: project });
     expect(await succeed(process.execPath, ["program.js"], { cwd: project })).toBe("Hello from Codex. function\n");
+  });
+});
+
+describe("a program that depends on the tarball", () => {
+  const cwd = join(INSTALLS[0].project, "portable");
+  const run = (command, ...args) => succeed(command, args, { cwd });
+  const OUTPUT = "Hello from Codex. gpt-5.5\n";
+  beforeAll(() => {
+    cpSync("test/install/fixtures/portable.ts", join(cwd, "portable.ts"));
+    writeFileSync(join(cwd, "package.json"), '{ "type": "commonjs" }');
+  });
+
+  test("compiles as CommonJS, and runs", async () => {
+    const types = ["--typeRoots", resolve("node_modules/@types"), "--types", "node"];
+    const options = ["--strict", "--module", "node16", "--target", "es2022", ...types];
+    await run(resolve("node_modules/.bin/tsc"), ...options, "portable.ts");
+    expect(await run(process.execPath, "portable.js")).toBe(OUTPUT);
+  });
+
+  test.each(["cjs", "esm"])("is bundled by esbuild as %s, with no warning, and runs", async (format) => {
+    const outfile = join(cwd, "out", format === "cjs" ? "bundle.cjs" : "bundle.mjs");
+    const options = { bundle: true, platform: "node", target: "node20", format, outfile };
+    expect((await build({ entryPoints: [join(cwd, "portable.ts")], ...options })).warnings).toEqual([]);
+    expect(await run(process.execPath, outfile)).toBe(OUTPUT);
+  });
+
+  test("runs on Bun", { tags: ["bun"] }, async () => {
+    expect(await run("bun", "--no-install", "portable.ts")).toBe(OUTPUT);
   });
 });
