@@ -9,7 +9,7 @@ const MAX_DIFFS = 50;
 const MAX_DIFF_CHARACTERS = 1_000_000;
 const MAX_LISTED = 200;
 
-const STATUS_WORDS = { added: "new", modified: "changed", deleted: "deleted" };
+const VERBS = { added: "Create", modified: "Edit", deleted: "Delete" };
 
 /** Diffs of the text files, and a list of the rest. */
 export function shownChanges(root: string, files: FileDiff[]): ToolContent[] {
@@ -23,13 +23,15 @@ export function shownChanges(root: string, files: FileDiff[]): ToolContent[] {
     if (change) changes.push(change);
     characters += change?.diff.length ?? 0;
     if (!change || remark) {
-      listed.push(`- ${codeSpan(file.path)}: ${STATUS_WORDS[file.status]}${remark ? `, ${codeSpan(remark)}` : ""}`);
+      // A link's remark holds its target, which can be any text.
+      const detail = remark?.includes("link to") ? codeSpan(remark) : remark;
+      listed.push(`**${VERBS[file.status]}** ${codeSpan(file.path)}${detail ? ` (${detail})` : ""}`);
     }
   }
-  if (files.length > MAX_DIFFS + MAX_LISTED) listed.push(`- and ${files.length - MAX_DIFFS - MAX_LISTED} more`);
+  if (files.length > MAX_DIFFS + MAX_LISTED) listed.push(`and ${files.length - MAX_DIFFS - MAX_LISTED} more`);
   return [
     ...(changes.length > 0 ? [{ type: "changes", changes, cwd: root } as const] : []),
-    ...(listed.length > 0 ? [textContent(listed.join("\n"))] : []),
+    ...(listed.length > 0 ? [textContent(listed.join("\n\n"))] : []),
   ];
 }
 
