@@ -1,20 +1,20 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
-import { rm, utimes } from "node:fs/promises";
+import { rename, rm } from "node:fs/promises";
 import { messageOf } from "../base/errors.js";
 import { Serial, settlesWithin } from "../base/waiting.js";
 import { acquireLease, isLeaseHeld, type Lease } from "../storage/lease.js";
 import { findRepository, type GitRepository } from "../workspace/repository.js";
 import { describeTransitions } from "./changes.js";
+import { moveTurn } from "./move-turn.js";
 import { aliveUntil, type OpenTurn, openTurnFile, readOpenTurn, startHeartbeat, writeOpenTurn } from "./open-turn.js";
-import type { RestorePlan, RestoreResult, TurnChanges } from "./outcomes.js";
+import type { RestorePlan, TurnChanges } from "./outcomes.js";
 import { changedFiles, recordTurn } from "./recording.js";
-import { checkSteps, type RestoreHost, type Step, takeSteps } from "./restore.js";
+import { checkSteps, type RestoreHost } from "./restore.js";
 import type { SnapshotCache } from "./snapshot/cache.js";
 import { type Direction, placed, readStacks, type StackedTurn, type Stacks, sourceOf, writeStacks } from "./stacks.js";
 import { combinedChanges, StoredTurn, turnFolder } from "./stored-turn.js";
 import { nameOf } from "./tree/names.js";
-import { sentenceForModel } from "./wording.js";
 
 const FIRST_SNAPSHOT_MS = 3000;
 /** Long enough for another process's restore or expiry to finish. A running turn holds the lease for longer. */
@@ -101,7 +101,7 @@ export class UndoHistory {
    */
   async begin(cwd: string, options: BeginOptions = {}): Promise<RunningTurn | undefined> {
     const { label = "", directories = [], yieldsToOthers } = options;
-    const id = `${Date.now().toString(36)}-${randomBytes(4).toString("hex")}`;
+    const id = newTurnId();
     const late = new AbortController();
     const starting = (async () => {
       const repository = workTreeOf(cwd);
@@ -173,7 +173,7 @@ export class UndoHistory {
           throw new Error(`The session has moved on since this ${direction} was shown. Nothing was changed.`);
         }
         const wanted = now.wanted.filter(({ position }) => agreed.has(position));
-        const result = await this.#restore(stacks, direction, now.turn, wanted, shown, host);
+        const result = await moveTurn(this.folder, stacks, { direction, turn: now.turn, wanted, shown, host });
         return { ...result, conflicts: [...conflicts, ...result.conflicts] };
       });
     return { direction, turn: first.turn.changes, files: describeTransitions(steps), conflicts, apply };
@@ -270,48 +270,6 @@ export class UndoHistory {
     this.#unstored = [];
   }
 
-  async #restore(
-    stacks: Stacks,
-    direction: Direction,
-    turn: StoredTurn,
-    wanted: Step[],
-    shown: Set<number>,
-    host: RestoreHost,
-  ): Promise<RestoreResult> {
-    const root = turn.checkedRoot();
-    const checked = await checkSteps(root, wanted, host);
-    checked.steps = checked.steps.filter(({ position }) => shown.has(position));
-    const positions = (steps: Step[]) => steps.map(({ position }) => position);
-    const { stacked, changes } = turn;
-    const begun = { ...stacked, reverted: [...new Set([...stacked.reverted, ...positions(checked.steps)])] };
-    if (checked.steps.length > 0) {
-      // The record is now needed for the way back, so it starts a new life in the store.
-      await utimes(turn.folder, new Date(), new Date());
-      await turn.secure(checked.steps);
-      await writeStacks(this.folder, placed(stacks, begun, ["done", "undone"]));
-    }
-
-    const { taken, conflicts, failures } = await takeSteps(root, checked, host);
-    const files = describeTransitions(taken);
-    const finished = new Set(positions([...taken, ...checked.settled]));
-    const reverted =
-      direction === "undo"
-        ? [...new Set([...stacked.reverted, ...positions(taken)])]
-        : stacked.reverted.filter((position) => !finished.has(position));
-    const target = changes.problem ? [] : [sourceOf(direction === "undo" ? "redo" : "undo")];
-    const after =
-      failures.length > 0
-        ? placed(stacks, begun, ["done", "undone"])
-        : placed(stacks, { ...stacked, reverted }, target);
-    const result = { direction, turn: changes, files, conflicts: [...checked.conflicts, ...conflicts], failures };
-    const told = describeTransitions(
-      wanted.filter(({ position, wasBegun }) => finished.has(position) && (wasBegun || shown.has(position))),
-    );
-    const untold = told.length > 0 ? [...stacks.untold, sentenceForModel(direction, changes, told)] : stacks.untold;
-    await writeStacks(this.folder, { ...after, untold });
-    return result;
-  }
-
   #exclusively<T>(act: (stacks: Stacks) => Promise<T>, waitMs = LEASE_WAIT_MS): Promise<T> {
     return this.#serial.run(async () => {
       await using _lease = await this.#lease(waitMs);
@@ -339,11 +297,19 @@ export class UndoHistory {
   }
 
   async #closeInterruptedTurn(): Promise<void> {
-    const turn = await readOpenTurn(this.folder);
+    const turn = await readOpenTurn(this.folder).catch(async (error) => {
+      // It costs that turn its undo, and must not cost the later ones theirs.
+      await rename(openTurnFile(this.folder), `${openTurnFile(this.folder)}.unreadable`);
+      this.#fail(newTurnId(), error);
+    });
     if (!turn) return;
     const isRecorded = (await readStacks(this.folder)).done.some(({ id }) => id === turn.id);
     await this.#close(turn, isRecorded ? undefined : { written: [], aliveUntil: aliveUntil(this.folder) });
   }
+}
+
+function newTurnId(): string {
+  return `${Date.now().toString(36)}-${randomBytes(4).toString("hex")}`;
 }
 
 function shortened(prompt: string): string {

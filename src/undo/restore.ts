@@ -1,4 +1,5 @@
 import type { Stats } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import { messageOf } from "../base/errors.js";
 import { asText, type Transition } from "./changes.js";
 import type { Contents } from "./snapshot/contents.js";
@@ -115,6 +116,8 @@ export async function takeSteps(root: string, { steps, seen }: Checked, host: Re
   const dropped = new Set<Step>();
   const attempt = async (step: Step, act: () => boolean | Promise<boolean>) => {
     if (dropped.has(step)) return;
+    // The steps are synchronous, and other sessions must go on meanwhile.
+    await setImmediate();
     const path = textOf(step.name);
     try {
       if (await act()) return;

@@ -48,6 +48,13 @@ test("a version 1 store finishes its interrupted turn", async () => {
   ]);
 });
 
+test("an interrupted turn whose snapshot is damaged costs no other turn its undo", async () => {
+  const work = storedVersion1();
+  fs.writeFileSync(join(work.store.folder, "sessions/session/open.json"), "{");
+  expect((await work.undo()).turn.problem).toMatch(/not JSON/);
+  expect((await work.undo()).turn.label).toBe("First");
+});
+
 test.each([
   ["of a newer format", '"version":1', '"version":2', /newer codex-bridge/],
   ["that leads out of the work tree", '"gone.txt"', '"../gone.txt"', /"changes.0.name" is damaged/],

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { fail, hang, patch, run, say } from "codex-bridge/testing";
 import { expect, onTestFinished, test } from "vitest";
+import { ThreadRecorder } from "../../src/undo/thread-recorder.js";
 import { cli } from "../cli/program.js";
 import { ownClient, sharedCodex } from "../codex/harness.js";
 import { listeningCodex } from "../codex/remote.js";
@@ -77,4 +78,16 @@ test("a Codex that is reached by address has undo if it has the same files", asy
   const thread = await (await ownClient({ url: server.url })).startThread(writable(work));
   shared.model.script(run("touch b"), say("Done."));
   expect(named((await thread.run("Go")).changes)).toEqual(["added b"]);
+});
+
+test("a Codex that has another clone at the same path gets no snapshots", async () => {
+  const [ours, theirs] = [project({ a: "" }), project({ a: "" })];
+  const { id, settings } = await shared.startThread({ cwd: ours.root });
+  const request = (method, { path }) => shared.codex.request(method, { path: path.replace(ours.root, theirs.root) });
+  const recorder = new ThreadRecorder(ours.history, { id, request, settings: () => settings });
+  await recorder.begin("Go");
+  expect([await recorder.end(), fs.existsSync(ours.home)]).toEqual([undefined, false]);
+  expect(await recorder.whyUnavailable()).toMatch(/on another/);
+  theirs.remove(".git");
+  expect(await recorder.whyUnavailable()).toMatch(/on another/);
 });

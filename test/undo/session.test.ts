@@ -122,6 +122,21 @@ describe("what can be undone", () => {
     expect([work.read("a.txt"), work.exists("by-child")]).toEqual(["one\n", false]);
   });
 
+  test("a goal's turns, together", async () => {
+    const { work, session } = await open();
+    shared.model.script(
+      run("touch first"),
+      say("More to do."),
+      run("touch second"),
+      call("update_goal", { status: "complete" }),
+      say("Met."),
+    );
+    await session.prompt("/goal Make two files");
+    await session.until((view) => rows(session).length > 0 && view.state.state === "idle");
+    await send(session, "/undo");
+    expect(["first", "second"].map(work.exists)).toEqual([false, false]);
+  });
+
   test("not the user's edits during a turn that ran no tool", async () => {
     const { work, session } = await open();
     shared.model.script(() => {
