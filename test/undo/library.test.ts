@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { fail, hang, patch, run, say } from "codex-bridge/testing";
 import { expect, onTestFinished, test } from "vitest";
+import { connect } from "../../src/codex/client.js";
 import { ThreadRecorder } from "../../src/undo/thread-recorder.js";
 import { cli } from "../cli/program.js";
 import { ownClient, sharedCodex } from "../codex/harness.js";
@@ -82,8 +83,10 @@ test("a Codex that is reached by address has undo if it has the same files", asy
 
 test("a Codex that has another clone at the same path gets no snapshots", async () => {
   const [ours, theirs] = [project({ a: "" }), project({ a: "" })];
-  const { id, settings } = await shared.startThread({ cwd: ours.root });
-  const request = (method, { path }) => shared.codex.request(method, { path: path.replace(ours.root, theirs.root) });
+  // The recorder knows the errors of the sources' client, not those of the built one.
+  await using codex = await connect({ env: shared.profile.env });
+  const { id, settings } = await codex.startThread({ cwd: ours.root });
+  const request = (method, { path }) => codex.request(method, { path: path.replace(ours.root, theirs.root) });
   const recorder = new ThreadRecorder(ours.history, { id, request, settings: () => settings });
   await recorder.begin("Go");
   expect([await recorder.end(), fs.existsSync(ours.home)]).toEqual([undefined, false]);

@@ -57,9 +57,10 @@ export class SessionUndo {
 
   /** Takes what the session shows. */
   observeUpdate(update: Update): void {
-    if (update.type === "state" && update.state.state === "idle" && this.parts.threads.root.activity === "idle") {
-      // The last subagent has outlived the turn that started it.
-      void this.afterWork();
+    const { thread, threads } = this.parts;
+    if (update.type === "state") {
+      // This is for a subagent that outlives its turn. A goal also shows as idle, just as its next turn starts.
+      if (threads.root.activity === "idle" && !thread.activeTurn) void this.afterWork();
     } else if (update.type === "tool" && update.status === "completed" && this.parts.host) {
       const changes = update.content?.flatMap((part) => (part.type === "changes" ? part.changes : [])) ?? [];
       for (const { path } of changes) this.#recorder?.wrote(path);
