@@ -4,7 +4,15 @@ import type { Child } from "../base/child.js";
 import { abortable, type Deferred, deferred } from "../base/waiting.js";
 import { BRIDGE_VERSION } from "../codex/version.js";
 import { AgentError, UNSUPPORTED_VERSION } from "./errors.js";
-import { Initialized, Session, type SessionOption, type SessionUpdate, TurnEnd, UpdateMessage } from "./messages.js";
+import {
+  Initialized,
+  Session,
+  SessionList,
+  type SessionOption,
+  type SessionUpdate,
+  TurnEnd,
+  UpdateMessage,
+} from "./messages.js";
 
 /** A replay can hold the user's own screenshots. */
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
@@ -67,12 +75,15 @@ export abstract class AcpClient {
   }
 
   /** Speaks v2 instead of the preferred v1 to an agent that has nothing else. Returns the agent's own version. */
-  async initialize(name: string, preferred: 1 | 2): Promise<string | undefined> {
+  async initialize(name: string, preferred: 1 | 2, v2Capabilities?: object): Promise<string | undefined> {
     const info = { name, version: BRIDGE_VERSION };
     // Without notices, a v1 agent sends its warnings as if the model had said them.
     const v1 = { clientInfo: info, clientCapabilities: { session: { notices: {} } } };
     const offer = (protocolVersion: number) =>
-      this.#request("initialize", { protocolVersion, ...(protocolVersion === 1 ? v1 : { info }) });
+      this.#request("initialize", {
+        protocolVersion,
+        ...(protocolVersion === 1 ? v1 : { info, capabilities: v2Capabilities }),
+      });
     const answer = await offer(preferred).catch((error) => {
       if (preferred === 1 && error instanceof AgentError && error.code === UNSUPPORTED_VERSION) return offer(2);
       throw error;
@@ -106,6 +117,13 @@ export abstract class AcpClient {
     if (!this.sessionId) throw new Error("it gave its new session no id");
   }
 
+  /** The id of the session that was last used in the folder. */
+  async latestSession(cwd: string): Promise<string> {
+    const [latest] = SessionList.parse(await this.#request("session/list", { cwd })).sessions;
+    if (!latest) throw new Error(`There is no session to resume in ${cwd}.`);
+    return latest.sessionId;
+  }
+
   /** The name is `model`, `effort` or the id of another session option. */
   choice(name: string): { current: string | undefined; offered: string[] } {
     const option = this.#option(name);
@@ -130,11 +148,12 @@ export abstract class AcpClient {
     }
   }
 
-  /** Sends the text once, and returns when its turn has ended. */
-  protected async runTurn(text: string): Promise<TurnEnd> {
+  /** Sends the prompt once, and returns when its turn has ended. */
+  protected async runTurn(content: string | object[], meta?: object): Promise<TurnEnd> {
     const turnEnd = deferred<TurnEnd>();
     this.#turnEnd = turnEnd;
-    const answered = this.#request("session/prompt", { sessionId: this.sessionId, prompt: [{ type: "text", text }] });
+    const prompt = typeof content === "string" ? [{ type: "text", text: content }] : content;
+    const answered = this.#request("session/prompt", { sessionId: this.sessionId, prompt, _meta: meta });
     answered.catch(turnEnd.reject);
     const response = await answered;
     // In v2 the response only says that the prompt was taken.

@@ -33,6 +33,8 @@ export const Session = z.object({
 export type Session = z.infer<typeof Session>;
 export type SessionOption = z.infer<typeof SessionOption>;
 
+export const SessionList = z.object({ sessions: z.array(z.object({ sessionId: z.string() })) });
+
 export const UpdateMessage = z.object({
   method: z.literal("session/update"),
   params: z.object({ sessionId: z.string(), update: z.looseObject({ sessionUpdate: z.string() }) }),

@@ -60,7 +60,7 @@ export function inheritedFlags(command: Command): CodexFlags {
   return { ...outer, ...own, codexArg: both("codexArg"), config: both("config") };
 }
 
-function append(value: string, earlier: string[] = []): string[] {
+export function append(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 

@@ -16,6 +16,7 @@ function start(profile, args, { onTerminal = false } = {}) {
     cwd: profile.workspace,
     env: { ...profile.env, TERM: "xterm-256color", NO_COLOR: undefined, CI: undefined },
   });
+  if (!onTerminal) child.stdin.end();
   const seen = { stdout: "", stderr: "", child };
   for (const name of ["stdout", "stderr"]) {
     child[name].on("data", (chunk) => {

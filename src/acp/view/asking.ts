@@ -64,7 +64,8 @@ async function approve(
     description,
     toolCall: present({ ...toolCall, status: undefined }),
     options,
-    _meta,
+    // A rule that answers for the user needs more than what the user is shown.
+    _meta: client.features.codex && question.request ? { ..._meta, codex: { request: question.request } } : _meta,
   };
   const { outcome } = ((await client.requestPermission(request, closed)) ?? {}) as {
     outcome?: Record<string, unknown>;

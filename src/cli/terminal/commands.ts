@@ -1,24 +1,34 @@
 import type { Command } from "commander";
-import { addCodexOptions, CODEX_FLAGS, codexArguments, connectOptions, inheritedFlags } from "../codex-options.js";
+import {
+  addCodexOptions,
+  append,
+  CODEX_FLAGS,
+  codexArguments,
+  connectOptions,
+  inheritedFlags,
+} from "../codex-options.js";
+import { parseDuration, type RunOptions } from "./run/options.js";
 
 /** The subcommands for people at a terminal. */
 export function addTerminalCommands(program: Command): void {
   addCodexOptions(program.command("run"))
-    .description("run one prompt in this folder, with your Codex login")
-    .argument("<prompt...>")
-    .option("--resume <id>", "go on with an earlier session")
-    .option("--model <id>", "the model to use")
+    .description("run one prompt with your Codex login, and print the answer")
+    .argument("[prompt...]", "piped input is attached to it; with - or no prompt, piped input is the prompt")
+    .option("--resume <id>", "go on with an earlier session; `last` is this folder's latest")
+    .option("-m, --model <id>", "the model to use")
+    .option("--effort <level>", "the reasoning effort, such as low or high")
     .option("--mode <id>", "read-only, workspace-write, agent or agent-full-access (default: your Codex configuration)")
-    .action(async (words: string[], { resume, model, mode }, command: Command) => {
-      const prompt = words.join(" ");
-      if (!prompt.trim()) throw new Error("The prompt is empty.");
-      const { run } = await import("./run.js");
-      process.exitCode = await run(prompt, {
-        agentArgs: [...agentFlags(command), ...agentArguments(command)],
-        resume,
-        model,
-        mode,
-      });
+    .option("-C, --cd <folder>", "work in this folder")
+    .option("-i, --image <file>", "attach an image; repeatable", append)
+    .option("--output-schema <file>", "answer in JSON that matches this JSON Schema")
+    .option("--json", "print one event a line: the session's id first, and the result last")
+    .option("--allow <command>", "approve this command, with further arguments if it ends in *; repeatable", append)
+    .option("--allow-path <path>", "approve edits of this file or in this folder; repeatable", append)
+    .option("--fail-on-refusal", "exit with 3 if an approval was refused")
+    .option("--timeout <time>", "stop after this long, such as 90s or 10m, and exit with 124", parseDuration)
+    .action(async (words: string[], options: Omit<RunOptions, "agentArgs">, command: Command) => {
+      const agentArgs = [...agentFlags(command), ...agentArguments(command)];
+      process.exitCode = await (await import("./run/run.js")).run(words, { ...options, agentArgs });
     });
 
   addCodexOptions(program.command("demo"))

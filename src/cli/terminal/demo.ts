@@ -53,7 +53,7 @@ export async function demo(agentArgs: string[]): Promise<void> {
     await using agent = new OwnAgent({
       args: agentArgs,
       env: profile.env,
-      screen,
+      show: (update, isOwn) => screen.show(update, isOwn),
       async choose(request) {
         screen.showRequest(request);
         screen.line("  Allow once (the demo answers for you)", "green");

@@ -4,8 +4,8 @@ import { AgentError, REQUEST_CANCELLED } from "../../acp-client/errors.js";
 import type { SessionUpdate, TurnEnd } from "../../acp-client/messages.js";
 import { Child } from "../../base/child.js";
 import { onAbort } from "../../base/waiting.js";
+import type { CodexEvent, Listener } from "../../codex/events.js";
 import { ownInvocation } from "../invocation.js";
-import type { Screen } from "./screen.js";
 
 /** Well above the time that the agent takes to stop its turn and its Codex. */
 const EXIT_GRACE_MS = 30_000;
@@ -13,7 +13,10 @@ const EXIT_GRACE_MS = 30_000;
 interface OwnAgentOptions {
   args: string[];
   env: NodeJS.ProcessEnv;
-  screen: Screen;
+  /** An update that is not of the session itself is a subagent's. */
+  show(update: acp.SessionUpdate, isOwn: boolean): void;
+  /** Codex's own notifications to listen to. With them, an approval also carries Codex's request. */
+  events?: { methods: string[]; listener: Listener };
   /** Returns the id of the chosen option. The signal aborts when the agent withdraws the request. */
   choose(request: acp.RequestPermissionRequest, signal: AbortSignal): Promise<string>;
 }
@@ -30,17 +33,22 @@ export class OwnAgent extends AcpClient implements AsyncDisposable {
     this.#child = child;
   }
 
-  /** Starts a session, or resumes one, and returns its id. */
+  /** Starts a session, or resumes one, and returns its id. `last` resumes the folder's latest. */
   async start(cwd: string, resume?: string, settings: Record<string, string | undefined> = {}): Promise<string> {
-    await this.initialize("codex-bridge run", 2);
-    await this.open({ cwd, resume });
+    const { events } = this.options;
+    await this.initialize(
+      "codex-bridge run",
+      2,
+      events && { _meta: { codex: { version: 1, events: events.methods } } },
+    );
+    await this.open({ cwd, resume: resume === "last" ? await this.latestSession(cwd) : resume });
     for (const [name, value] of Object.entries(settings)) if (value !== undefined) await this.set(name, value);
     return this.sessionId;
   }
 
   /** Runs one turn. Aborting the signal cancels it. */
-  prompt(text: string, signal?: AbortSignal): Promise<TurnEnd> {
-    const turn = this.runTurn(text).catch((error) => {
+  prompt(prompt: string | acp.ContentBlock[], signal?: AbortSignal, meta?: object): Promise<TurnEnd> {
+    const turn = this.runTurn(prompt, meta).catch((error) => {
       if (error instanceof AgentError && error.code === REQUEST_CANCELLED) return { stopReason: "cancelled" };
       throw error;
     });
@@ -52,7 +60,11 @@ export class OwnAgent extends AcpClient implements AsyncDisposable {
   }
 
   protected observe(update: SessionUpdate, isOwn: boolean): void {
-    this.options.screen.show(update as acp.SessionUpdate, isOwn);
+    this.options.show(update as acp.SessionUpdate, isOwn);
+  }
+
+  protected override observeExtension(method: string, params: unknown): void {
+    if (method === "_codex/event") this.options.events?.listener(params as CodexEvent);
   }
 
   protected choose(request: unknown, signal: AbortSignal): Promise<string> {

@@ -52,9 +52,24 @@ export class Screen {
     this.#write(this.activity, `${visible(text)}\n`, style);
   }
 
+  /** A whole message that is not the answer. */
+  remark(text: string): void {
+    this.#whole(this.activity, text);
+  }
+
+  answer(text: string): void {
+    this.#whole(this.answers, text);
+  }
+
   endLine(): void {
     this.#openLine?.write("\n");
     this.#openLine = this.#currentItem = undefined;
+  }
+
+  #whole(stream: WriteStream, text: string): void {
+    this.endLine();
+    this.#write(stream, printable(text), undefined);
+    this.endLine();
   }
 
   #showOwn(update: acp.SessionUpdate): void {

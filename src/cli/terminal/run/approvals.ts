@@ -1,0 +1,135 @@
+import { relative } from "node:path";
+import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import { Serial } from "../../../base/waiting.js";
+import { type AllowList, AllowRule } from "../../../codex/approvals/allow.js";
+import { plainCommands } from "../../../codex/approvals/plain-commands.js";
+import type { CodexEvent } from "../../../codex/events.js";
+import type { FileUpdateChange, ServerRequest } from "../../../codex/generated/protocol.js";
+import { movedTo } from "../../../codex/items/patches.js";
+import { unwrapCommand } from "../../../codex/items/script.js";
+import type { Screen } from "../screen.js";
+import { ask, canAsk } from "./ask.js";
+
+/** Something that Codex asked leave for. */
+export interface Approval {
+  title: string;
+  command?: string | undefined;
+  /** Relative to the run's folder. */
+  paths?: string[] | undefined;
+}
+
+interface Parts {
+  rule: AllowRule;
+  cwd: string;
+  screen: Screen;
+  mode(): string | undefined;
+  proposedEdits: Map<string, FileUpdateChange[]>;
+  interrupt(): void;
+  decided(approval: Approval, isAllowed: boolean): void;
+}
+
+/** Answers a run's approvals: by its allow list, or else by asking on the terminal, or else with a refusal. */
+export class Approvals {
+  readonly refused: Approval[] = [];
+  readonly #askedItems = new Set<string | undefined>();
+  readonly #questions = new Serial();
+
+  constructor(private readonly parts: Parts) {}
+
+  /** Returns the id of the chosen option. */
+  choose(permission: acp.RequestPermissionRequest, signal: AbortSignal): Promise<string> {
+    const { options, title, _meta } = permission;
+    const request = (_meta?.codex as { request?: ServerRequest } | undefined)?.request;
+    const { itemId, command } = (request?.params ?? {}) as { itemId?: string; command?: string | null };
+    this.#askedItems.add(itemId);
+    const changes = this.parts.proposedEdits.get(itemId ?? "");
+    const approval = this.#describe(title, command, changes);
+    return this.#questions.run(async () => {
+      const chosen = await this.#decide(permission, approval, (rule) => this.#matches(rule, request, changes), signal);
+      // A question that was withdrawn has not been refused.
+      if (!signal.aborted) this.#record(approval, chosen?.kind.startsWith("allow") ?? false);
+      return (chosen ?? options.find(({ kind }) => kind === "reject_once"))?.optionId ?? "";
+    });
+  }
+
+  /** Codex's automatic review refuses without asking here. */
+  observe({ method, params }: CodexEvent): void {
+    if (method !== "item/completed" || this.#askedItems.has(params.item.id)) return;
+    const { item } = params;
+    if (item.type === "commandExecution" && item.status === "declined") {
+      this.#record(this.#describe("Run this command?", item.command), false);
+    } else if (item.type === "fileChange" && item.status === "declined") {
+      this.#record(this.#describe("Edit files?", undefined, item.changes), false);
+    }
+  }
+
+  async #decide(
+    permission: acp.RequestPermissionRequest,
+    approval: Approval,
+    matches: (rule: AllowRule) => boolean,
+    signal: AbortSignal,
+  ): Promise<acp.PermissionOption | undefined> {
+    const { rule, screen, interrupt } = this.parts;
+    screen.showRequest(permission);
+    if (matches(rule)) {
+      screen.line(`  Allowed by ${approval.paths ? "--allow-path" : "--allow"}.`, "green");
+      return permission.options.find(({ optionId }) => optionId === "allow_once");
+    }
+    if (canAsk()) return ask(screen, permission.options, signal, interrupt);
+    screen.line(`  Refused: there is no terminal to ask on. ${this.#advice(approval, matches)}`, "yellow");
+    return undefined;
+  }
+
+  #matches(rule: AllowRule, request: ServerRequest | undefined, changes: FileUpdateChange[] = []): boolean {
+    const { cwd } = this.parts;
+    if (request?.method === "item/commandExecution/requestApproval") return rule.allowsCommand(request.params, cwd);
+    return (
+      request?.method === "item/fileChange/requestApproval" &&
+      !request.params.grantRoot &&
+      rule.allowsChanges(changes, cwd)
+    );
+  }
+
+  /** Each list is tried against the request, so that no flag is advised which would not help. */
+  #advice({ command, paths }: Approval, matches: (rule: AllowRule) => boolean): string {
+    const helps = (list: AllowList) => {
+      try {
+        return matches(new AllowRule(list));
+      } catch {
+        return false;
+      }
+    };
+    const flags = (flag: string, values: string[]) =>
+      [...new Set(values)].map((value) => `${flag} ${shellWord(value)}`).join(" ");
+    const isReadOnly = this.parts.mode() === "read-only";
+    if (isReadOnly && helps({ paths: ["."] })) return "To allow edits in this folder, use --mode workspace-write.";
+    if (paths && helps({ paths })) return `To allow it, use ${flags("--allow-path", paths)}.`;
+    const commands = plainCommands(command ?? "")?.map((words) => words.map(shellWord).join(" "));
+    const remedy =
+      commands && helps({ commands })
+        ? `To allow it, use ${flags("--allow", commands)}.`
+        : "No allow list can match it, so run this in a terminal to be asked.";
+    return command && isReadOnly
+      ? `${remedy} If it only writes in this folder, --mode workspace-write will do.`
+      : remedy;
+  }
+
+  #describe(title: string, command?: string | null, changes?: FileUpdateChange[]): Approval {
+    const paths = changes?.flatMap((change) => [change.path, movedTo(change) ?? []].flat());
+    return {
+      title,
+      command: command ? unwrapCommand(command) : undefined,
+      paths: paths?.map((path) => relative(this.parts.cwd, path)),
+    };
+  }
+
+  #record(approval: Approval, isAllowed: boolean): void {
+    if (!isAllowed) this.refused.push(approval);
+    this.parts.decided(approval, isAllowed);
+  }
+}
+
+export function shellWord(text: string): string {
+  if (/^[\w@%+:,./-][\w@%+=:,./-]*$/.test(text)) return text;
+  return text.includes("'") && !/["$`\\!]/.test(text) ? `"${text}"` : `'${text.replaceAll("'", `'"'"'`)}'`;
+}
