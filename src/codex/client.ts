@@ -84,7 +84,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
         if (!workSurvives) this.#serverRequests.withdraw(() => true);
         this.#threads.lost(reason, workSurvives);
       },
-      restore: (request, workSurvived) => this.#threads.restore(request, workSurvived),
+      restore: (...recovery) => this.#threads.restore(...recovery),
     });
     this.#handlers = new HandlerLookup(this.#connection, this.#threads, handlers);
     this.#connection.lifetime.addEventListener("abort", () => {
@@ -184,7 +184,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
       else if (open) return joinThread(this.#openingClient(options), open, options);
       else break;
     }
-    const send = () => resume(this.#connection.request, { ...params, threadId }, this.#connection.ownsServer);
+    const send = () => resume(this.#connection.request, { ...params, threadId }, this.#connection);
     const resuming = this.#open({ options, isStored: true, isResume: true, send }).finally(() =>
       this.#resuming.delete(threadId),
     );

@@ -9,7 +9,12 @@ export type SdkEvent =
   | { method: "sdk/reconnectSucceeded"; params: { attempt: number } }
   | {
       method: "sdk/sessionRecovered";
-      params: { threadsResumed: string[]; threadsFailed: Array<{ threadId: string; message: string }> };
+      params: {
+        threadsResumed: string[];
+        threadsFailed: Array<{ threadId: string; message: string }>;
+        /** A server that this client has not started is a new process now, so its turns have ended. */
+        serverRestarted: boolean;
+      };
     }
   /** Recent history, oldest first. Merge it by turn id. `truncated` says that older turns exist. */
   | { method: "sdk/sessionBackfilled"; params: { threadId: string; turns: Turn[]; truncated: boolean } }

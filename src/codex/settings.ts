@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type {
   CollaborationMode,
   SandboxPolicy,
+  ThreadResumeResponse,
   ThreadSettings,
   ThreadSettingsUpdateParams,
   ThreadStartResponse,
@@ -25,7 +26,11 @@ export type Settings = Partial<Omit<ThreadSettings, "collaborationMode">> &
 
 export type SettingsChange = Omit<ThreadSettingsUpdateParams, "threadId">;
 
-export type OpenedThread = ThreadStartResponse & { collaborationMode?: CollaborationMode | null };
+export type OpenedThread = ThreadStartResponse &
+  Partial<Pick<ThreadResumeResponse, "collaborationMode" | "initialTurnsPage">> & {
+    /** Another client had the thread loaded, so Codex has ignored what it was to be loaded with. */
+    isJoined?: boolean;
+  };
 
 export function settingsOf(opened: OpenedThread): Settings {
   const { cwd, model, modelProvider, serviceTier, approvalPolicy, approvalsReviewer } = opened;

@@ -1,22 +1,26 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../base/errors.js";
+import { Listeners } from "../../base/listeners.js";
 import { ListeningClock } from "../../base/listening-clock.js";
 import { cleanDiagnostic } from "../../base/redaction.js";
 import { abortable, type Deferred, deferred } from "../../base/waiting.js";
 import { CodexError, RpcError } from "../../rpc/errors.js";
 import { Peer, type PeerListener, type RpcId } from "../../rpc/peer.js";
 import type { Transport } from "../../rpc/transport.js";
-import { reasonOf } from "../errors.js";
+import { reasonOf, refusalOf } from "../errors.js";
 import type { CodexEvent } from "../events.js";
 import type { InitializeParams, InitializeResponse } from "../generated/protocol.js";
 import type { Request, RequestOptions, Result } from "../protocol.js";
 import type { OpenedThread } from "../settings.js";
 import { supportedVersion } from "../version.js";
+import { withCommandEnvironment } from "./command-environment.js";
 import type { Launcher } from "./launch.js";
 import { closeIfFrozen } from "./watchdog.js";
 
 const FIRST_BACKOFF_MS = 100;
 const MAX_BACKOFF_MS = 10_000;
+/** A daemon that has restarted starts turns by itself, which must be stopped at once. These tries come without back-off. */
+const QUICK_TRIES_ON_THIS_MACHINE = 300;
 /** A connection that lasted this long starts the back-off afresh. */
 const HEALTHY_AFTER_MS = 10_000;
 /** Stopping work must not wait behind other requests. */
@@ -34,6 +38,9 @@ export interface ConnectionOptions {
   open(signal: AbortSignal): Transport | Promise<Transport>;
   /** Set if this client starts Codex itself. */
   launcher: Pick<Launcher, "signIn" | "adapt"> | undefined;
+  isLocalSocket: boolean;
+  /** The environment for commands, in place of that of a server that this client has not started. */
+  commandEnvironment: NodeJS.ProcessEnv | undefined;
   initialize: InitializeParams;
   requestTimeoutMs: number;
   /** How many attempts in a row recovery may make. With 0 there is no recovery. */
@@ -46,7 +53,7 @@ export interface ConnectionOwner {
   /** `workSurvives` says that the server's turns go on, and that recovery will find them. */
   lost(reason: CodexError, workSurvives: boolean): void;
   /** Runs after each new handshake, before any waiting request is sent. */
-  restore(request: Request, workSurvived: boolean): Promise<void>;
+  restore(request: Request, workSurvived: boolean, serverRestarted: boolean): Promise<void>;
 }
 
 export interface ServerInfo extends InitializeResponse {
@@ -58,6 +65,11 @@ export class Connection {
   server!: ServerInfo;
   /** For every time limit on Codex. */
   readonly clock = new ListeningClock(() => this.#pauses > 0);
+  /** Rises whenever a new connection finds another process of a server that this client has not started. */
+  restarts = 0;
+  /** Codex's own notifications. */
+  readonly notifications = new Listeners<CodexEvent>();
+  #processId: number | undefined;
   #peer!: Peer;
   /** The recovery attempt that requests are waiting for. */
   #attempt: Deferred<void> | undefined;
@@ -179,8 +191,13 @@ export class Connection {
     );
   }
 
-  readonly #requestNow: Request = (method, params, options) =>
-    (this.options.launcher?.adapt(this.#send) ?? this.#send)(method, params, options);
+  readonly #requestNow: Request = (method, params, options) => {
+    const { launcher, commandEnvironment } = this.options;
+    const adapted = commandEnvironment
+      ? withCommandEnvironment(this.#send, commandEnvironment, this.server?.codexHome)
+      : launcher?.adapt(this.#send);
+    return (adapted ?? this.#send)(method, params, options);
+  };
 
   readonly #send: Request = async (method, params, options) => {
     try {
@@ -203,7 +220,10 @@ export class Connection {
   async #handshake(): Promise<void> {
     const transport = await this.options.open(this.lifetime);
     const listener: PeerListener = {
-      notification: (message) => this.owner.event(message as CodexEvent),
+      notification: (message) => {
+        this.notifications.emit(message as CodexEvent);
+        this.owner.event(message as CodexEvent);
+      },
       request: (id, method, params) => this.owner.serverRequest(id, method, params, peer),
       closed: (reason) => this.#lost(reason),
     };
@@ -216,11 +236,20 @@ export class Connection {
       this.server = { ...server, version: supportedVersion(server.userAgent) };
       peer.notify("initialized");
       await this.options.launcher?.signIn(this.#requestNow);
+      if (this.recovers && !transport.ownsServer) await this.#identifyProcess();
     } catch (error) {
       await peer.close(new CodexError("closed", "The handshake failed."));
       const diedAtStart = error instanceof CodexError && error.code === "connectionLost" && transport.ownsServer;
       throw diedAtStart ? new CodexError("launchFailed", error.message) : error;
     }
+  }
+
+  async #identifyProcess(): Promise<void> {
+    const diagnostics = await this.#send("server/diagnostics", {}).catch((error) =>
+      refusalOf(error) ? undefined : Promise.reject(error),
+    );
+    if (this.#processId !== undefined && diagnostics?.process.id !== this.#processId) this.restarts++;
+    this.#processId = diagnostics?.process.id;
   }
 
   #lost(reason: CodexError): void {
@@ -248,18 +277,21 @@ export class Connection {
   }
 
   async #recover(): Promise<void> {
+    const restartsBefore = this.restarts;
     for (let attempt = 1; !this.lifetime.aborted; attempt++) {
       const outcome = deferred();
       this.#attempt = outcome;
       try {
-        const backoff = this.#skipsBackoff ? 0 : Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, MAX_BACKOFF_MS);
+        const slowTries = Math.max(0, this.#failures - (this.options.isLocalSocket ? QUICK_TRIES_ON_THIS_MACHINE : 0));
+        const backoff = this.#skipsBackoff ? 0 : Math.min(FIRST_BACKOFF_MS * 2 ** slowTries, MAX_BACKOFF_MS);
+        if (backoff > 0) this.#failures++;
         this.#skipsBackoff = false;
         const replaced = new CodexError("connectionLost", this.#lastFailure);
         // The old process holds its threads' locks until it has gone.
         await Promise.all([this.#peer.close(replaced), sleep(backoff, undefined, { signal: this.lifetime })]);
         this.owner.event({ method: "sdk/reconnectStarted", params: { attempt } });
         await this.#handshake();
-        await this.owner.restore(this.#requestNow, !this.ownsServer);
+        await this.owner.restore(this.#requestNow, !this.ownsServer, this.restarts > restartsBefore);
         if (!this.#peer.isOpen) throw new CodexError("connectionLost", "The connection was lost again.");
         this.#connectedAt = Date.now();
         this.#attempt = undefined;

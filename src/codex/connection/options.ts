@@ -29,6 +29,11 @@ export interface ConnectOptions extends SettingsOptions {
   allowInsecureToken?: boolean;
   /** How often to ping `url`. An unanswered ping ends the connection. Defaults to 15 s. */
   keepAliveMs?: number;
+  /**
+   * The environment for commands, in place of that of the server at `url`, which must be on this machine.
+   * @internal
+   */
+  commandEnvironment?: NodeJS.ProcessEnv | undefined;
   /** The stdout and stdin of an app-server that you started. A child process fits as it is. */
   streams?: { stdout: Readable; stdin: Writable };
   /** Allows `request` and `list` to call the methods that Codex marks experimental. */
@@ -61,6 +66,7 @@ const OPTION_NAMES = Object.keys({
   token: true,
   allowInsecureToken: true,
   keepAliveMs: true,
+  commandEnvironment: true,
   streams: true,
   experimental: true,
   recover: true,
@@ -81,6 +87,10 @@ export function checkConnectNames(options: ConnectOptions): void {
     checkNames("recover", options.recover ?? {}, ["backfillTurns", "maxAttempts"]);
 }
 
+export function isLocalSocket(url: string | undefined): boolean {
+  return /^\s*unix:/i.test(url ?? "");
+}
+
 export function recoveryOptions({ recover }: ConnectOptions): Required<RecoveryOptions> {
   const given = typeof recover === "object" ? recover : undefined;
   return {
@@ -95,6 +105,8 @@ export function connectionOptions(options: ConnectOptions): ConnectionOptions {
   return {
     open: (signal) => launcher?.open(options.maxFrameBytes) ?? joinTransport(options, signal),
     launcher,
+    isLocalSocket: isLocalSocket(options.url),
+    commandEnvironment: options.commandEnvironment,
     initialize: {
       clientInfo: { name: "codex-bridge", version: BRIDGE_VERSION, title: null, ...options.clientInfo },
       // The client itself needs experimental methods, to stop commands and to change settings.

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isTimeout, RpcError } from "../../rpc/errors.js";
 import { mergeConfig } from "../config.js";
+import type { Connection } from "../connection/connection.js";
 import { ignoring, refusalOf } from "../errors.js";
 import type { CodexEvent } from "../events.js";
 import type { ThreadResumeParams } from "../generated/protocol.js";
@@ -33,7 +34,31 @@ export function withImmediateUnload<Params extends LoadOptions>(params: Params, 
   };
 }
 
-export async function resume(request: Request, params: ThreadResumeParams, ownsServer: boolean): Promise<OpenedThread> {
+/** Loads a stored thread, or joins it if another client of the server has it open. */
+export async function resume(
+  request: Request,
+  params: ThreadResumeParams,
+  connection: Connection,
+): Promise<OpenedThread> {
+  const { threadId } = params;
+  if (connection.ownsServer) return load(request, params, true);
+  // Codex loads an idle thread anew if nobody is subscribed to it. Only this notification tells that it has.
+  let hasUnloaded = false;
+  const stopListening = connection.notifications.add((event) => {
+    const isOurs = event.method === "thread/status/changed" && event.params.threadId === threadId;
+    hasUnloaded ||= isOurs && event.params.status.type === "notLoaded";
+  });
+  try {
+    // An unknown thread is for the resume to report.
+    const before = await request("thread/read", { threadId }).catch(ignoring("unknownThread"));
+    const opened = await load(request, params, false);
+    return { ...opened, isJoined: before !== undefined && before.thread.status.type !== "notLoaded" && !hasUnloaded };
+  } finally {
+    stopListening();
+  }
+}
+
+async function load(request: Request, params: ThreadResumeParams, ownsServer: boolean): Promise<OpenedThread> {
   await pauseStoredGoal(request, params.threadId);
   for (let retries = 0; ; retries++) {
     try {
@@ -70,7 +95,7 @@ async function pauseStoredGoal(request: Request, threadId: string): Promise<void
 }
 
 /** No request reports the writer lock. Unarchiving checks it, and does nothing to a thread that is not archived. */
-function isHeldElsewhere(request: Request, threadId: string): Promise<boolean> {
+export function isHeldElsewhere(request: Request, threadId: string): Promise<boolean> {
   return request("thread/unarchive", { threadId }).then(
     () => false,
     (error) => (error instanceof RpcError ? refusalOf(error) === "threadLocked" : Promise.reject(error)),

@@ -7,6 +7,7 @@ import type { Connection } from "../connection/connection.js";
 import type { CodexEvent, Listener } from "../events.js";
 import type { TokenUsageBreakdown } from "../generated/protocol.js";
 import type { Request } from "../protocol.js";
+import { rightsOf, within } from "../rights/rights.js";
 import {
   changeToRestore,
   isInEffect,
@@ -16,6 +17,7 @@ import {
   settingsOf,
 } from "../settings.js";
 import { CONFIRM_STOP_MS } from "../stop-deadline.js";
+import { reloadAfterRestart } from "./after-restart.js";
 import { type LoadOptions, persist, resume, UNLOAD_TIMEOUT_MS } from "./load-requests.js";
 import { TurnTracker } from "./turn-tracker.js";
 
@@ -47,6 +49,8 @@ export class LoadedThread {
   /** The settings to bring back, from the moment the thread is unloaded until they are back. */
   #wanted: Settings | undefined;
   #isStored: boolean;
+  /** How often the server had restarted when the thread was last loaded. */
+  #restartsAtLoad: number;
   readonly #changes = new Serial();
   readonly #lifetime = new AbortController();
 
@@ -58,6 +62,7 @@ export class LoadedThread {
   ) {
     this.id = opened.thread.id;
     this.settings = settingsOf(opened);
+    this.#restartsAtLoad = connection.restarts;
     this.totalUsage = isStored ? undefined : NO_USAGE;
     this.#isStored = isStored || opened.thread.ephemeral;
   }
@@ -170,7 +175,7 @@ export class LoadedThread {
   /** Unloads the thread once the changes under way are over. */
   release(): Promise<unknown> {
     // A shared server keeps a thread loaded while another client uses it, so there closing waits less.
-    const timeoutMs = this.connection.ownsServer ? UNLOAD_TIMEOUT_MS : CONFIRM_STOP_MS;
+    const timeoutMs = this.connection.ownsServer ? UNLOAD_TIMEOUT_MS : this.opened.isJoined ? 0 : CONFIRM_STOP_MS;
     return this.#change(() => Promise.allSettled([this.storing]).then(() => this.#unload(timeoutMs)));
   }
 
@@ -224,8 +229,20 @@ export class LoadedThread {
       const sandbox = isReadOnly ? "read-only" : undefined;
       const config = mergeConfig(this.loadOptions.config, trial);
       const params = { ...this.loadOptions, config, sandbox, threadId: this.id } as const;
-      this.settings = settingsOf(await resume(request, params, this.connection.ownsServer));
+      const { restarts } = this.connection;
+      const hasRestarted = restarts !== this.#restartsAtLoad;
+      const send = () => resume(request, params, this.connection);
+      const opened = await (hasRestarted
+        ? reloadAfterRestart(request, this.id, this.opened.isJoined === true, send)
+        : send());
+      this.#restartsAtLoad = restarts;
+      this.settings = settingsOf(opened);
       this.#isLoaded = true;
+      // What other clients have chosen meanwhile stays, unless it may be a wider default that a load has brought.
+      if (opened.isJoined && within(rightsOf(this.settings), rightsOf(wanted))) {
+        this.#wanted = undefined;
+        return;
+      }
     }
     await this.#apply(request, changeToRestore(wanted, this.settings));
     this.#wanted = undefined;

@@ -28,7 +28,7 @@ export class ThreadRegistry {
   }
 
   /** `workSurvived` says that turns may have gone on while there was no connection. */
-  async restore(request: Request, workSurvived: boolean): Promise<void> {
+  async restore(request: Request, workSurvived: boolean, serverRestarted: boolean): Promise<void> {
     const threadsResumed: string[] = [];
     const threadsFailed: Array<{ threadId: string; message: string }> = [];
     const restoreOne = async ({ loaded }: OpenThread) => {
@@ -51,7 +51,7 @@ export class ThreadRegistry {
     this.lost(new CodexError("connectionLost", "Codex was lost again while recovering."), workSurvived);
     const outcomes = await Promise.allSettled([...this.byId.values()].map(restoreOne));
     for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
-    this.emit({ method: "sdk/sessionRecovered", params: { threadsResumed, threadsFailed } });
+    this.emit({ method: "sdk/sessionRecovered", params: { threadsResumed, threadsFailed, serverRestarted } });
   }
 
   abandonTurn(loaded: LoadedThread, reason: CodexError): void {

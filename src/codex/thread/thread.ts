@@ -5,7 +5,7 @@ import type { CodexEvent, Listener } from "../events.js";
 import type { ReviewTarget, Thread as ThreadInfo, TokenUsageBreakdown } from "../generated/protocol.js";
 import { checkOptions } from "../option-names.js";
 import type { Schema } from "../schema.js";
-import { changeToRestore, type Settings, type SettingsChange } from "../settings.js";
+import { changeToRestore, type OpenedThread, type Settings, type SettingsChange } from "../settings.js";
 import { type SubscribeOptions, type Subscription, subscribe } from "../subscription.js";
 import { readHistory, type StoredTurn } from "./history.js";
 import type { LoadOptions } from "./load-requests.js";
@@ -65,6 +65,14 @@ export class Thread implements AsyncDisposable {
    */
   get intendedSettings(): Settings {
     return this.#loaded.intendedSettings;
+  }
+
+  /**
+   * Codex's reply to the request that opened the thread.
+   * @internal
+   */
+  get opened(): OpenedThread {
+    return this.#loaded.opened;
   }
 
   /** The tokens of all the thread's turns, failed and stopped ones too. `null` until Codex has reported any. */
