@@ -12,6 +12,7 @@ export const NEEDS = {
   openssl: { isMet: () => succeeds("openssl", "version"), remedy: "Install openssl." },
   script: { linuxOnly: true, isMet: () => succeeds("script", "--version"), remedy: "Install bsdutils or util-linux." },
   ss: { linuxOnly: true, isMet: () => succeeds("ss", "--version"), remedy: "Install iproute2." },
+  tmux: { isMet: () => succeeds("tmux", "-V"), remedy: "Install tmux." },
   "network-namespace": {
     linuxOnly: true,
     isMet: () => succeeds("unshare", "-rn", "true"),
