@@ -12,20 +12,15 @@ export function addSharedMethods(app: acp.AgentApp, connection: Connection): voi
   const { handler, options } = connection;
   const done = () => ({});
   const unparsed = (params: unknown) => params;
-  for (const action of ["delete", "archive", "unarchive"] as const) {
-    app.onRequest(
-      `session/${action}`,
-      handler(({ lifecycle }, params) => lifecycle.store(action, params).then(done)),
-    );
-  }
-  for (const method of ["_posthog/refresh_session", "_codex/refresh_session"]) {
-    app.onRequest(
-      method,
-      unparsed,
-      handler(({ sessions, servers }, params) => refreshSession(sessions, servers, params)),
-    );
-  }
+  const store = (action: "delete" | "archive" | "unarchive") =>
+    handler(({ lifecycle }, params: { sessionId: string }) => lifecycle.store(action, params).then(done));
+  const refresh = handler(({ sessions, servers }, params: unknown) => refreshSession(sessions, servers, params));
   app
+    .onRequest("session/delete", store("delete"))
+    .onRequest("session/archive", store("archive"))
+    .onRequest("session/unarchive", store("unarchive"))
+    .onRequest("_posthog/refresh_session", unparsed, refresh)
+    .onRequest("_codex/refresh_session", unparsed, refresh)
     .onRequest(
       "session/list",
       handler(({ lifecycle }, params) => lifecycle.list(params)),
