@@ -33,6 +33,7 @@ export class Agent {
   readonly servers: ClientServers;
   readonly mcpRelay: McpRelay;
   readonly passThrough: PassThrough;
+  #lastOutage = "";
 
   constructor(
     private readonly options: AgentOptions,
@@ -77,9 +78,12 @@ export class Agent {
   }
 
   #observe(event: CodexEvent): void {
-    const { log } = this.options;
+    const { log, backend } = this.options;
     if (event.method === "sdk/connectionLost" || event.method === "sdk/reconnectFailed") {
-      log.write("warn", event.params.message);
+      // A socket on this machine is tried ten times a second.
+      if (event.params.message !== this.#lastOutage || backend.isPrivate || backend.isRemote)
+        log.write("warn", event.params.message);
+      this.#lastOutage = event.params.message;
       const restored = this.signIn.restore();
       restored.catch((error) => log.write("error", `Codex was not signed in again: ${messageOf(error)}`));
       for (const { session } of this.sessions.all) void session.holdPromptsUntil(restored);
@@ -90,7 +94,10 @@ export class Agent {
   /** The session and tool call that the client knows a thread's item by. What is unknown is left out. */
   async #attribute(threadId: string, itemId: unknown) {
     // The call comes over HTTP, and can overtake the event that announces it. A reply from Codex cannot.
-    await (await this.options.backend.codex()).request("thread/loaded/list", { limit: 1 });
+    await (this.sessions.ownerOf(threadId)?.codex ?? (await this.options.backend.codex())).request(
+      "thread/loaded/list",
+      { limit: 1 },
+    );
     if (!this.sessions.ownerOf(threadId))
       await Promise.allSettled(this.sessions.all.map(({ session }) => session.hasThread(threadId)));
     const view = this.sessions.ownerOf(threadId);

@@ -59,6 +59,7 @@ export class Connection {
     async ({ method, params, signal, client: { requestId } }: SdkRequest<Params>): Promise<Result> => {
       const { log } = this.options;
       this.#hasServed = true;
+      this.options.backend.wake();
       log.write("debug", `Request ${method}`);
       try {
         if (!this.agent) throw invalidRequest("The first request must be initialize.");

@@ -20,6 +20,7 @@ import type { ClientServers } from "./mcp/servers.js";
 import type { OpenSessions } from "./open-sessions.js";
 import { type AgentFlags, type Environment, UNATTENDED_TIMEOUT_SECONDS } from "./settings.js";
 import { initialOptionsOf, type SetupParams, systemPromptOf } from "./setup-request.js";
+import { JOINED_IN_DAEMON, joinInDaemon, sharingOf } from "./shared-sessions.js";
 import { SessionView } from "./view/session-view.js";
 
 type Named = { sessionId: string };
@@ -65,19 +66,25 @@ export class Lifecycle {
         if (isEphemeral) throw invalidRequest("An ephemeral session cannot move to another folder.");
         await sessions.close(params.sessionId);
       }
-      const view = await this.#open({ how: "resume", source: await stored.read(params.sessionId) }, params, incoming);
+      const origin = { how: "resume", source: await stored.read(params.sessionId) } as const;
+      const view = await this.#open(origin, params, incoming).catch(async (error) =>
+        this.#open(origin, params, incoming, await joinInDaemon(error, backend, params, this.parts.environment.config)),
+      );
       this.#follow(view);
       await view.recap(withHistory).catch(async (error) => {
-        await sessions.close(params.sessionId);
+        await sessions.close(params.sessionId, { leavesWork: view.session.snapshot().isWatching });
         throw error;
       });
+      if (view.codex !== (await backend.codex())) view.send(JOINED_IN_DAEMON);
       return view;
     });
   }
 
   fork(params: SetupParams & Named & { cursorId?: string | null }, incoming: IncomingRequest): Promise<SessionView> {
     return this.#serializedPerSession(params, async (stored) => {
-      const open = this.parts.sessions.find(params.sessionId)?.session;
+      const view = this.parts.sessions.find(params.sessionId);
+      // The fork of a session that was joined in the daemon is private, like any other.
+      const open = view?.codex === (await this.parts.backend.codex()) ? view.session : undefined;
       const source = await stored.read(params.sessionId);
       return this.#openAndAnnounce(
         { how: "fork", source, open, beforeTurnId: params.cursorId ?? undefined },
@@ -160,10 +167,15 @@ export class Lifecycle {
     this.parts.onAnnounced(view.session);
   }
 
-  #open(origin: Origin, params: SetupParams, incoming: IncomingRequest): Promise<SessionView> {
+  #open(
+    origin: Origin,
+    params: SetupParams,
+    incoming: IncomingRequest,
+    elsewhere?: Partial<OpenOptions>,
+  ): Promise<SessionView> {
     const { sessions, client, signIn, flags, environment } = this.parts;
     return sessions.add(async () => {
-      const options = await this.#openOptions();
+      const options = { ...(await this.#openOptions()), ...elsewhere };
       if (environment.problem) throw internalError(environment.problem);
       if (flags.editorFiles && !client.features.files) {
         throw invalidRequest(
@@ -182,7 +194,7 @@ export class Lifecycle {
       const session = await openSession(origin, this.#requestOf(origin.how, params), { ...options, provider }).catch(
         (error) => withGatewayAdvice(error, origin.how === "new" ? undefined : origin.source.info.modelProvider),
       );
-      return new SessionView(session, client);
+      return new SessionView(session, options.codex, client);
     });
   }
 
@@ -205,6 +217,7 @@ export class Lifecycle {
       records,
       log,
       config: environment.config,
+      sharing: sharingOf(backend),
       takesFiles: !backend.isRemote,
       initialMode: environment.initialMode,
       questionTimeoutSeconds:

@@ -50,12 +50,12 @@ export class OpenSessions {
   }
 
   /** Does nothing for a session that is not open. */
-  async close(sessionId: string): Promise<void> {
+  async close(sessionId: string, options?: { leavesWork: boolean }): Promise<void> {
     const view = this.find(sessionId);
     if (!view) return;
     this.#closing.add(view);
     try {
-      await view.session.close();
+      await view.session.close(options);
     } finally {
       view.close();
       this.#views.delete(sessionId);

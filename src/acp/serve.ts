@@ -3,6 +3,7 @@ import { agentProtocolRouter } from "@agentclientprotocol/sdk/experimental/v2/un
 import * as z from "zod";
 import type { Log } from "../base/log.js";
 import { deferred, settlesWithin } from "../base/waiting.js";
+import { keyIn } from "../codex/connection/api-key.js";
 import { STOP_DEADLINE_MS } from "../codex/stop-deadline.js";
 import type { Backend } from "./backend.js";
 import { Connection } from "./connection.js";
@@ -24,20 +25,21 @@ export interface ServeOptions {
   onBacklog?(cleared: Promise<void>): void;
 }
 
-/** Serves ACP until the client leaves, and resolves once Codex and all that it ran have ended. */
+/** Serves ACP until the client leaves, and resolves once all work that is not shared has ended. */
 export async function serve(options: ServeOptions): Promise<void> {
   const { backend, flags, env, log, input, output, stopped } = options;
   // Compiling a parser for each schema delays the first answer, and clients send too little to win that back.
   z.config({ jitless: true });
   const environment = readEnvironment(env);
   log.hide([environment.apiKey, backend.options.token]);
+  if (backend.isShared && keyIn(env, "CODEX_API_KEY")) {
+    environment.problem ??=
+      "CODEX_API_KEY cannot be used for shared sessions: their Codex would store the key, for all its clients. Unset it, and sign in with `codex-bridge login`.";
+  }
   const wire = new Wire(input, output, flags.maxFrameBytes);
   wire.output.onBacklog = (cleared) => {
     options.onBacklog?.(cleared);
-    backend.codex().then(
-      (codex) => codex.pauseUntil(cleared),
-      () => {},
-    );
+    backend.pauseUntil(cleared);
   };
   const broken = deferred<unknown>();
   output.on("error", broken.resolve);
@@ -46,12 +48,10 @@ export async function serve(options: ServeOptions): Promise<void> {
   const { closed } = agentProtocolRouter().withV1(v1App(connection)).withV2(v2App(connection)).connect(wire.stream);
   await Promise.race([closed, broken.promise, stopped]);
 
-  // A Codex of our own ends its work as it exits. One that runs elsewhere would go on.
-  if (backend.isRemote) {
-    await settlesWithin(
-      Promise.allSettled(connection.agent?.sessions.all.map(({ session }) => session.close()) ?? []),
-      STOP_DEADLINE_MS,
-    );
+  // A private Codex ends its work as it exits, and shared work is meant to go on. Other work would go on unasked.
+  if (!backend.isPrivate && !backend.isShared) {
+    const own = connection.agent?.sessions.all.filter(({ session }) => !session.snapshot().isWatching) ?? [];
+    await settlesWithin(Promise.allSettled(own.map(({ session }) => session.close())), STOP_DEADLINE_MS);
   }
   await backend.close();
   await settlesWithin(Promise.race([wire.output.written(), broken.promise]), STOP_DEADLINE_MS);

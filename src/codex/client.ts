@@ -246,7 +246,10 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
       throw new CodexError("invalidOption", `${method} is experimental. Connect with { experimental: true }.`);
     }
     const result = await this.#connection.request(method, params, options);
-    if (OPENING_METHODS.has(method)) this.#handlers.bareThreads.add((result as OpenedThread).thread.id);
+    if (OPENING_METHODS.has(method)) {
+      const { id, parentThreadId } = (result as OpenedThread).thread;
+      this.#handlers.bareThreads.set(id, { isSubagent: Boolean(parentThreadId) });
+    }
     return result;
   };
 

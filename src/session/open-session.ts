@@ -16,6 +16,7 @@ import { blankOptions, configuredSettings, keepsProvider } from "./setup/blank-t
 import { loadCatalog } from "./setup/catalog.js";
 import { checkDirectories, folderToResumeIn, normalized } from "./setup/directories.js";
 import { EDITOR_MODES, editorModeFor, READ_ONLY_SANDBOX } from "./setup/editor-files.js";
+import { checkJoin } from "./setup/joining.js";
 import { SandboxModes } from "./setup/modes.js";
 import { inMode } from "./setup/option-list.js";
 import { Options } from "./setup/options.js";
@@ -26,6 +27,7 @@ import { readConfig } from "./setup/user-config.js";
 import type { Wanted } from "./setup/wanted.js";
 import type { StoredSession } from "./stored-sessions.js";
 import { Router } from "./threads/router.js";
+import { joinRunningWork, LATEST_TURN } from "./threads/running-work.js";
 
 const THREAD_REQUESTS = [
   "item/commandExecution/requestApproval",
@@ -42,7 +44,10 @@ export type Origin =
   | { how: "fork"; source: StoredSession; open?: Session | undefined; beforeTurnId?: string | undefined };
 
 export interface OpenOptions
-  extends Pick<SessionParts, "codex" | "log" | "questionTimeoutSeconds" | "editorFiles" | "undoStore" | "signOut"> {
+  extends Pick<
+    SessionParts,
+    "codex" | "log" | "questionTimeoutSeconds" | "editorFiles" | "undoStore" | "signOut" | "sharing"
+  > {
   records: SessionRecords;
   /** Configuration for the session, above the user's. */
   config?: Record<string, JsonValue> | undefined;
@@ -69,14 +74,10 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
     origin.how === "resume"
       ? await folderToResumeIn(codex, request.cwd, origin.source.info.cwd)
       : normalized(request.cwd);
-  const loader = new ThreadLoader({
-    codex,
-    config,
-    editorFiles,
-    readConfig: (folder) => readConfig(codex, folder, config, log),
-  });
+  const configOf = (folder: string) => readConfig(codex, folder, config, log);
+  const loader = new ThreadLoader({ codex, config, editorFiles, readConfig: configOf });
   // With a broken config.toml Codex runs on its defaults, and would seem merely signed out.
-  const userConfig = await readConfig(codex, cwd, config, log);
+  const userConfig = await configOf(cwd);
   const fields = mergeConfig<ThreadFields>(await options.provider?.(), request.thread);
   if (editorFiles && source && !source.record.editorMode && !isPreview) {
     throw invalidRequest(
@@ -98,35 +99,59 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
     });
     thread = await loader.load(cwd, load, userConfig, (loadOptions) => {
       const params = isPreview ? blankOptions(loadOptions, userConfig) : { ...fields, ...loadOptions, tools };
-      return openThread(codex, origin, { ...params, handlers: handlersOf(callbacks.promise) }, request.thread);
+      const wantsTurn = options.sharing && origin.how === "resume" && { initialTurnsPage: LATEST_TURN };
+      return openThread(
+        codex,
+        origin,
+        { ...params, ...wantsTurn, handlers: handlersOf(callbacks.promise) },
+        request.thread,
+      );
     });
-    if (source && !isPreview) await loader.announceSystemPrompt(thread.id, source.record.systemPrompt);
+    const { isJoined } = thread.opened;
+    if (source && !isPreview && !isJoined) await loader.announceSystemPrompt(thread.id, source.record.systemPrompt);
     const [[{ models, profiles }, skills], configured] = await Promise.all([lookUps, configuredFor(thread)]);
 
     const stored = source?.record ?? {};
     const namesSandbox = Boolean(fields.sandbox ?? fields.permissions);
     // A fork of an open session has its source's settings already.
-    if (stored.sandbox && !namesSandbox && !(origin.how === "fork" && origin.open)) {
+    if (stored.sandbox && !namesSandbox && !isJoined && !(origin.how === "fork" && origin.open)) {
       await thread.updateSettings(
         restoreSandboxChange(stored.sandbox, thread.settings, configured, request.thread?.config),
       );
     }
     const ownMode = editorFiles && editorModeFor(thread.settings);
     if (editorFiles) await thread.updateSettings(READ_ONLY_SANDBOX);
-    const wanted = { settings: thread.settings, load, editorMode: stored.editorMode ?? ownMode };
-    const storedSandbox = sandboxStorer(thread.settings, namesSandbox || stored.sandbox?.chosen === true, configured);
-    const record = records.open(thread.info, origin.how === "resume" ? stored : {});
-    const store = (accepted: Wanted) =>
-      record.update({ ...recordOf(accepted), sandbox: storedSandbox(accepted.settings) });
-    await store(wanted);
-
     const modes = editorFiles ? EDITOR_MODES : new SandboxModes(profiles, configured);
+    const sessionOptions = new Options(models, modes);
+    const runningWork = isJoined && (await joinRunningWork(codex, thread.opened));
+    const check = (asked: SetupRequest, actual: Wanted) =>
+      checkJoin(asked, loader.optionsFor(cwd, loadFor(asked), userConfig), actual, sessionOptions);
+    // A joined thread has the setup that its first client has stored.
+    const { additionalDirectories, systemPrompt } = isJoined ? stored : load;
+    const wanted = {
+      settings: thread.settings,
+      load: { ...load, additionalDirectories, systemPrompt },
+      editorMode: stored.editorMode ?? ownMode,
+    };
+    const wasChosen = (namesSandbox && !isJoined) || stored.sandbox?.chosen === true;
+    const storedSandbox = sandboxStorer(thread.settings, wasChosen, configured);
+    const record = records.open(thread.info, origin.how === "resume" ? stored : {});
+    // A system prompt is stored only once the model has it, so that repeating the request gives it to the model.
+    const store = (accepted: Wanted) =>
+      record.update({
+        ...recordOf(accepted),
+        systemPrompt: isJoined ? systemPrompt : loader.systemPrompt,
+        sandbox: storedSandbox(accepted.settings),
+      });
+    if (!isJoined) await store(wanted);
+
     session = new Session({
       ...options,
       undoStore: isPreview ? undefined : options.undoStore,
       thread,
       loader,
-      options: new Options(models, modes),
+      options: sessionOptions,
+      joining: runningWork ? { runningWork, check } : undefined,
       skills,
       record,
       attachedFiles: options.takesFiles ? records.attachedFiles(thread.id) : undefined,
@@ -135,10 +160,14 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
       callbacks,
     });
     if (origin.how === "new" && options.initialMode) await applyInitialMode(session, options.initialMode);
-    if (request.options?.length) await session.configure({ type: "options", options: request.options });
+    if (isJoined) await session.configure({ type: "resume", request });
+    else if (request.options?.length) await session.configure({ type: "options", options: request.options });
     return session;
   } catch (error) {
-    await Promise.allSettled(session ? [session.close()] : [thread?.close(), loader.close()]);
+    const leavesWork = thread?.opened.isJoined;
+    await Promise.allSettled(
+      session ? [session.close({ leavesWork })] : [leavesWork ? thread?.detach() : thread?.close(), loader.close()],
+    );
     throw error;
   }
 }
@@ -146,7 +175,6 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
 function recordOf({ settings, load, editorMode }: Wanted): SessionRecord {
   return {
     additionalDirectories: load.additionalDirectories,
-    systemPrompt: load.systemPrompt,
     editorMode,
     planMode: settings.collaborationMode?.mode === "plan" || undefined,
     serviceTier: settings.serviceTier ?? undefined,

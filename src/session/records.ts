@@ -76,10 +76,15 @@ export class SessionRecords {
       value: stored,
       update: (change: SessionRecord) =>
         this.#writes.run(async () => {
-          const value = { ...record.value, ...change };
-          const isNews = JSON.stringify(value) !== JSON.stringify(record.value);
-          if (isNews && !thread.ephemeral) await writeVersioned(this.#pathOf(thread.id), FORMAT, value);
-          record.value = value;
+          const isNews = ([key, value]: [string, unknown]) =>
+            JSON.stringify(value) !== JSON.stringify(record.value[key as keyof SessionRecord]);
+          const news = Object.fromEntries(Object.entries(change).filter(isNews));
+          if (Object.keys(news).length > 0 && !thread.ephemeral) {
+            // Another agent that shares the session may have changed other fields.
+            const latest = await readVersioned(this.#pathOf(thread.id), FORMAT).catch(() => undefined);
+            await writeVersioned(this.#pathOf(thread.id), FORMAT, { ...(latest ?? record.value), ...news });
+          }
+          record.value = { ...record.value, ...news };
         }),
     };
     return record;

@@ -34,7 +34,8 @@ import { checkSandboxConfig, type SetupRequest } from "./setup/request.js";
 import { Setup } from "./setup/setup.js";
 import type { ThreadLoader } from "./setup/thread-loader.js";
 import type { SessionServers, Wanted } from "./setup/wanted.js";
-import { showSwallowed, storedUpdates } from "./threads/history.js";
+import { type Joining, Sharing, type SharingOptions } from "./sharing.js";
+import { showUnreportedItems, storedUpdates } from "./threads/history.js";
 import { Router } from "./threads/router.js";
 import { announcementOf, ThreadTree } from "./threads/thread-tree.js";
 import { normalizeTitle, titleOf, titleOfPrompt } from "./title.js";
@@ -64,6 +65,8 @@ export interface Snapshot {
   commands: Command[];
   /** Whether work is running, or a prompt is waiting. */
   isBusy: boolean;
+  /** Whether its work, or without any the thread itself, is another client's. */
+  isWatching: boolean;
   isEphemeral: boolean;
   /** The root comes first, and ancestors before their descendants. */
   threads: [ThreadSnapshot, ...ThreadSnapshot[]];
@@ -99,6 +102,8 @@ export interface SessionParts {
   /** Without one, turns get no snapshots. */
   undoStore?: UndoStore | undefined;
   signOut(): Promise<void>;
+  sharing?: SharingOptions | undefined;
+  joining: Joining | undefined;
   thread: Thread;
   loader: ThreadLoader;
   options: Options;
@@ -122,6 +127,7 @@ export class Session {
   readonly #setup: Setup;
   readonly #questions: Questions;
   readonly #undo: SessionUndo;
+  readonly #sharing: Sharing | undefined;
   readonly #goal: Goal;
   readonly #keys: IdempotencyKeys;
   readonly #mcpStartup: McpStartup;
@@ -147,18 +153,30 @@ export class Session {
         describeTool: editorFiles && ((item) => editorFiles.describe(cwd, item)),
       },
       send: (update, threadId) => {
+        if (update.type === "message" && update.role === "user")
+          update.isFromOthers = this.#sharing && !this.#sharing.isOwnPrompt(update.id);
         for (const subscriber of this.#subscribers) subscriber.update?.(update, threadId);
         this.#undo.observeUpdate(update);
       },
       onEvent: (event) => {
         for (const subscriber of this.#subscribers) subscriber.event?.(event);
-        this.#undo.observe(event);
+        // Each client would record the same turn, and a joiner only a part of it.
+        if (event.method !== "turn/started" || !this.#sharing || this.#work.hasOwnRun) this.#undo.observe(event);
       },
       onRootEvent: (event) => this.#observe(event),
       drained: () => Promise.all([...this.#subscribers].map((subscriber) => subscriber.drained?.())),
     });
     const { root } = threads;
     this.#threads = threads;
+    this.#sharing =
+      parts.sharing &&
+      new Sharing({
+        ...parts.sharing,
+        codex,
+        threadId: this.id,
+        isOwnWork: () => this.#work.isOwn,
+        notify: (message) => root.notify(message),
+      });
     this.#undo = new SessionUndo({
       store: parts.undoStore,
       host: editorFiles?.restoreHost?.(this.id),
@@ -172,18 +190,22 @@ export class Session {
       shown: root,
       clock: codex.clock,
       whenReady: (start, signal, label) => this.#whenReady(start, signal, label),
-      stopCompanions: (turnId, interrupted) => {
+      stopGoalAndSubagents: (turnId, interrupted) => {
         this.#questions.withdraw([root, ...threads.workingFor(turnId)]);
         return [this.#goal.pause(), threads.stopAfter(interrupted, turnId)];
       },
       beforeEnd: () => this.#undo.afterWork(),
       holdEventsUntil: (promise) => threads.queue.holdUntil(promise),
-      showSwallowed: (messageIds, signal) => showSwallowed(codex, root, messageIds, signal),
+      showUnreportedItems: (messageIds, signal) => showUnreportedItems(codex, root, messageIds, signal),
     });
     this.#setup = new Setup(
       {
         thread,
         work: this.#work,
+        commands: {
+          areRunning: () => root.timeline.backgroundCommands.length > 0,
+          stop: () => terminateCommands(codex.request.bind(codex), this.id),
+        },
         subagents: {
           areWorking: () => threads.hasWorkingSubagents,
           unload: () => {
@@ -209,6 +231,7 @@ export class Session {
         if (!parts.options.canAllowEdits(this.#setup.wanted)) return undefined;
         return () => this.configure({ type: "option", id: "mode", value: "workspace-write" });
       },
+      leavesToOthers: (question, closure) => this.#sharing?.leavesToOthers(question, closure) ?? false,
       tellModel: ({ id }, text) =>
         tellModel(codex, id, text).catch((error) => log.write("warn", `The model was not told: ${messageOf(error)}`)),
     });
@@ -225,6 +248,7 @@ export class Session {
     });
     threads.queue.holdUntil(this.#firstSubscriber.promise);
     threads.queue.run(() => this.#tellSkipped(parts.wanted.load.servers));
+    threads.join(parts.joining?.runningWork ?? []);
     Router.of(codex).add(threads);
     parts.callbacks.resolve({
       handle: async (request, context) => {
@@ -252,7 +276,7 @@ export class Session {
   }
 
   snapshot(): Snapshot {
-    const { options, thread } = this.#parts;
+    const { options, thread, joining } = this.#parts;
     const { wanted } = this.#setup;
     const threads = this.#threads.all.map((one) => ({
       id: one.id,
@@ -268,6 +292,7 @@ export class Session {
       models: options.models,
       commands: availableCommands(this.#skills),
       isBusy: this.#work.isBusy,
+      isWatching: this.#sharing !== undefined && (this.#work.isWorking ? !this.#work.hasOwnRun : joining !== undefined),
       isEphemeral: thread.info.ephemeral,
       threads: threads as Snapshot["threads"],
       questions: this.#questions.open,
@@ -290,6 +315,9 @@ export class Session {
     if (task.type === "command" && task.endsGoal && !this.#keys.knowsCommand(messageId)) {
       this.#goal.withdraw().catch((error) => this.#threads.root.notify(notStoppedNotice(error)));
     }
+    if (task.type === "command" && task.stopsAll && this.#sharing && this.#work.isWorking && !this.#work.hasOwnRun)
+      void this.cancel();
+    this.#sharing?.notePrompt(messageId);
     if (idempotencyKey) return this.#keys.submit(messageId, task);
     const prompt = new Prompt(messageId, task);
     this.#work.submit(prompt);
@@ -302,9 +330,9 @@ export class Session {
     if (threadId === this.id) return void (await this.#work.stop("cancelled"));
     const subagent = threads.get(threadId);
     if (!subagent) return;
-    const team = threads.teamOf(subagent);
-    const stopped = threads.stop(team, subagent);
-    this.#questions.withdraw(team);
+    const working = threads.withWorkingDescendants(subagent);
+    const stopped = threads.stop(working, subagent);
+    this.#questions.withdraw(working);
     await stopped.catch((error) => threads.root.notify(notStoppedNotice(error)));
   }
 
@@ -322,6 +350,11 @@ export class Session {
     if (configuration.type === "servers" && this.#work.isBusy) {
       throw invalidRequest("A session can be refreshed only between turns.");
     }
+    const { joining, loader } = this.#parts;
+    if (configuration.type === "resume" && joining) {
+      const notApplied = joining.check(configuration.request, this.#setup.wanted);
+      return this.#threads.queue.run(() => void this.#sharing?.tellNotApplied(notApplied, loader.forgetOwnServers()));
+    }
     await this.#setup.change(...stepsFor(configuration, this.#parts.options));
     if (configuration.type === "servers") this.#tellSkipped(configuration.servers);
     else if (configuration.type === "resume") this.#tellSkipped(configuration.request.servers);
@@ -331,18 +364,16 @@ export class Session {
     this.#questions.answer(questionId, answer);
   }
 
-  /** Stops all work, says so, and frees the thread for other processes. */
-  async close(): Promise<void> {
+  /** Stops all work, says so, and frees the thread for other processes. Work that is shared can be left to go on. */
+  async close({ leavesWork = false } = {}): Promise<void> {
     const { codex, thread, loader } = this.#parts;
     const threads = this.#threads;
     this.#firstSubscriber.resolve();
     try {
-      await Promise.all([
-        this.#work.stop("cancelled"),
-        codex.clock.settlesWithin(this.#setup.close(), CONFIRM_STOP_MS),
-      ]);
-      this.#questions.withdraw(threads.all);
-      await thread.close();
+      if (!leavesWork) await this.#work.stop("cancelled");
+      await codex.clock.settlesWithin(this.#setup.close(), CONFIRM_STOP_MS);
+      if (!leavesWork) this.#questions.withdraw(threads.all);
+      await (leavesWork ? thread.detach() : thread.close());
     } finally {
       await this.caughtUp();
       await this.#undo.close();
@@ -417,6 +448,7 @@ export class Session {
       codex,
       thread,
       signOut,
+      terminalCommand: this.#parts.sharing?.terminalCommand(this.id),
       goal: this.#goal,
       undo: this.#undo,
       mcpStartup: this.#mcpStartup,
@@ -445,6 +477,7 @@ export class Session {
     else if (method === "thread/name/updated") this.#retitle(params.threadName ?? null);
     else if (method === "skills/changed") this.#refreshSkills().catch(() => {});
     else if (method === "sdk/connectionLost") this.#keys.forget();
+    this.#sharing?.observe(event);
     this.#mcpStartup.observe(event);
     this.#goal.observe(event);
     this.#work.observe(event);
@@ -455,7 +488,7 @@ export class Session {
       this.#retitle(titleOfPrompt(userContent(item.content)));
     } else if (item.type === "agentMessage" && item.questions?.length) {
       this.#questions
-        .askInPassing(this.#threads.root, item.questions)
+        .askWithoutBlocking(this.#threads.root, item.questions)
         .then((text) => text && this.#work.submit(new Prompt(randomUUID(), { type: "turn", input: [textInput(text)] })))
         .catch((error) =>
           this.#threads.root.notify(notice("error", "Your answer was not passed on", messageOf(error))),

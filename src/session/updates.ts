@@ -37,6 +37,8 @@ export interface Append {
 export interface Message {
   type: "message";
   role: "user" | "agent" | "thought";
+  /** Set for a prompt that another client of a shared session has sent. */
+  isFromOthers?: boolean;
   id: string;
   content: Content[];
   phase?: Append["phase"];

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { abortable, deferred, Serial } from "../../src/base/waiting.js";
 import { CodexError, RpcError } from "../../src/rpc/errors.js";
 
@@ -45,6 +46,7 @@ export class FakeThread {
   #turns = new Map();
   #starting;
   #announced;
+  #reconnected;
   #changes = new Serial();
 
   constructor(profile) {
@@ -71,6 +73,8 @@ export class FakeThread {
       this.#unanswered.clear();
       while (this.activeTurn)
         this.#emit("sdk/turnSettled", { turn: { id: this.activeTurn.id, status: "interrupted" } });
+      // The client reconnects once those that waited have learnt of the loss.
+      this.#reconnected = setImmediate().then(() => this.#emit("sdk/reconnectSucceeded", {}));
       return true;
     },
   };
@@ -141,7 +145,7 @@ export class FakeThread {
   }
 
   settled() {
-    return this.#changes.run(() => {});
+    return this.#changes.run(() => this.#reconnected);
   }
 
   reload(directories) {

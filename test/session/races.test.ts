@@ -42,6 +42,7 @@ class Race {
   #deadlines = [];
   #isDiskFull = false;
   #isShownRunning = false;
+  #isToldOfExcess = false;
 
   constructor(pick) {
     const profile = PROFILES[pick(PROFILES.length)];
@@ -60,19 +61,21 @@ class Race {
       shown: { begin: show(true), end: show(false), endTurn() {}, send() {}, notify() {} },
       clock: { settlesWithin: (promise) => this.#settlesWithin(promise) },
       whenReady: (start, signal) => this.setup.whenInEffect(() => this.#starts(start), signal),
-      stopCompanions: () => [],
-      showSwallowed: async () => [],
+      stopGoalAndSubagents: () => [],
+      showUnreportedItems: async () => [],
     });
     const parts = {
       thread,
       work: this.work,
+      commands: { areRunning: () => false },
       subagents: { areWorking: () => false, unload: async () => false },
       reload: (load) => thread.reload(load.additionalDirectories),
       store: async (wanted) => this.#store(wanted),
       onChange() {},
-      notify: ({ title }) => {
-        // The user is told that directories which had to wait for the turn's end have not come.
-        if (title.includes("kept its earlier setup")) this.mayLackDirectories = true;
+      notify: ({ title, description }) => {
+        // The user is told that directories which had to wait for the turn's end were refused by Codex.
+        if (title.includes("kept its earlier setup") && description === "Refused") this.mayLackDirectories = true;
+        if (title.includes("may still have more rights")) this.#isToldOfExcess = true;
       },
     };
     this.setup = new Setup(parts, { settings: thread.intendedSettings, load: { additionalDirectories: [] } });
@@ -125,7 +128,8 @@ class Race {
     const ended = () => this.prompts.filter(({ endings }) => endings > 0).length;
     for (let quiet = 0; quiet < 2; ) {
       const before = ended();
-      const hasMoved = DUE.some((name) => this.moves[name](() => 0));
+      // Each gets its turn, or a retry could keep the event that ends it from ever arriving.
+      const hasMoved = DUE.filter((name) => this.moves[name](() => 0)).length > 0;
       await settle();
       quiet = hasMoved || ended() > before ? 0 : quiet + 1;
     }
@@ -153,6 +157,7 @@ class Race {
     let before;
     const noteAndStep = (wanted) => {
       before = wanted;
+      this.#isToldOfExcess = false;
       return step(wanted);
     };
     this.setup.change(noteAndStep).then(
@@ -160,7 +165,8 @@ class Race {
         this.accepted = { ...this.accepted, ...asked };
         const { turn } = this.thread.codex;
         const hasOurPrompt = turn && turn.waiting.length + turn.prompts.length > 0;
-        this.hold(!hasOurPrompt || this.isAccepted(turn), "once a change is answered, no prompt has more rights");
+        const holds = !hasOurPrompt || this.isAccepted(turn) || this.#isToldOfExcess;
+        this.hold(holds, "once a change is answered, no prompt has more rights, or the user has been told");
       },
       () => this.hold(!before || isDeepStrictEqual(this.setup.wanted, before), "an error changes nothing"),
     );

@@ -125,7 +125,7 @@ export class SignIn {
   /** Codex reads stored credentials only at its start, so it misses a sign-in in a terminal. A new one can tell. */
   async #takeUpStoredSignIn(): Promise<boolean> {
     if ((await this.#read()).state !== "unauthenticated") return true;
-    if (this.parts.backend.isRemote || !this.parts.isIdle()) return false;
+    if (!this.parts.backend.isPrivate || !this.parts.isIdle()) return false;
     await using probe = await connect(this.parts.backend.options);
     if (!(await probe.request("account/read", {})).account) return false;
     await this.#restart(false);
@@ -149,8 +149,10 @@ export class SignIn {
     }
     this.parts.log.hide([apiKey]);
     const staysInMemory = isFromEnvironment || !given || apiKey === this.parts.environment.apiKey;
-    if (staysInMemory && this.parts.backend.isRemote) {
-      throw signInNeeded("A Codex behind --connect would store the key from this environment. Sign in where it runs.");
+    if (staysInMemory && !this.parts.backend.isPrivate) {
+      throw signInNeeded(
+        "A shared Codex would store the key from this environment, for all its clients. Sign in where it runs.",
+      );
     }
     await this.#keepCredentials(staysInMemory);
     await (await this.#codex()).request("account/login/start", { type: "apiKey", apiKey }).catch((error) => {

@@ -75,12 +75,12 @@ export class PassThrough {
   /** Serves `_codex/request`. Codex's result or error is the response, unchanged. */
   async request(request: unknown): Promise<unknown> {
     const { backend, client, sessions, records } = this.parts;
-    const codex = await backend.codex();
     if (!client.features.codex) {
       throw new RequestError(-32601, "_codex/request needs the Codex extension. Negotiate it in initialize.");
     }
     const { sessionId, method, params } = parseParams(zRequest, request, "params");
     const view = sessionId ? sessions.require(sessionId) : undefined;
+    const codex = view?.codex ?? (await backend.codex());
     await this.#authorize(method, view, params ?? {});
     const send = () => codex.request(method as Method, (params ?? undefined) as never);
     try {

@@ -220,10 +220,10 @@ export class V1Outlet implements Outlet {
     this.parts.output.update(this.parts.sessionId, translateAlike(update, this.parts.sessionId));
   }
 
-  #message({ role, id, content, phase }: Message): void {
-    if (role === "user" && this.#isReplaying) this.#answers.endTurn();
+  #message({ role, id, content, phase, isFromOthers }: Message): void {
     // The client has shown the prompt that it sent.
-    if (role === "user" && !this.#isReplaying) return;
+    if (role === "user" && !this.#isReplaying && !isFromOthers) return;
+    if (role === "user") this.#answers.endTurn();
     // Streamed text cannot be replaced. A corrected answer follows it as a message of its own.
     const isCorrection = id === this.#lastStreamedId && !this.#isReplaying;
     if (isCorrection && role === "thought") return;

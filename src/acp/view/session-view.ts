@@ -1,3 +1,5 @@
+import type { CodexClient } from "../../session/codex-client.js";
+import type { Question } from "../../session/questions/question.js";
 import type { Session, ThreadSnapshot } from "../../session/session.js";
 import type { Update } from "../../session/updates.js";
 import type { Client } from "../client.js";
@@ -14,10 +16,14 @@ export class SessionView {
   readonly #placements = new Map<string, Placement & { parentId?: string }>();
   /** Aborts when the root's running work ends. */
   #run = new AbortController();
+  /** The questions that the client is being asked. */
+  readonly #asking = new Set<string>();
   #isClosed = false;
 
   constructor(
     readonly session: Session,
+    /** The connection that the session lives on. */
+    readonly codex: CodexClient,
     private readonly client: Client,
   ) {
     this.#root = { sessionId: session.id, outlet: client.outlet(session.id, session.snapshot().settings.cwd) };
@@ -29,10 +35,7 @@ export class SessionView {
     const { session, client } = this;
     session.subscribe({
       update: (update, threadId) => this.send(update, threadId),
-      question: (question) => {
-        const placement = this.placementOf(question.threadId) ?? this.#root;
-        void ask(question, { session, client, placement, runEnded: this.#run.signal });
-      },
+      question: (question) => void this.#ask(question),
       drained: () => client.written(),
     });
   }
@@ -68,14 +71,25 @@ export class SessionView {
     session.holdEventsUntil(recapped);
     await session.holdPromptsUntil(recapped);
     await session.caughtUp();
-    const { title, threads } = session.snapshot();
+    const { title, threads, questions } = session.snapshot();
     if (title) this.send({ type: "title", title });
     for (const { id, state } of threads.reverse()) this.send({ type: "state", state }, id);
+    // In a shared session, a question that this client has not answered stays open.
+    for (const question of questions) void this.#ask(question);
   }
 
   close(): void {
     this.#isClosed = true;
     for (const { outlet } of this.#placements.values()) outlet.close();
+  }
+
+  async #ask(question: Question): Promise<void> {
+    if (this.#asking.has(question.id)) return;
+    const { session, client } = this;
+    const placement = this.placementOf(question.threadId) ?? this.#root;
+    this.#asking.add(question.id);
+    await ask(question, { session, client, placement, runEnded: this.#run.signal });
+    this.#asking.delete(question.id);
   }
 
   #announce(update: Extract<Update, { type: "subagent" }>, parentId: string, parent: Placement): void {
@@ -137,7 +151,7 @@ export class SessionView {
     const subagent = this.#subagents.find(({ id }) => id === threadId);
     if (!subagent?.parentId) return;
     await this.#replaySubagent(subagent.parentId, replayed);
-    if (wasKnown) this.send(subagent.announcement, subagent.parentId);
+    if (wasKnown || !this.#placements.has(threadId)) this.send(subagent.announcement, subagent.parentId);
     await this.#replay(threadId, replayed);
   }
 }

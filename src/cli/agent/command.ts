@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { Backend } from "../../acp/backend.js";
+import { Backend, type BackendOptions } from "../../acp/backend.js";
 import { PROFILE_NAMES, type ProfileName } from "../../acp/client-profiles.js";
 import type { AgentFlags } from "../../acp/settings.js";
 import { isRecord } from "../../base/json.js";
@@ -24,6 +24,7 @@ const WAITING = `codex-bridge is waiting for an ACP client, such as your editor,
 To use Codex from this terminal: codex-bridge run "<prompt>". For more: codex-bridge --help. To leave: Ctrl-C.`;
 
 export interface Flags extends CodexFlags, Omit<AgentFlags, "invocation" | "editorFiles"> {
+  shared?: boolean;
   connect?: string;
   tokenFile?: string;
   allowInsecureToken?: boolean;
@@ -38,6 +39,7 @@ export interface Flags extends CodexFlags, Omit<AgentFlags, "invocation" | "edit
 export function addAgentCommand(program: Command): void {
   const connect = new Option("--connect <url>", "use a running app-server: ws://…, wss://… or unix://PATH");
   addCodexOptions(program)
+    .option("--shared", "run sessions in Codex's daemon, where they outlive the client and other clients can join")
     .addOption(connect.conflicts([...CODEX_FLAGS, "editorFiles"]))
     .option("--token-file <file>", "the bearer token for --connect (env: CODEX_CONNECT_TOKEN holds the token itself)")
     .option("--allow-insecure-token", "send that token over plain ws:// beyond loopback")
@@ -104,18 +106,39 @@ async function runAgent(flags: Flags): Promise<void> {
   process.exit();
 }
 
-export function backendOptions(flags: Flags, log: Log): ConnectOptions {
+export function backendOptions(flags: Flags, log: Log): BackendOptions {
+  if (flags.shared) checkSharable(flags);
   if (flags.backendCapabilities?.requestAttestation && !flags.allowHostMethods) {
     throw new Error("requestAttestation in --backend-capabilities needs --allow-host-methods.");
   }
   return {
     ...(flags.connect ? remoteOptions(flags) : localOptions(flags)),
+    shared: flags.shared,
     capabilities: flags.backendCapabilities,
     requestTimeoutMs: flags.requestTimeoutSeconds * 1000,
     // Codex repeats a prompt, and a page of history holds many.
     maxFrameBytes: MAX_FRAME_BYTES,
     onStderr: (line) => log.write("debug", `Codex: ${line}`),
   };
+}
+
+function checkSharable({ editorFiles, config, codexArg, profile, appServerPath }: Flags): void {
+  if (editorFiles) {
+    throw new Error(
+      "--editor-files cannot be used for shared sessions: a turn would lose its files when the editor leaves.",
+    );
+  }
+  const [flag] =
+    Object.entries({
+      "-c": config?.length,
+      "--codex-arg": codexArg?.length,
+      "--profile": profile,
+      "--app-server-path": appServerPath,
+    }).find(([, given]) => given) ?? [];
+  if (!flag) return;
+  throw new Error(
+    `${flag} cannot be used for shared sessions: their Codex runs already, for all its clients. Put settings in CODEX_CONFIG or config.toml.`,
+  );
 }
 
 /** Overrides are left out: they may hold secrets, and this goes to the client. */
@@ -146,7 +169,7 @@ function localOptions(flags: Flags): ConnectOptions {
 
 function remoteOptions({ connect: url, tokenFile, allowInsecureToken }: Flags): ConnectOptions {
   const token = tokenFile === undefined ? process.env.CODEX_CONNECT_TOKEN?.trim() : readTokenFile(tokenFile);
-  return { url, token: token || undefined, allowInsecureToken };
+  return { url, token: token || undefined, allowInsecureToken, env: connectOptions({}).env };
 }
 
 export function positive(max: number, isWhole = false): (text: string) => number {

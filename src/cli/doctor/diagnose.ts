@@ -2,6 +2,7 @@ import { isSea } from "node:sea";
 import { BRIDGE_VERSION, isOlder } from "../../codex/version.js";
 import type { CodexFlags } from "../codex-options.js";
 import { checkCodex } from "./codex.js";
+import { checkDaemon } from "./daemon.js";
 import { error, type Finding, named, type Outcome, ok } from "./finding.js";
 import { checkNeovim } from "./neovim.js";
 import { checkUndo } from "./undo.js";
@@ -13,6 +14,7 @@ export async function diagnose(flags: CodexFlags): Promise<Finding[]> {
   return [
     ...named("node", checkNode()),
     ...(await checkCodex(flags)),
+    ...named("daemon", await checkDaemon()),
     ...named("undo", await checkUndo()),
     ...named("neovim", checkNeovim()),
   ];

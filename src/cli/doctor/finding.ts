@@ -1,4 +1,4 @@
-export type Check = "node" | "codex" | "config" | "sign-in" | "sandbox" | "undo" | "neovim" | "plugin";
+export type Check = "node" | "codex" | "config" | "sign-in" | "sandbox" | "daemon" | "undo" | "neovim" | "plugin";
 
 /** `skipped` is for what is optional and absent, or hidden by an earlier problem. A problem always has its fix. */
 export type Outcome =

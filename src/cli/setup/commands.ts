@@ -19,7 +19,10 @@ export function addSetupCommands(program: Command): void {
     .action((editor: Editor) => {
       const invocation = ownInvocation();
       const command = lastingPath(invocation.command, process.env.PATH);
-      const { place, text } = editorSnippet(editor, { command, args: invocation.args });
+      const { place, text } = editorSnippet(editor, {
+        command,
+        args: [...invocation.args, ...(program.opts().shared ? ["--shared"] : [])],
+      });
       // Only the snippet goes to stdout, so that it can be piped.
       console.error(`Add this to ${place}:\n`);
       console.log(text);

@@ -71,6 +71,8 @@ async function configWith(
     shell_environment_policy: { inherit: "none", set: { ...inherited, ...policy?.set } },
     // A snapshot of the shell would write the variables to disk.
     features: { shell_snapshot: false },
+    // Without a snapshot, a login shell's profile may replace PATH, as Debian's does.
+    ...(inherited.PATH && { allow_login_shell: false }),
   });
 }
 

@@ -5,8 +5,8 @@ import { findAncestor } from "./tree.js";
 
 /** Finds who answers for a thread: its own handlers or its nearest open ancestor's, and then the client's. */
 export class HandlerLookup {
-  /** Threads that the program opened with bare requests. */
-  readonly bareThreads = new Set<string>();
+  /** Threads that the program opened with bare requests. A subagent among them still inherits its ancestor's handlers. */
+  readonly bareThreads = new Map<string, { isSubagent: boolean }>();
   /** Whether a subagent has anything to inherit: a thread's own handlers, or the folder that a handler is told of. */
   threadsNeedFinding = false;
 
@@ -26,7 +26,7 @@ export class HandlerLookup {
   #known(threadId: string): Answerers | undefined {
     const open = this.threads.byId.get(threadId);
     if (open) return { handlers: [...open.handlers, this.clientHandlers], cwd: open.loaded.settings.cwd };
-    return this.bareThreads.has(threadId) ? { handlers: [this.clientHandlers] } : undefined;
+    return this.bareThreads.get(threadId)?.isSubagent === false ? { handlers: [this.clientHandlers] } : undefined;
   }
 
   async #search(threadId: string): Promise<Answerers | undefined> {
@@ -35,6 +35,8 @@ export class HandlerLookup {
     const found = await findAncestor(this.connection.read, threadId, (id) => this.#known(id) !== undefined);
     if (found) return this.#known(found.ancestorId);
     // A shared server sends every subagent's requests to every client, and takes the first answer.
-    return this.connection.ownsServer ? { handlers: [this.clientHandlers] } : undefined;
+    return this.connection.ownsServer || this.bareThreads.has(threadId)
+      ? { handlers: [this.clientHandlers] }
+      : undefined;
   }
 }

@@ -16,6 +16,8 @@ export interface CommandTarget extends Pick<WorkParts, "whenReady"> {
   mcpStartup: McpStartup;
   /** The root, and each subagent that has a command in the background. */
   threadsWithCommands(): string[];
+  /** Set while the session can be continued in Codex's terminal UI without closing it here. */
+  terminalCommand: string | undefined;
   skills(): Skill[];
   options(): Option[];
   setOption(id: string, value: string): Promise<void>;

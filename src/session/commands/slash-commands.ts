@@ -61,7 +61,7 @@ const COMMANDS = new Map<string, SlashCommand>(
     compact: {
       description: "Summarise the conversation to free context",
       runsTurns: true,
-      run: async ({ thread }, _, signal) => void (await thread.compact({ signal })),
+      run: async ({ thread, whenReady }, _, signal) => void (await whenReady(() => thread.compact({ signal }), signal)),
     },
     goal: goalCommand,
     diff: diffCommand,
@@ -107,7 +107,7 @@ export function taskOf(blocks: acp.ContentBlock[], session: CommandTarget, rules
   const { withdrawn } = session.goal;
   const run = (signal: AbortSignal) =>
     abortable(command.run(session, whole, signal, withdrawn), command.runsTurns ? undefined : signal);
-  return { type: "command", content, endsGoal, run };
+  return { type: "command", content, endsGoal, stopsAll: /^stop$/i.test(name) && !whole, run };
 }
 
 /** `/init` and `/$skill` are written out, in the place where they were typed. */

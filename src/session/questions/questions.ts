@@ -27,6 +27,8 @@ interface QuestionsParts {
   /** The way to stop asking about edits, if the session's mode has one. */
   modeSwitch(): (() => Promise<void>) | undefined;
   tellModel(thread: SessionThread, text: string): Promise<void>;
+  /** Whether the question stays open, for another client to answer. */
+  leavesToOthers(question: Question, closure: Closure): boolean;
 }
 
 interface Asking {
@@ -84,7 +86,7 @@ export class Questions {
   }
 
   /** For questions that the model has asked without waiting. Returns the user's answers as a message, if there are any. */
-  async askInPassing(thread: SessionThread, asked: AsyncUserInputQuestion[]): Promise<string> {
+  async askWithoutBlocking(thread: SessionThread, asked: AsyncUserInputQuestion[]): Promise<string> {
     const questions = toQuestions(asked);
     const { message, form, answersTo } = questionForm(questions);
     const body = { type: "form", subject: "the model's questions", message, form } as const;
@@ -105,6 +107,7 @@ export class Questions {
     // A tool call waits for a program, not for the user.
     const blocks = Number(isAwaited && request?.method !== "item/tool/call");
     const close = (closure: Closure) => {
+      if (this.parts.leavesToOthers(question, closure)) return;
       this.#open.delete(question.id);
       clearTimeout(timer);
       stopListening();

@@ -4,6 +4,7 @@ import { isDisconnection, RpcError } from "../../rpc/errors.js";
 import type { CodexClient } from "../codex-client.js";
 import { invalidParams, invalidRequest, quote } from "../errors.js";
 
+const OVERLOADED = -32001;
 const MAX_ADDITIONAL_DIRECTORIES = 256;
 
 /** Codex accepts a directory that does not exist. It is the one to ask, since it may run on another machine. */
@@ -11,7 +12,7 @@ async function problemWith(codex: CodexClient, path: string, signal?: AbortSigna
   try {
     return (await codex.request("fs/getMetadata", { path }, { signal })).isDirectory ? undefined : "is not a directory";
   } catch (error) {
-    if (error instanceof RpcError) return "does not exist or cannot be read";
+    if (error instanceof RpcError && error.rpc.code !== OVERLOADED) return "does not exist or cannot be read";
     throw error;
   }
 }

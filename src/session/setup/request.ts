@@ -78,7 +78,7 @@ function givenOf<Fields extends object>(fields: Fields): Fields | undefined {
 }
 
 /** A reload brings the old settings back, so those in the request are applied as a change. */
-function settingsChangeOf(fields: ThreadFields): SettingsChange {
+export function settingsChangeOf(fields: ThreadFields): SettingsChange {
   const { model, serviceTier, approvalPolicy, approvalsReviewer, personality, permissions, sandbox } = fields;
   if (sandbox && (permissions || !SANDBOX_PROFILES.has(sandbox))) {
     throw invalidParams(`The sandbox ${quote(sandbox)} must be a known one, and cannot be combined with permissions.`);

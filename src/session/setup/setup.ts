@@ -4,16 +4,22 @@ import { abortable, type Deferred, deferred, Serial } from "../../base/waiting.j
 import { type Rights, rightsOf, within } from "../../codex/rights/rights.js";
 import { changeToRestore } from "../../codex/settings.js";
 import type { Thread } from "../../codex/thread/thread.js";
-import { isDisconnection } from "../../rpc/errors.js";
+import { CodexError, isDisconnection } from "../../rpc/errors.js";
 import { internalError } from "../errors.js";
 import { notice } from "../projection/notices.js";
 import type { Notice } from "../updates.js";
 import type { Work } from "../work/work.js";
 import type { Load, SetupChange, Wanted } from "./wanted.js";
 
+const WORK_KEEPS_RIGHTS = "Earlier work may still have more rights, and no turn starts until it has stopped";
+
 export interface SetupParts {
   thread: Pick<Thread, "intendedSettings" | "on" | "updateSettings" | "settled">;
   work: Pick<Work, "isWorking" | "untilIdle" | "stop" | "holdPromptsUntil">;
+  commands: {
+    areRunning(): boolean;
+    stop(): Promise<void>;
+  };
   subagents: {
     areWorking(): boolean;
     /** Stops and unloads them. Tells whether the thread must be reloaded to forget their rights. */
@@ -37,7 +43,7 @@ export class Setup {
   /** Set while Codex may have settings that were never accepted. Otherwise, what it announces is another client's choice. */
   #mustRestore = false;
   /** All that work may still hold: a turn keeps the rights that it began with, and a subagent those of its spawning. */
-  #granted: Rights[];
+  #heldByWork: Rights[];
   /** Set while a reload waits for the work to end. */
   #postponed: Deferred<void> | undefined;
   #isClosed = false;
@@ -49,7 +55,7 @@ export class Setup {
   ) {
     this.#wanted = wanted;
     this.#loaded = wanted.load;
-    this.#granted = [this.#rightsInEffect];
+    this.#heldByWork = [this.#rightsInEffect];
     parts.thread.on(({ method }) => {
       if (method === "thread/settings/updated" || method === "sdk/reconnectSucceeded") this.#reconcileSoon();
       else if (method === "turn/started" && this.#noteRightsInEffect()) this.#reconcileSoon();
@@ -67,21 +73,25 @@ export class Setup {
    */
   change(...steps: SetupStep[]): Promise<void> {
     return this.#exclusively(async () => {
-      await this.#agreeOnSettings();
+      await this.#restoreOrAdoptSettings();
       const [before, rightsBefore] = [this.#wanted, this.#wantedRights];
       try {
         const wanted = await this.#tryOut(steps);
         await this.parts.store(wanted);
         this.#wanted = wanted;
         this.#mustRestore = false;
-        await this.#reconcile();
+        await this.#reconcile().catch((error) => {
+          if (!isSameLoad(wanted.load, this.#loaded)) throw error;
+          // The settings are in effect, and going back to wider ones would help nobody.
+          this.#warn(WORK_KEEPS_RIGHTS, error);
+        });
       } catch (error) {
         this.#wanted = before;
         this.#mustRestore = true;
         this.#reconcileSoon();
         throw error;
       }
-      this.parts.onChange();
+      await this.#publish();
       if (this.parts.work.isWorking && !within(this.#wantedRights, rightsBefore)) {
         this.parts.notify(notice("warning", "The new permissions apply from the next turn, so this one may still ask"));
       }
@@ -91,7 +101,9 @@ export class Setup {
   /** Calls `start` at a moment when Codex has the accepted settings, or fails if it cannot be given them. */
   async whenInEffect<Result>(start: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
     const starting = this.#serial.run(async () => {
-      if (this.#mustRestore) await this.#agreeOnSettings();
+      if (this.#mustRestore) await this.#restoreOrAdoptSettings();
+      // The turn could hand work to a subagent that has kept earlier rights.
+      if (this.#excess.length > 0) await this.#reconcile({ isTurnStarting: true });
       signal?.throwIfAborted();
       return { started: start() };
     });
@@ -102,6 +114,8 @@ export class Setup {
 
   /** Resolves once what a failed request has left in Codex is undone, since Codex would keep it for the next load. */
   close(): Promise<void> {
+    // A reload that has waited for the work also gives the model its new system prompt.
+    if (this.#postponed) this.#reconcileSoon();
     return this.#serial.run(() => {
       this.#isClosed = true;
     });
@@ -111,10 +125,10 @@ export class Setup {
     return rightsOf(this.parts.thread.intendedSettings, this.#loaded.additionalDirectories);
   }
 
-  /** Tells whether they are news. */
+  /** Notes that work may hold the rights that are in effect now. Tells whether that is more than it might hold before. */
   #noteRightsInEffect(): boolean {
     const rights = this.#rightsInEffect;
-    return !this.#granted.some((granted) => within(rights, granted)) && this.#granted.push(rights) > 0;
+    return !this.#heldByWork.some((granted) => within(rights, granted)) && this.#heldByWork.push(rights) > 0;
   }
 
   #exclusively(task: () => Promise<void>): Promise<void> {
@@ -138,30 +152,45 @@ export class Setup {
 
   /** For when no request waits for the result. */
   #reconcileSoon(): void {
-    const { store, onChange, notify } = this.parts;
-    const warn = (title: string, error: unknown) => notify(notice("error", title, messageOf(error)));
-    // Reconnecting reconciles again.
-    const warnUnlessLost = (error: unknown) =>
-      isDisconnection(error) || warn("The session's setup is not in effect", error);
+    const { thread, work } = this.parts;
     void this.#exclusively(async () => {
       if (this.#isClosed) return;
-      await this.#agreeOnSettings().catch(warnUnlessLost);
+      await this.#restoreOrAdoptSettings().catch(
+        (error) => isDisconnection(error) || this.#warn("The session's setup is not in effect", error),
+      );
       await this.#reconcile().catch((error) => {
-        if (isSameLoad(this.#wanted.load, this.#loaded)) return warnUnlessLost(error);
-        // Every prompt would wait for this reload. It takes no rights away, or it would not have been left for later.
+        // Reconnecting reconciles again.
+        if (isDisconnection(error)) return void work.holdPromptsUntil(thread.settled());
+        if (error instanceof CodexError && error.code === "turnActive") return this.#postponeReload();
+        if (isSameLoad(this.#wanted.load, this.#loaded)) return this.#warn(WORK_KEEPS_RIGHTS, error);
+        // Codex has refused the reload, and every prompt would wait for it.
         this.#wanted = { ...this.#wanted, load: this.#loaded };
-        warn("The session kept its earlier setup", error);
+        this.#warn("The session kept its earlier setup", error);
       });
-      onChange();
-      await store(this.#wanted).catch((error) => warn("The session's setup was not saved", error));
+      await this.#publish();
     });
+  }
+
+  async #publish(): Promise<void> {
+    this.parts.onChange();
+    await this.parts.store(this.#wanted).catch((error) => this.#warn("The session's setup was not saved", error));
+  }
+
+  #warn(title: string, cause: unknown): void {
+    this.parts.notify(notice("error", title, messageOf(cause)));
+  }
+
+  /** The rights that work may hold beyond the wanted ones. */
+  get #excess(): Rights[] {
+    const limit = this.#wantedRights;
+    return this.#heldByWork.filter((rights) => !within(rights, limit));
   }
 
   get #wantedRights(): Rights {
     return rightsOf(this.#wanted.settings, this.#wanted.load.additionalDirectories);
   }
 
-  async #agreeOnSettings(): Promise<void> {
+  async #restoreOrAdoptSettings(): Promise<void> {
     const { thread } = this.parts;
     if (this.#mustRestore) {
       // A change that has timed out may still land.
@@ -176,13 +205,14 @@ export class Setup {
     this.#wanted = { ...this.#wanted, settings: thread.intendedSettings };
   }
 
-  async #reconcile(): Promise<void> {
-    const { work, reload } = this.parts;
+  async #reconcile({ isTurnStarting = false } = {}): Promise<void> {
+    const { work, subagents, reload } = this.parts;
     const { load } = this.#wanted;
-    const limit = this.#wantedRights;
+    const excess = this.#excess;
     this.#postponed?.resolve();
-    const excess = this.#granted.filter((rights) => !within(rights, limit));
-    const subagentsLinger = excess.length > 0 && (await this.#stopWork());
+    this.#postponed = undefined;
+    if (excess.length > 0) await this.#stopWork(excess, isTurnStarting);
+    const subagentsLinger = excess.length > 0 && (await subagents.unload());
     if (subagentsLinger || !isSameLoad(load, this.#loaded)) {
       if (work.isWorking && excess.length === 0) this.#postponeReload();
       else {
@@ -190,20 +220,22 @@ export class Setup {
         this.#loaded = load;
       }
     }
-    this.#granted = this.#granted.filter((rights) => !excess.includes(rights));
+    this.#heldByWork = this.#heldByWork.filter((rights) => !excess.includes(rights));
     if (!this.#mustRestore) this.#noteRightsInEffect();
   }
 
-  /** Tells whether the thread must be reloaded as well. */
-  async #stopWork(): Promise<boolean> {
-    const { work, subagents, notify } = this.parts;
-    if (work.isWorking || subagents.areWorking()) {
+  async #stopWork(excess: Rights[], isTurnStarting: boolean): Promise<void> {
+    const { work, commands, subagents, notify } = this.parts;
+    // A command that is running asks nothing, so only its sandbox counts.
+    const commandsExceed = excess.some(
+      (rights) => !within({ ...rights, actsUnasked: false, leavesUnasked: false }, this.#wantedRights),
+    );
+    if ((work.isWorking && !isTurnStarting) || subagents.areWorking() || (commandsExceed && commands.areRunning())) {
       const advice = "It had begun with more rights than the session now has. Send a prompt to go on.";
       notify(notice("warning", "The work in progress was stopped", advice));
     }
-    if (!(await work.stop("rightsNarrowed")))
-      throw internalError("Codex has not stopped the work, which keeps its rights.");
-    return subagents.unload();
+    if (!isTurnStarting && !(await work.stop("rightsNarrowed"))) throw internalError("Codex has not stopped the work.");
+    if (commandsExceed && commands.areRunning()) await commands.stop();
   }
 
   #postponeReload(): void {

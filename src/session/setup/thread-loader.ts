@@ -44,6 +44,18 @@ export class ThreadLoader {
     return this.#current?.servers ?? [];
   }
 
+  /** The one that the model has been given. */
+  get systemPrompt(): SessionRecord["systemPrompt"] {
+    return this.#current?.load.systemPrompt;
+  }
+
+  /** For a thread that was joined, and so has none of the session's own MCP servers. Returns their names. */
+  forgetOwnServers(): string[] {
+    const { serverNames } = this;
+    if (this.#current) this.#current.servers = this.servers.filter(({ isSessions }) => !isSessions);
+    return serverNames;
+  }
+
   /** All that Codex needs for a load, apart from the session's MCP servers. */
   optionsFor(cwd: string, load: Load, userConfig: Config): LoadOptions {
     const { config, editorFiles } = this.parts;

@@ -64,7 +64,7 @@ async function failuresOf(codex: CodexClient, { id: threadId, log }: SessionThre
  * An interrupt can swallow the news that a prompt was stored, or that an edit was made. This shows those that history
  * knows of before the signal aborts, and returns the ids of such prompts.
  */
-export async function showSwallowed(
+export async function showUnreportedItems(
   codex: CodexClient,
   { id: threadId, timeline }: SessionThread,
   messageIds: string[],

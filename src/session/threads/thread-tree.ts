@@ -5,7 +5,7 @@ import { type CodexEvent, threadIdOf } from "../../codex/events.js";
 import type { Thread as ThreadInfo, Turn } from "../../codex/generated/protocol.js";
 import { collect } from "../../codex/paging.js";
 import type { Request } from "../../codex/protocol.js";
-import { CONFIRM_STOP_MS } from "../../codex/stop-deadline.js";
+import { CONFIRM_STOP_MS, STOP_DEADLINE_MS } from "../../codex/stop-deadline.js";
 import { type Ancestry, findAncestor, stopDescendants, unloadDescendants } from "../../codex/thread/tree.js";
 import type { CodexClient } from "../codex-client.js";
 import { internalError } from "../errors.js";
@@ -13,7 +13,11 @@ import { CANCELLED, type Outcome, outcomeOfTurn } from "../outcome.js";
 import { type ProjectionContext, subagentsOf } from "../projection/items.js";
 import type { Update } from "../updates.js";
 import { EventQueue } from "./event-queue.js";
+import type { RunningWork } from "./running-work.js";
 import { SessionThread } from "./session-thread.js";
+
+/** How long a stop waits for its last events to be shown. They may be held behind a replay for much longer. */
+const SHOW_STOP_MS = STOP_DEADLINE_MS - CONFIRM_STOP_MS;
 
 interface TreeParts {
   codex: CodexClient;
@@ -93,6 +97,21 @@ export class ThreadTree {
     }
   }
 
+  /** Shows what the threads were doing when they were joined, before any later event. */
+  join(runningWork: RunningWork[]): void {
+    for (const { info, backgroundCommands, missed } of runningWork) {
+      const thread =
+        this.get(info.id) ?? this.#add(info, this.get(info.parentThreadId ?? "") ?? this.root, { cwd: info.cwd });
+      this.queue.run(() => {
+        for (const item of backgroundCommands)
+          thread.observe({ method: "item/started", params: { item } } as CodexEvent);
+        thread.endTurn("completed");
+        thread.reportState();
+      });
+      for (const event of missed) this.queue.run(() => this.#show(event));
+    }
+  }
+
   /** The subagents below a thread that work for this turn of the root. */
   workingFor(rootTurnId: string | null | undefined, below = this.root): SessionThread[] {
     return below.descendants.filter(
@@ -101,30 +120,30 @@ export class ThreadTree {
   }
 
   /** A subagent, if it is working, and the subagents that work with it. What earlier turns have started goes on. */
-  teamOf(subagent: SessionThread): SessionThread[] {
+  withWorkingDescendants(subagent: SessionThread): SessionThread[] {
     const turn = this.#turns.get(subagent);
     return turn ? [subagent, ...this.workingFor(turn.rootTurnId, subagent)] : [];
   }
 
-  /** Stops a team, and resolves once each has said so. */
-  async stop(team: SessionThread[], below: SessionThread): Promise<void> {
-    const [first] = team;
+  /** Stops subagents that work for the same turn, and resolves once each has said so. */
+  async stop(subagents: SessionThread[], below: SessionThread): Promise<void> {
+    const [first] = subagents;
     if (!first) return;
-    const earlier = team.flatMap(({ timeline }) => timeline.backgroundCommands);
+    const earlier = subagents.flatMap(({ timeline }) => timeline.backgroundCommands);
     const stopped = stopDescendants(this.#request, below.id, {
-      including: team.map(({ id }) => id),
+      including: subagents.map(({ id }) => id),
       rootTurnId: this.#turns.get(first)?.rootTurnId,
       spares: (itemId) => earlier.includes(itemId),
     });
     await this.parts.codex.unlessFrozen(stopped);
-    const ended = Promise.all(team.map((thread) => this.#turns.get(thread)?.ended.promise));
-    await this.parts.codex.clock.settlesWithin(ended, CONFIRM_STOP_MS);
+    const ended = Promise.all(subagents.map((thread) => this.#turns.get(thread)?.ended.promise));
+    await this.parts.codex.clock.settlesWithin(ended, SHOW_STOP_MS);
   }
 
   /** The root's interrupt stops the subagents that Codex lists for that turn. This stops any others. */
   async stopAfter(interrupted: Promise<void>, rootTurnId: string | undefined): Promise<void> {
     const [{ status }] = await Promise.allSettled([interrupted]);
-    await this.queue.caughtUp();
+    await this.parts.codex.clock.settlesWithin(this.queue.caughtUp(), SHOW_STOP_MS);
     if (status === "fulfilled") await this.stop(this.workingFor(rootTurnId), this.root);
   }
 

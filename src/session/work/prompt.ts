@@ -16,6 +16,8 @@ export interface CommandTask {
   type: "command";
   content: Content[];
   endsGoal?: boolean;
+  /** It also stops a turn that another client has started, for which an editor may show no Stop button. */
+  stopsAll?: boolean;
   run(signal: AbortSignal): Promise<string | undefined>;
 }
 

@@ -50,10 +50,9 @@ export interface WorkParts {
   /** What must be done before a run is reported as ended, if anything. It never rejects. */
   beforeEnd?(): Promise<void> | undefined;
   holdEventsUntil?(promise: Promise<unknown>): void;
-  /** Stops what a turn has set going beside itself. */
-  stopCompanions(turnId: string | undefined, interrupted: Promise<void>): Array<Promise<unknown>>;
+  stopGoalAndSubagents(turnId: string | undefined, interrupted: Promise<void>): Array<Promise<unknown>>;
   /** Shows what an interrupt has swallowed the news of, and returns those of the messages that Codex has stored. */
-  showSwallowed(messageIds: string[], signal: AbortSignal): Promise<string[]>;
+  showUnreportedItems(messageIds: string[], signal: AbortSignal): Promise<string[]>;
 }
 
 /** A session's prompts: it starts, steers and stops them in order, and follows turns that start by themselves. */
@@ -63,6 +62,7 @@ export class Work {
   #queue: Prompt[] = [];
   #steering: Prompt | undefined;
   #holds = 0;
+  #isOwn = false;
   #idle = deferred();
   #lastStop: Promise<unknown> = Promise.resolve();
   #countedTokens: number | undefined;
@@ -77,8 +77,18 @@ export class Work {
     return this.isWorking || this.#queue.length > 0;
   }
 
-  untilIdle(): Promise<void> {
-    return this.isWorking ? this.#idle.promise : Promise.resolve();
+  /** Whether the latest run began with a prompt of this session, not with a turn that started by itself. */
+  get isOwn(): boolean {
+    return this.#isOwn;
+  }
+
+  get hasOwnRun(): boolean {
+    return this.#isOwn && this.#state.phase !== "idle";
+  }
+
+  /** A stop that has passed its deadline is waited for too, since Codex may still be starting its turn. */
+  untilIdle(): Promise<unknown> {
+    return this.isWorking ? this.#idle.promise : this.#lastStop;
   }
 
   submit(prompt: Prompt): void {
@@ -106,14 +116,14 @@ export class Work {
   }
 
   /** Resolves once the work has been reported as ended, to whether Codex has confirmed that. If not, the user is told. */
-  stop(reason: StopReason, confirmWithinMs = CONFIRM_STOP_MS): Promise<boolean> {
+  stop(reason: StopReason): Promise<boolean> {
     if (this.#state.phase === "idle" && this.parts.thread.activeTurn) this.#followTurn();
     const state = this.#state;
     // Codex may have inserted it, so it ends with the run.
     if (state.phase !== "idle") this.#adoptSteered(state.run);
     if (reason === "cancelled") for (const prompt of this.#queue.splice(0)) prompt.end(CANCELLED);
-    if (state.phase === "idle") return this.parts.clock.settlesWithin(this.#lastStop, confirmWithinMs);
-    if (state.phase !== "stopping") void this.#stop(state, confirmWithinMs);
+    if (state.phase === "idle") return this.parts.clock.settlesWithin(this.#lastStop, CONFIRM_STOP_MS);
+    if (state.phase !== "stopping") void this.#stop(state);
     return state.run.done.promise;
   }
 
@@ -155,6 +165,7 @@ export class Work {
     const run = this.#run;
     if (!this.isWorking) {
       this.#queue.shift();
+      this.#isOwn = true;
       if (task.type === "turn") this.#startTurn(prompt, task);
       else this.#startCommand(prompt, task);
     } else if (run?.takesSteering && this.#isActive(run) && task.type === "turn" && !task.options) {
@@ -164,6 +175,7 @@ export class Work {
 
   #followTurn(): void {
     this.#state = { phase: "turn", run: new Run() };
+    this.#isOwn = false;
     this.parts.shown.begin();
   }
 
@@ -190,8 +202,10 @@ export class Work {
       (error) => {
         const wasOvertaken = error instanceof CodexError && error.code === "turnActive";
         // This run follows the turn that got there first, and the prompt waits again.
-        if (wasOvertaken && this.#isActive(run)) this.#queue.unshift(...run.prompts.splice(0));
-        else this.#finishUnlessStopping(run, outcomeOfError(error));
+        if (wasOvertaken && this.#isActive(run)) {
+          this.#queue.unshift(...run.prompts.splice(0));
+          this.#isOwn = false;
+        } else this.#finishUnlessStopping(run, outcomeOfError(error));
         running();
       },
     );
@@ -277,15 +291,19 @@ export class Work {
     else void state.turnId.then(finishIfOwn);
   }
 
-  async #stop(state: Exclude<State, { phase: "idle" }>, confirmWithinMs: number): Promise<void> {
-    const { thread, shown, clock, stopCompanions, showSwallowed } = this.parts;
+  async #stop(state: Exclude<State, { phase: "idle" }>): Promise<void> {
+    const { thread, shown, clock, stopGoalAndSubagents, showUnreportedItems } = this.parts;
     const { run } = state;
     this.#state = { phase: "stopping", run };
     const turnId = thread.activeTurn?.id;
     // The interrupt goes first, so that the model never gets to act on the refusals that follow.
     const interrupted = thread.interrupt();
     run.stop.abort();
-    const steps = [interrupted, ...stopCompanions(turnId, interrupted), state.phase === "command" && state.finished];
+    const steps = [
+      interrupted,
+      ...stopGoalAndSubagents(turnId, interrupted),
+      state.phase === "command" && state.finished,
+    ];
     // Even after the deadline, what is left of this stop must not meet the next prompt's turn.
     const stopped = this.holdPromptsUntil(Promise.allSettled(steps)).then((outcomes) => {
       // Work ends with a Codex that is lost.
@@ -294,11 +312,11 @@ export class Work {
       return !failure;
     });
     this.#lastStop = stopped;
-    const isInTime = await clock.settlesWithin(stopped, confirmWithinMs);
+    const isInTime = await clock.settlesWithin(stopped, CONFIRM_STOP_MS);
     if (!isInTime) shown.notify(notStoppedNotice("It is slow or out of reach, and will stop as soon as it can."));
 
     const doubtful = run.prompts.filter(({ isInserted }) => !isInserted).map(({ messageId }) => messageId);
-    for (const messageId of await showSwallowed(doubtful, AbortSignal.timeout(LOOK_AT_HISTORY_MS)))
+    for (const messageId of await showUnreportedItems(doubtful, AbortSignal.timeout(LOOK_AT_HISTORY_MS)))
       this.#inserted(messageId);
     shown.endTurn("stopped");
     const lastTask = this.parts.beforeEnd?.();
