@@ -1,6 +1,6 @@
-// Generated from Codex 0.177.3 by `npm run generate`. Do not edit.
+// Generated from Codex 0.177.4 by `npm run generate`. Do not edit.
 
-export const PINNED_CODEX_VERSION = "0.177.3";
+export const PINNED_CODEX_VERSION = "0.177.4";
 
 export const STABLE_METHODS = [
   "initialize",

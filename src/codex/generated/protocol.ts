@@ -1,4 +1,4 @@
-// Generated from Codex 0.177.3 by `npm run generate`. Do not edit.
+// Generated from Codex 0.177.4 by `npm run generate`. Do not edit.
 
 /**
  * A path that is guaranteed to be absolute and normalized (though it is not
