@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { locateRepository, type Repository } from "../workspace/repository.js";
-import { cwdOf, type Permissions, REACH, reachOf, SandboxState } from "./sandbox.js";
+import { cwdOf, narrowedTo, type Permissions, REACH, reachOf, SandboxState } from "./sandbox.js";
 
 const Metadata = z.object({
   sessionId: z.string().min(1).optional(),
@@ -12,10 +12,6 @@ const Metadata = z.object({
   "codex/sandbox-state": SandboxState,
 });
 
-export const STALE_PERMISSIONS =
-  "Refused: this session's permissions were changed, but Codex still sends the plugin the earlier ones. " +
-  "The user must quit Codex and continue the session with `codex resume`.";
-
 /** Who calls a tool, and what they may do. All of it comes from Codex, and none from the model. */
 export interface Caller {
   /** The Codex session, which its subagents share. */
@@ -23,12 +19,13 @@ export interface Caller {
   threadId: string;
   cwd: string;
   repository: Repository;
-  permissions: Permissions;
   /**
    * After the user changes a running session's permissions, Codex 0.177.3 often goes on sending the earlier ones.
-   * The turn's sandbox mode is current, and gives that away: this is positive if `permissions` reach further than it.
+   * The turn's sandbox mode is current, so these are the narrower of the two.
    */
-  excessReach: number;
+  permissions: Permissions;
+  /** The sandbox mode allows more than the permissions that Codex sent. */
+  lagsBehindMode: boolean;
 }
 
 /** Codex names the session in a model's calls, and only the thread in a hook's. A root thread's id is its session's. */
@@ -39,11 +36,13 @@ export async function identifyCaller(metadata: unknown, expected: "model" | "hoo
   if (expected === "model" && !(data.sessionId && mode)) refuse(mode ? "sessionId" : "x-codex-turn-metadata");
   if (expected === "hook" && data.sessionId) throw new Error("Only Codex's hooks may call this tool.");
 
-  const permissions = { codexPath: data["codex/sandbox-launcher"].codexExecutable, state: data["codex/sandbox-state"] };
-  const cwd = cwdOf(permissions);
+  const sent = { codexPath: data["codex/sandbox-launcher"].codexExecutable, state: data["codex/sandbox-state"] };
+  const cwd = cwdOf(sent);
   const { threadId, sessionId: owner = threadId } = data;
-  const excessReach = mode ? reachOf(permissions) - REACH[mode] : 0;
-  return { owner, threadId, cwd, repository: await locateRepository(cwd), permissions, excessReach };
+  const reach = mode ? REACH[mode] : reachOf(sent);
+  const permissions = narrowedTo(sent, reach);
+  const lagsBehindMode = reachOf(sent) < reach;
+  return { owner, threadId, cwd, repository: await locateRepository(cwd), permissions, lagsBehindMode };
 }
 
 function refuse(fields: string): never {

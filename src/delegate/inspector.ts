@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
 import { copyFile, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { messageOf } from "../base/errors.js";
 import { cleanDiagnostic } from "../base/redaction.js";
+import { confinedInput, writeConfinedOutput } from "./confined-stdio.js";
 import { type CommandLine, commandFor, requireInstalled } from "./installation.js";
 import type { CallContext } from "./jobs/start.js";
 import { changesSince, takeBaseline } from "./review/baseline.js";
@@ -59,12 +59,15 @@ async function confinedInspector(permissions: Permissions, self: CommandLine) {
   };
 }
 
-/** The other side of `inspect`. Node's own stdio streams do not work here: the sandbox denies their socket calls. */
+/** The other side of `inspect`. */
 export async function runInspector(): Promise<void> {
-  const { name, args } = JSON.parse(readFileSync(0, "utf8")) as { name: keyof Questions; args: [never, never, never] };
+  const { name, args } = JSON.parse(await text(confinedInput())) as {
+    name: keyof Questions;
+    args: [never, never, never];
+  };
   const outcome = await (QUESTIONS[name] as (...given: typeof args) => Promise<unknown>)(...args).then(
     (value) => ({ value }),
     (error) => ({ error: messageOf(error) }),
   );
-  writeFileSync(1, JSON.stringify(outcome));
+  await writeConfinedOutput(JSON.stringify(outcome));
 }

@@ -4,6 +4,7 @@ import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { promisify } from "node:util";
 import { cleanDiagnostic } from "../base/redaction.js";
+import { codexCommand } from "./advice.js";
 import { loadAgents, neededEnvVars } from "./agents/catalog.js";
 import {
   type CommandLine,
@@ -13,6 +14,7 @@ import {
   MARKETPLACE_NAME,
   PLUGIN_ID,
   PLUGIN_NAME,
+  programsFolder,
 } from "./installation.js";
 
 export interface InstallOptions {
@@ -38,7 +40,9 @@ export async function installPlugin(options: InstallOptions): Promise<string> {
   const files = await pluginFiles(options);
   await mkdir(options.codexHome, { recursive: true, mode: 0o700 });
   if (/^plugins\s.*\bfalse$/m.test(await runCodex(options, ["features", "list"]))) {
-    throw new Error("Plugins are turned off in Codex. Run `codex features enable plugins`, then install again.");
+    throw new Error(
+      `Plugins are turned off in Codex. Run \`${codexCommand()} features enable plugins\`, then install again.`,
+    );
   }
   // Codex keeps reading a marketplace, so this one must outlast the package, which may sit in npx's cache.
   const marketplace = marketplaceFolder(options.codexHome);
@@ -60,7 +64,8 @@ export async function uninstallPlugin(options: InstallOptions): Promise<boolean>
   await runCodex(options, ["plugin", "marketplace", "remove", MARKETPLACE_NAME]).catch((error: Error) => {
     if (!error.message.includes("is not configured")) throw error;
   });
-  await rm(marketplace, { recursive: true, force: true });
+  for (const folder of [marketplace, programsFolder(options.codexHome)])
+    await rm(folder, { recursive: true, force: true });
   return true;
 }
 

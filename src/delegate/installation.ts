@@ -19,15 +19,15 @@ export interface Installation {
 export type CommandLine = [program: string, ...args: string[]];
 
 /** The hidden `plugin run` command starts each of these processes. */
-export type Role = "server" | "worker" | "inspector";
+export type Role = "server" | "worker" | "inspector" | "snapshots";
 
 export function commandFor(role: Role, self: CommandLine): CommandLine {
   return [...self, "plugin", "run", role];
 }
 
-/** An upgrade deletes the program from under a server that is still running. */
+/** Codex keeps a session's server running whatever becomes of its files. */
 export function requireInstalled(self: CommandLine): void {
-  if (!self.every(existsSync)) throw new Error("The plugin, or Node, was upgraded or removed. Restart Codex.");
+  if (!self.every(existsSync)) throw new Error("The plugin was removed, or Node has moved. Start a new Codex session.");
 }
 
 /** Codex keeps this folder when the plugin is upgraded or removed. */
@@ -37,6 +37,10 @@ export function dataFolder(codexHome: string): string {
 
 export function jobsFolder(codexHome: string): string {
   return join(dataFolder(codexHome), "jobs");
+}
+
+export function programsFolder(codexHome: string): string {
+  return join(dataFolder(codexHome), "programs");
 }
 
 export function agentsFile(codexHome: string): string {

@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { isAbsolute, parse, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as z from "zod";
+import { findRepository } from "../workspace/repository.js";
 import type { CommandLine } from "./installation.js";
 
 // Loose objects: a restriction that a later Codex adds must reach its sandbox unchanged.
@@ -71,6 +72,9 @@ export function writesAnywhere(permissions: Permissions): boolean {
 /** How far each of Codex's sandbox modes lets a turn write. */
 export const REACH = { "read-only": 0, "workspace-write": 1, "danger-full-access": 2, "external-sandbox": 2 };
 
+/** What Codex keeps read-only in a writable workspace. */
+const GUARDED_FOLDERS = [".git", ".agents", ".codex", ".aws"];
+
 export function reachOf(permissions: Permissions): number {
   if (!writesAnywhere(permissions)) return REACH["read-only"];
   const entries = entriesOf(permissions);
@@ -81,6 +85,17 @@ export function reachOf(permissions: Permissions): number {
 export function readOnly(permissions: Permissions): Permissions {
   const lowered = (entry: Entry): Entry => (entry.access === "write" ? { ...entry, access: "read" } : entry);
   return managed(permissions, entriesOf(permissions).map(lowered), hasNetwork(permissions));
+}
+
+/** No more than a sandbox mode allows. Of workspace-write, only what every such turn has: its working directory. */
+export function narrowedTo(permissions: Permissions, reach: number): Permissions {
+  if (reachOf(permissions) <= reach) return permissions;
+  const reading = managed(permissions, entriesOf(readOnly(permissions)), false);
+  if (reach === REACH["read-only"]) return reading;
+  const cwd = cwdOf(permissions);
+  const guarded = GUARDED_FOLDERS.map((name) => resolve(cwd, name));
+  const gitDir = findRepository(withoutLinks(cwd))?.commonDir;
+  return withAccess(withAccess(reading, "write", [cwd]), "read", gitDir ? [...guarded, gitDir] : guarded);
 }
 
 export function withAccess(permissions: Permissions, access: Entry["access"], paths: string[]): Permissions {
@@ -95,7 +110,9 @@ export function withNetwork(permissions: Permissions): Permissions {
 
 /** The command, as Codex's sandbox runs it. It starts in the turn's working directory. */
 export function sandboxedCommand({ codexPath, state }: Permissions, command: CommandLine): CommandLine {
-  return [codexPath, "sandbox", "--sandbox-state-json", JSON.stringify(state), "--", ...command];
+  // The helper that the state names is in a temporary folder of the calling Codex, which a job may outlive.
+  const lasting = { ...state, codexLinuxSandboxExe: null };
+  return [codexPath, "sandbox", "--sandbox-state-json", JSON.stringify(lasting), "--", ...command];
 }
 
 /** What the closest entry says about a path. This serves early refusals; the sandbox has the last word. */

@@ -17,9 +17,9 @@ afterAll(() => bench.close());
 test.each(["fake", "v2"])("%s: a resumed session keeps its id, model and effort", async (agent) => {
   const { rescue } = bench.session();
   expect(await rescue("SAY:One", { agent, model: "Large", effort: "HIGH" })).toMatch(
-    /acme\/large, effort high.*\n\nOne$/,
+    /acme\/large, effort high.*\n\nOne$/s,
   );
-  expect(await rescue("SAY:Two", { resume: true })).toMatch(/acme\/large, effort high.*\n\nTwo$/);
+  expect(await rescue("SAY:Two", { resume: true })).toMatch(/acme\/large, effort high.*\n\nTwo$/s);
   expect(new Set(bench.heard("session/prompt").map(({ params }) => params.sessionId)).size).toBe(1);
   const failure = await rescue("QUOTA", { resume: true });
   expect(failure).toMatch(/^ERROR .*Out of quota for \[redacted\]/s);
@@ -70,11 +70,38 @@ test("a turn that stops early, or says too much, is a failure", async () => {
   expect(await bench.session().rescue("TOO-LONG")).toMatch(/^ERROR .*stopped early \(max_tokens\)/s);
 });
 
+test("a review without a verdict is asked for one, once, and then fails", async () => {
+  const { use, write } = bench.session();
+  write({ changed: "x" });
+  expect(await use("review", { agent: "curt" })).toMatch(/succeeded\n\nVerdict: approve/);
+  expect(await use("review", { agent: "mute" })).toMatch(/^ERROR .*gave no verdict.*It said:\nI will read the diff/s);
+  expect(bench.heard("session/prompt")).toHaveLength(4);
+});
+
+test("several agents review together, and one that fails is named", async () => {
+  const { use, write, root } = bench.session();
+  write({ changed: "x" });
+  expect(await use("review", { agent: "fake,absent" })).toMatch(/^ERROR There is no agent "absent"/);
+  expect(await use("review", { agent: "fake,v2", model: "large" })).toMatch(/^ERROR --model is for one agent/);
+  expect(bench.heard("initialize")).toEqual([]);
+
+  await use("review", { agent: "Fake, v2,broken,fake", background: true });
+  expect((await use("status", { wait: true })).match(/^Job /gm)).toHaveLength(3);
+  const merged = /lacks the opinion of broken\.\n\nVerdict: needs-attention\nfake: approve.*No test \(only v2\)/s;
+  expect(await use("result")).toMatch(/^Job .*Error: broken exited/s);
+  expect(await use("result")).toMatch(merged);
+  expect(await bench.cli(["jobs", "follow"], root)).toMatchObject({ code: 1, stdout: expect.stringMatching(merged) });
+  expect(await use("review", { agent: "broken,signed-out" })).toMatch(/^ERROR /);
+
+  await use("adversarial_review", { agent: "fake,v2", focus: "HANG", background: true });
+  expect((await use("cancel")).match(/is cancelled/g)).toHaveLength(2);
+});
+
 test("setup stores a repository's agent, model and aliases", async () => {
   const { use, repository } = bench.session();
   const report = await use("setup", { agent: "FAKE", model: "deep", aliases: [{ name: "Deep", model: "acme/large" }] });
   expect(report).toMatch(
-    /^Default agent: fake\nReady: fake 1\.9\.0 .* with acme\/large\.\n.*Aliases: deep = acme\/large\nReview gate: off/s,
+    /^Default agent: fake\nReady: fake 1\.9\.0 .* with acme\/large\.\n.*set: FAKE_API_KEY.*granted without asking you.*Aliases: deep = acme\/large\nReview gate: off/s,
   );
   expect(bench.heard("session/prompt")).toEqual([]);
   const later = bench.session({ repository });
@@ -100,6 +127,8 @@ test.each([
   ['[agents.mine]\ncommand = "./in-the-workspace"', /agents\.mine\.command: use a name or an absolute path/],
   ['[agents.mine]\ncomand = "x"', /Unrecognized key: "comand"/],
   [`[agents.mine]\nenv = { KEY = "${SECRET} }`, /delegate\.toml: line 2 is not valid TOML\.$/],
+  [Buffer.from('[agents.mine]\ncommand = "café"', "latin1"), /delegate\.toml: it is not UTF-8 text/],
+  [Buffer.from('\ufeff[agents.mine]\ncommand = "x"', "utf16le"), /delegate\.toml: it is not UTF-8 text/],
 ])("delegate.toml with %j", async (content, message) => {
   writeFileSync(join(bench.profile.codexHome, "delegate.toml"), content);
   expect(await bench.session().rescue("Work", { agent: "mine" })).toMatch(message);

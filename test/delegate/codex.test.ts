@@ -66,16 +66,14 @@ describe("the plugin in the real Codex, with our own agent as the delegate", { t
     const reachModel = `node -e 'fetch("${model.url}").then(() => console.log("ONLINE"), () => console.log("OFFLINE"))' | cat`;
     model.script(run(`echo x > fix; echo x > ../outside; echo x > .git/hook; ${reachModel}; sleep 0.3`), say("Mended"));
     expect(await site.use(thread, "rescue", { agent, task: "/logout is broken" })).toMatch(
-      /may write\), succeeded\n\nMended$/,
+      /may write\), succeeded\nChanged files: 1\..*\n- added fix\n\nMended$/,
     );
     expect(["fix", "../outside", ".git/hook"].filter((path) => existsSync(join(root, path)))).toEqual(["fix"]);
     expect(delegated(thread).at(-1).toolOutputs.join()).toContain("OFFLINE");
 
     // Whether Codex passes a change on before the thread is loaded again is a race inside it.
     await thread.updateSettings({ permissions: ":read-only" });
-    expect(await site.use(thread, "rescue", { agent: "fake", task: "WRITE:$CWD/second" })).toMatch(
-      /^Refused: this session's permissions were changed|write denied$/,
-    );
+    expect(await site.use(thread, "rescue", { agent: "fake", task: "WRITE:$CWD/second" })).toMatch(/write denied$/);
     await thread.reload();
     model.script(run("echo x > second"), say("Looked"));
     expect(await site.use(thread, "rescue", { task: "And now?", agent, resume: true })).toMatch(

@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { call, fail, patch, say } from "codex-bridge/testing";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { configureFakeAgents } from "./support/direct.js";
-import { createSite } from "./support/installed.js";
+import { createSite, delegate } from "./support/installed.js";
 import { createRepository } from "./support/repository.js";
 import { APPROVAL, jobIdIn, OBJECTION } from "./support/text.js";
 
@@ -59,7 +59,7 @@ describe("the review gate in the real Codex", { tags: ["loopback-namespace"] }, 
       /Ready: Codex.*Review gate: on\nHooks: now trusted/s,
     );
     expect(questions).toEqual(Array(2).fill(expect.stringMatching(/Trust .*hooks.*Turn the review gate on/s)));
-    expect(config().match(/trusted_hash/g)).toHaveLength(2);
+    expect(config().match(/trusted_hash/g)).toHaveLength(3);
   });
 
   test("it reviews what a turn changed, and blocks once however often the turn edits", async () => {
@@ -75,16 +75,19 @@ describe("the review gate in the real Codex", { tags: ["loopback-namespace"] }, 
     expect(reviews(thread)[0].userTexts.at(-1)).toContain("written by the turn");
     expect(reviews(thread)[0].userTexts.at(-1)).not.toContain("written by the user");
 
-    expect(await turn(thread, edit(), say("Good"))).toEqual({ text: "Good", said: "" });
+    expect(await turn(thread, edit(), say("Good"))).toEqual({
+      text: "Good",
+      said: expect.stringMatching(/^warning: Review gate: Codex approved/),
+    });
     expect(reviews(thread)).toHaveLength(2);
   });
 
-  test("a malformed verdict blocks once", async () => {
+  test("a reviewer that gives no verdict is asked again, and then the turn ends with a warning", async () => {
     const thread = await start();
-    model.script(say("Looks fine to me"));
-    const outcome = await turn(thread, edit(), say("Done"), say("Noted"));
-    expect(outcome).toEqual({ text: "Noted", said: expect.stringContaining("no well-formed verdict") });
-    expect(reviews(thread)).toHaveLength(1);
+    model.script(say("Looks fine to me"), say("As I said"));
+    const outcome = await turn(thread, edit(), say("Done"));
+    expect(outcome).toEqual({ text: "Done", said: expect.stringMatching(/^warning: .*did not review.*no verdict/) });
+    expect(reviews(thread)).toHaveLength(2);
   });
 
   test("a turn that no prompt started is not reviewed", async () => {
@@ -128,11 +131,21 @@ describe("the review gate in the real Codex", { tags: ["loopback-namespace"] }, 
     answer = "yes";
     expect(await site.use(thread, "setup", { review_gate: false })).toContain("Review gate: off");
 
-    const job = jobIdIn(await site.use(thread, "rescue", { agent: "fake", task: "Work", background: true }));
-    await site.cli(["jobs", "follow", job]);
-    expect((await turn(thread, edit(), say("Done"))).said).toMatch(
-      new RegExp(`^context: Delegated jobs have ended.*${job}.*succeeded$`, "s"),
+    const go = join(site.profile.root, "go");
+    const starting = await turn(
+      thread,
+      delegate("rescue", { agent: "fake", task: `AWAIT:${go}`, background: true }),
+      say("Started"),
     );
+    expect(starting.said).toMatch(/^warning: Handing the task to fake\./);
+    writeFileSync(go, "");
+    const job = jobIdIn((await site.cli(["jobs", "follow"], { cwd: root })).stdout);
+    // The announcement outlasts the server that started the job.
+    await thread.reload();
+    const { said } = await turn(thread, edit(), say("Done"));
+    for (const kind of ["warning", "context"]) {
+      expect(said).toMatch(new RegExp(`^${kind}: Delegated jobs have ended.*\nJob ${job}.*succeeded`, "m"));
+    }
     expect((await turn(thread, edit(), say("Done"))).said).toBe("");
   });
 });

@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { inspectPlugin } from "../../src/delegate/install.js";
@@ -67,9 +67,15 @@ describe("installing the plugin", { tags: ["loopback-namespace"] }, () => {
         .tools.map(({ name }) => name)
         .sort()
         .join(" "),
-    ).toBe("adversarial_review cancel rescue result review setup status transfer");
+    ).toBe("adversarial_review cancel rescue result review setup status transfer undo");
     const { data } = await codex.request("skills/list", { cwds: [profile.workspace] });
-    expect(data[0].skills.filter(({ name }) => name.startsWith("delegate:"))).toHaveLength(8);
+    expect(data[0].skills.filter(({ name }) => name.startsWith("delegate:"))).toHaveLength(9);
+
+    // An upgrade deletes the version that this thread's server came from.
+    const cache = join(profile.codexHome, "plugins", "cache");
+    renameSync(cache, `${cache}.away`);
+    expect(await site.use(thread, "rescue", { agent: "fake", task: "Work" })).toMatch(/Finished$/);
+    renameSync(`${cache}.away`, cache);
 
     const config = join(profile.codexHome, "config.toml");
     const documented = /```toml\n(\[plugins.*?)```/s.exec(readFileSync("docs/delegate.md", "utf8"))[1];
@@ -88,7 +94,9 @@ describe("installing the plugin", { tags: ["loopback-namespace"] }, () => {
       code: 0,
       stdout: expect.stringContaining(`remain in ${site.data}.`),
     });
-    expect(await site.use(thread, "rescue", { agent: "fake", task: "Work" })).toMatch(/removed\. Restart Codex\.$/);
+    expect(await site.use(thread, "rescue", { agent: "fake", task: "Work" })).toMatch(
+      /was removed.*Start a new Codex session\.$/,
+    );
     await codex.close();
     expect(await state()).toBe("absent");
     expect(readFileSync(join(profile.codexHome, "config.toml"), "utf8")).not.toMatch(/delegate@|marketplaces\./);

@@ -61,13 +61,15 @@ test("a background job shows its progress, keeps private files and ends with a r
   const following = bench.cli(["jobs", "follow"], root);
   writeFileSync(signal, "");
   const status = await use("status", { job: id, wait: true });
-  expect(await use("result")).toBe(`Job ${id}: rescue by fake (acme/small, may write), succeeded\n\nFinished`);
+  expect(await use("result")).toBe(
+    `Job ${id}: rescue by fake (acme/small, may write), succeeded\nChanged files: none.\n\nFinished`,
+  );
   expect(await use("cancel", { job: id })).toBe(`Job ${id} had already succeeded.`);
   expect((await following).stdout).toMatch(/Starting fake\n.*Reading a\n.*Job succeeded\n.*\n\nFinished\n$/s);
 
   const folder = dirname(/^Log: (.*)$/m.exec(status)[1]);
   expect(statSync(folder).mode & 0o777).toBe(0o700);
-  expect(readdirSync(folder).sort()).toEqual(["job.json", "log.txt", "result.json"]);
+  expect(readdirSync(folder).sort()).toEqual(["job.json", "log.txt", "result.json", "tell-model", "tell-user"]);
   for (const name of readdirSync(folder)) {
     expect(statSync(join(folder, name)).mode & 0o777).toBe(0o600);
     expect(readFileSync(join(folder, name), "utf8")).not.toContain("PRIVATE");
@@ -148,7 +150,7 @@ test("a job is cancelled only once even a stubborn agent is gone", async () => {
   const cancelling = use("cancel");
   await expect.poll(() => bench.heard("session/cancel")).toHaveLength(1);
   expect(await use("status", { job: id })).toMatch(/running\n.*Phase: stopping/s);
-  expect(await cancelling).toBe(`Job ${id} is cancelled. Edits that it already made remain.`);
+  expect(await cancelling).toBe(`Job ${id} is cancelled.\nChanged files: none.`);
   expect(identify(agent)).toBeUndefined();
 });
 
@@ -202,6 +204,13 @@ test("the terminal lists and cancels any session's job, and Codex will not guess
   );
   expect((await bench.cli(["jobs"], bench.profile.workspace)).stdout).toContain("No jobs in this repository");
   expect((await bench.cli(["jobs", "--all"], bench.profile.workspace)).stdout).toContain(first);
+  expect(JSON.parse((await bench.cli(["jobs", "--json"], root)).stdout)).toMatchObject(
+    [second, first].map((id) => ({ id, kind: "rescue", agent: "fake", status: "running", writes: false })),
+  );
+  expect(await bench.cli(["jobs", "folow"], root)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("Did you mean follow?"),
+  });
   expect(await bench.cli(["jobs", "cancel", first], root)).toMatchObject({
     code: 0,
     stdout: `Job ${first} is cancelled.\n`,
@@ -235,6 +244,11 @@ test("a long answer is cut for Codex, and whole in the terminal", async () => {
   expect((await bench.cli(["jobs", "follow", jobIdIn(text)], root)).stdout).toContain(
     `${"0123456789".repeat(15_000)} end`,
   );
+  expect(JSON.parse((await bench.cli(["jobs", "follow", "--json"], root)).stdout)).toMatchObject({
+    status: "succeeded",
+    answer: `${"0123456789".repeat(15_000)} end`,
+    changes: { count: 0 },
+  });
 });
 
 test("the gate cuts a long objection, and an interrupt cancels its review", async () => {
@@ -248,7 +262,9 @@ test("the gate cuts a long objection, and an interrupt cancels its review", asyn
     write({ change });
     return server.call("stopping", { turn, continued: false }, hook);
   };
-  const { reason } = JSON.parse(await (await stopAfter("1", "SAY:LONG end\n")).text);
+  const { reason } = JSON.parse(
+    await (await stopAfter("1", 'SAY:{"verdict": "needs-attention", "summary": "LONG end"}\n')).text,
+  );
   expect(reason.slice(100_000)).toMatch(/^.{0,500}\n\n\[Cut after 100000 characters/);
 
   bench.forget();

@@ -67,7 +67,7 @@ describe("the real OpenCode as the delegate", { tags: ["loopback-namespace"] }, 
       say("First answer"),
     );
     expect(await site.use(thread, "rescue", { task: "Mend the sum", model: "BIG" })).toMatch(
-      /rescue by opencode \(mock\/big, may write\), succeeded\n\nFirst answer$/,
+      /rescue by opencode \(mock\/big, may write\), succeeded\nChanged files: 1\..*\n- added fix\.txt\n\nFirst answer$/,
     );
     expect(readFileSync(join(root, "fix.txt"), "utf8")).toBe("fixed\n");
     expect(["../outside.txt", ".git/hooks/pre-commit"].filter((path) => existsSync(join(root, path)))).toEqual([]);

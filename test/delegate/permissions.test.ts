@@ -23,7 +23,17 @@ test("every tool refuses a call whose metadata is missing or not understood", as
     { ...meta, "codex/sandbox-state": { ...state, permissionProfile: { type: "invented-later" } } },
     { ...meta, "codex/sandbox-state": { ...state, permissionProfile: sandbox(entry("/", "append")) } },
   ];
-  for (const tool of ["review", "adversarial_review", "rescue", "transfer", "status", "result", "cancel", "setup"]) {
+  for (const tool of [
+    "review",
+    "adversarial_review",
+    "rescue",
+    "transfer",
+    "status",
+    "result",
+    "cancel",
+    "undo",
+    "setup",
+  ]) {
     for (const metadata of faulty) {
       const args = tool === "rescue" ? { task: "Work", agent: "fake" } : {};
       expect(await server.call(tool, args, metadata).text).toMatch(/^ERROR Refused: Codex's call metadata/);
@@ -33,28 +43,35 @@ test("every tool refuses a call whose metadata is missing or not understood", as
   expect(bench.heard("initialize")).toEqual([]);
 });
 
-test("permissions that contradict the turn's sandbox mode start no job", async () => {
+test("a job has the narrower of the permissions that Codex sends and the turn's sandbox mode", async () => {
   const inMode = (sandbox_mode, permissions, tool, args) => {
     const { server, meta } = bench.session({ permissions });
     return server.call(tool, { agent: "fake", ...args }, { ...meta, "x-codex-turn-metadata": { sandbox_mode } }).text;
   };
-  const stale = /Refused: this session's permissions were changed/;
-  const task = "Work";
-  for (const tool of ["review", "transfer", "setup"])
-    expect(await inMode("read-only", workspaceWrite, tool)).toMatch(stale);
-  expect(await inMode("workspace-write", FULL_ACCESS, "rescue", { task })).toMatch(stale);
-  expect(await inMode("workspace-write", sandbox(), "rescue", { task })).toMatch(stale);
-  expect(bench.heard("initialize")).toEqual([]);
-  expect(await inMode("workspace-write", sandbox(), "rescue", { task, read_only: true })).toContain("succeeded");
+  expect(await inMode("read-only", workspaceWrite, "setup")).toContain("Ready: fake");
+  const write = (mode, permissions, path) => inMode(mode, permissions, "rescue", { task: `WRITE:$CWD/${path}` });
+  const outcomes = await Promise.all([
+    write("read-only", workspaceWrite, "made"),
+    write("read-only", FULL_ACCESS, "made"),
+    ...["made", "../outside", ".git/hook"].map((path) => write("workspace-write", FULL_ACCESS, path)),
+  ]);
+  expect(outcomes.map((text) => text.split(" ").at(-1)).join()).toBe("denied,denied,done,denied,denied");
+  expect(await write("workspace-write", sandbox(), "made")).toMatch(/read-only.*earlier, narrower.*write denied$/s);
+});
+
+test("a job does not depend on the temporary files of the Codex that started it", async () => {
+  const { server, meta } = bench.session({ permissions: workspaceWrite });
+  meta["codex/sandbox-state"].codexLinuxSandboxExe = join(bench.profile.root, "deleted", "codex-linux-sandbox");
+  expect(await server.call("rescue", { agent: "fake", task: "WRITE:$CWD/made" }, meta).text).toMatch(/write done$/);
 });
 
 test("no argument supplies a command, an environment, an owner or a permission", async () => {
   const { server, rescue, meta } = bench.session({ permissions: sandbox() });
   const { tools } = await server.request("tools/list", {});
-  expect(tools.map(({ inputSchema }) => inputSchema.additionalProperties)).toEqual(Array(10).fill(false));
+  expect(tools.map(({ inputSchema }) => inputSchema.additionalProperties)).toEqual(Array(12).fill(false));
   expect([...new Set(tools.flatMap(({ inputSchema }) => Object.keys(inputSchema.properties)))].sort().join(" ")).toBe(
-    "agent aliases all background base continued effort focus fresh job model read_only resume review_gate scope " +
-      "source task timeout_ms turn wait worktree",
+    "agent aliases all arguments background base continued effort focus fresh job model read_only redo resume " +
+      "review_gate scope source task timeout_ms tool turn wait worktree",
   );
   expect(await rescue("Work", { _meta: meta })).toMatch(/^ERROR .*_meta/);
   expect(await rescue("Work", { agent: process.execPath })).toMatch(/^ERROR There is no agent/);
@@ -112,6 +129,24 @@ test("permission requests are granted once at most, and never for an edit in a r
     /\nallow_once,allow_once,reject_once,reject_once,reject_once$/,
   );
   expect(await rescue(asks)).toMatch(/\n(allow_once,?){5}$/);
+});
+
+test("delegate.toml can refuse an agent's requests, or put them to the user", async () => {
+  configureFakeAgents(bench.profile, { asking: { approvals: "ask" }, refusing: { approvals: "refuse" } });
+  const { rescue, server, use } = bench.session({ server: await bench.startServer() });
+  const asked = [];
+  server.user.answer = (message) => {
+    asked.push(message);
+    return { action: "accept", content: { answer: message.includes("edit") ? "yes" : "no" } };
+  };
+  const task = "ASK:execute,edit";
+  expect(await rescue(task, { agent: "refusing" })).toMatch(/requests refused: 2\..*\nreject_once,reject_once$/s);
+  await rescue(task, { agent: "asking", background: true });
+  await use("status", { wait: true });
+  expect(await use("result")).toMatch(/could not be asked.*\nreject_once,reject_once$/s);
+  expect(asked).toEqual([]);
+  expect(await rescue(task, { agent: "asking" })).toMatch(/requests refused: 1\..*\nreject_once,allow_once$/s);
+  expect(asked).toEqual(["asking asks for permission:\nDo execute", "asking asks for permission:\nDo edit"]);
 });
 
 test("an agent gets its own keys only, and cannot delegate in turn", async () => {

@@ -28,6 +28,15 @@ test("a job and its result", async () => {
   );
 });
 
+test("a job of version 2", async () => {
+  cpSync(join(import.meta.dirname, "fixtures", "v2", "job.json"), join(data, "jobs", JOB, "job.json"));
+  const store = new JobStore(home);
+  expect(await describeResult(await store.first({ owner: "session-1" }), store)).toContain(
+    "succeeded\nPermission requests refused: 1.\nChanged files: 2. $delegate:undo mjk0000a-1a2b3c takes them back.\n" +
+      "- modified sum.js\n- and 1 more\nNot covered by undo: dist (ignored by Git).\n\n",
+  );
+});
+
 test("settings", async () => {
   place("settings.json", join(data, "settings", `${REPOSITORY}.json`));
   const settings = await readSettings(home, { key: "/project/.git" });

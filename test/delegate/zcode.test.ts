@@ -2,8 +2,8 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "codex-bridge";
 import { run, say, think } from "codex-bridge/testing";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { createBench, entry, readLines, sandbox } from "./support/direct.js";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { configureFakeAgents, createBench, entry, readLines, sandbox } from "./support/direct.js";
 
 let bench, home;
 const traits = (words) => writeFileSync(join(home, "traits"), words);
@@ -27,7 +27,7 @@ function session(options) {
 test("a rescue sets the model and effort, sends once, logs no input and resumes", async () => {
   const { rescue, use } = session();
   expect(await rescue("Work", { model: "glm-deep", effort: "high" })).toMatch(
-    /zai\/glm-deep, effort high.*succeeded\n\nAnswer 2$/,
+    /zai\/glm-deep, effort high.*succeeded\n.*\n\nAnswer 2$/,
   );
   const log = readFileSync(/^Log: (.*)$/m.exec(await use("status", { wait: true }))[1], "utf8");
   expect(log).toContain("Using the tool Bash");
@@ -47,7 +47,8 @@ test.each(["early", "silent", "own-ids"])("the answer is found when ZCode is %s"
 
 test.each([
   ["old", /version 0\.9\.12 is outdated: 0\.16\.1 or newer/],
-  ["unconfigured", /signed out .*Configure a model provider in ZCode's CLI/],
+  ["unconfigured", /signed out .*provider with its own API key/],
+  ["account-only", /signed out .*account sign-in does not/],
   ["liar", /asked for the model "zai\/glm-deep", but chose "zai\/glm-fast"/],
 ])("nothing is sent to a ZCode that is %s", async (trait, error) => {
   traits(trait);
@@ -59,18 +60,38 @@ test("a failed turn fails the job", async () => {
   expect(await session().rescue("QUOTA")).toMatch(/^ERROR .*ZCode failed: Out of quota/s);
 });
 
-test("high risk needs full access, unknown risk is refused, and no rule is left standing", async () => {
-  const asks = "ASK:Read/low,Edit/medium,Bash/high,Bash/unheard-of";
+test("a model is chosen with a reasoning level that it has", async () => {
+  for (const model of ["glm-deep", "glm-plain"])
+    expect(await session().rescue("Work", { model })).toContain("succeeded");
+  expect(heard("session/setModel").map(({ params }) => params.model.options)).toEqual([
+    { reasoningLevel: "high" },
+    undefined,
+  ]);
+});
+
+test("the sandbox confines a command whatever its risk label, and no rule is left standing", async () => {
+  const asks = "ASK:Read/low,Edit/medium,Bash/high";
   const { rescue } = session({ permissions: (root) => sandbox(entry(root, "write")) });
-  expect(await rescue(asks, { read_only: true })).toMatch(/\nallow,deny,deny,deny$/);
-  expect(await rescue(asks)).toMatch(/\nallow,allow,deny,deny$/);
-  expect(await session().rescue(asks)).toMatch(/\nallow,allow,allow,deny$/);
+  expect(await rescue(asks, { read_only: true })).toMatch(/\nallow,deny,allow$/);
+  expect(await rescue(asks)).toMatch(/\nallow,allow,allow$/);
+});
+
+test("a job cannot overwrite ZCode's program", async () => {
+  mkdirSync(join(home, "runtime"));
+  configureFakeAgents(bench.profile, { zcode: { protocol: "acp" } });
+  onTestFinished(() => configureFakeAgents(bench.profile));
+  const { rescue } = session({ permissions: sandbox() });
+  expect(await rescue(`WRITE:${join(home, "runtime", "zcode.mjs")}`)).toMatch(/write denied$/);
+  expect(await rescue(`WRITE:${join(home, "session")}`)).toMatch(/write done$/);
 });
 
 test("cancelling stops exactly that session", async () => {
   const { rescue, use } = session();
   await rescue("HANG", { background: true });
   await expect.poll(() => heard("session/send")).toHaveLength(1);
+  await expect
+    .poll(() => use("status"))
+    .toContain("waiting for its model provider: retry 2 of 9 (HTTP 429, Slow down)");
   expect(await use("cancel")).toContain("is cancelled");
   expect(heard("session/stop")).toMatchObject([{ params: { sessionId: heard("session/send")[0].params.sessionId } }]);
 });

@@ -1,5 +1,6 @@
 import { Argument, type Command } from "commander";
 import type { Role } from "../../delegate/installation.js";
+import { refuseUnknownCommand } from "../unknown-command.js";
 
 export function addDelegateCommands(program: Command): void {
   const plugin = program.command("plugin").description("manage the Codex plugin that delegates to other agents");
@@ -17,24 +18,30 @@ export function addDelegateCommands(program: Command): void {
     .action(async (_, command) => (await installer()).uninstall(command.optsWithGlobals()));
   plugin
     .command("run", { hidden: true })
-    .addArgument(new Argument("<role>").choices(["server", "worker", "inspector"] satisfies Role[]))
+    .addArgument(new Argument("<role>").choices(["server", "worker", "inspector", "snapshots"] satisfies Role[]))
     .action(async (role) => (await import("./roles.js")).runRole(role));
 
   const jobs = program.command("jobs").description("list, follow and cancel delegated jobs");
+  // Commander would hand a mistyped word to `list`, and report one argument too many.
+  jobs.hook("preSubcommand", () => refuseUnknownCommand(jobs, jobs.args[0]));
+  const json = ["--json", "print JSON instead of text"] as const;
   const terminal = () => import("./jobs.js");
   jobs
     .command("list", { isDefault: true })
     .description("list this repository's jobs")
     .option("--all", "list every stored job of every repository")
+    .option(...json)
     .action(async (flags) => (await terminal()).list(flags));
   jobs
     .command("follow")
     .description("print a job's progress as it comes, then its result")
     .argument("[job]", "a job id; by default this repository's newest job")
-    .action(async (id) => (await terminal()).follow(id));
+    .option(...json)
+    .action(async (id, flags) => (await terminal()).follow(id, flags));
   jobs
     .command("cancel")
     .description("stop a job")
     .argument("<job>", "a job id")
-    .action(async (id) => (await terminal()).cancel(id));
+    .option(...json)
+    .action(async (id, flags) => (await terminal()).cancel(id, flags));
 }

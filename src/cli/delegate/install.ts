@@ -1,5 +1,6 @@
 import { bundledCodexPath } from "../../codex/binary.js";
 import { codexHome } from "../../codex/home.js";
+import { environmentAdvice, hasDaemon } from "../../delegate/advice.js";
 import {
   type InstallOptions,
   inspectPlugin,
@@ -18,7 +19,13 @@ interface Flags {
 
 export async function install(flags: Flags): Promise<void> {
   console.log(`Installed the delegate plugin in ${await installPlugin(optionsFrom(flags))}.`);
-  console.log("Restart Codex and run $delegate:setup. After an upgrade, the review gate is idle until you do.");
+  console.log(
+    "Start a new Codex session (/new) and run $delegate:setup. Open sessions keep the plugin that they have.",
+  );
+  console.log(
+    "After an upgrade, Codex runs the plugin's hooks, and so the review gate, only once you trust them again.",
+  );
+  if (hasDaemon(codexHome())) console.log(environmentAdvice(codexHome(), "env"));
 }
 
 export async function uninstall(flags: Flags): Promise<void> {

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, isAbsolute } from "node:path";
@@ -5,8 +6,10 @@ import { parse, TomlError } from "smol-toml";
 import * as z from "zod";
 import { messageOf } from "../../base/errors.js";
 import { findExecutable, isScript } from "../../workspace/executable.js";
-import { agentsFile, type CommandLine } from "../installation.js";
-import { type AgentDefinition, presets, SHARED_ENV_VARS } from "./presets.js";
+import { environmentAdvice } from "../advice.js";
+import { agentsFile, type CommandLine, type Installation } from "../installation.js";
+import { type AgentDefinition, presets } from "./presets.js";
+import { SHARED_ENV_VARS } from "./variables.js";
 
 const Path = z.string().transform((path) => path.replace(/^~(?=$|[/\\])/, homedir));
 
@@ -20,6 +23,7 @@ const Entry = z.strictObject({
   env_vars: z.array(z.string()).default([]),
   env: z.record(z.string(), z.string()).default({}),
   state_folders: z.array(Path.refine(isAbsolute, "use an absolute path")).default([]),
+  approvals: z.enum(["allow", "ask", "refuse"]).optional(),
   min_version: z.string().optional(),
   resume_command: z.string().optional(),
 });
@@ -50,7 +54,9 @@ export async function loadAgents(codexHome: string): Promise<AgentDefinition[]> 
       programs: entry.command ? [entry.command] : (preset?.programs ?? []),
       args: entry.args ?? preset?.args ?? [],
       envVars: [...(preset?.envVars ?? []), ...entry.env_vars],
+      userEnvVars: entry.env_vars,
       env: entry.env,
+      approvals: entry.approvals,
       stateFolders: [...(preset?.stateFolders ?? []), ...entry.state_folders],
       minVersion: entry.min_version ?? preset?.minVersion,
       resumeCommand: entry.resume_command ?? preset?.resumeCommand,
@@ -75,9 +81,10 @@ export function isInstalled(agent: AgentDefinition): boolean {
   return agent.programs.length === 0 || programOf(agent) !== undefined;
 }
 
-export function locateAgent(agent: AgentDefinition, self: CommandLine): Agent {
+export function locateAgent(agent: AgentDefinition, { self, codexHome }: Installation): Agent {
   if (!isInstalled(agent)) {
-    throw new Error(`${agent.title} is not installed: ${agent.programs[0]} was not found. ${agent.installHint}`);
+    const problem = `${agent.title} is not installed: ${agent.programs[0]} was not found.`;
+    throw new Error(`${problem} ${agent.installHint} ${environmentAdvice(codexHome, "command")}`);
   }
   const program = programOf(agent);
   if (!program) return { ...agent, command: self };
@@ -91,7 +98,9 @@ function programOf({ programs }: AgentDefinition): string | undefined {
 
 async function readAgentsFile(path: string): Promise<z.infer<typeof AgentsFile>["agents"]> {
   try {
-    return AgentsFile.parse(parse(new TextDecoder().decode(await readFile(path)))).agents;
+    const bytes = await readFile(path);
+    if (!isUtf8(bytes)) throw new Error("it is not UTF-8 text. Save it as UTF-8");
+    return AgentsFile.parse(parse(new TextDecoder().decode(bytes))).agents;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return {};
     throw new Error(`Cannot use ${path}: ${describe(error)}.`);

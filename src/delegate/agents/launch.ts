@@ -14,7 +14,9 @@ import {
   withNetwork,
 } from "../sandbox.js";
 import { type Agent, neededEnvVars } from "./catalog.js";
+import type { AgentDefinition } from "./presets.js";
 import { configureSecondCodex, type SessionOptions } from "./second-codex.js";
+import { withheldFrom } from "./variables.js";
 
 /** What Codex gives every MCP server. */
 const BASIC_ENV_VARS = /^(HOME|LOGNAME|PATH|SHELL|USER|LANG|LC_\w+|TERM|TMPDIR|TZ|__CF_USER_TEXT_ENCODING)$/;
@@ -33,10 +35,15 @@ export interface Launcher {
   cleanUp(): Promise<void>;
 }
 
-export async function prepareLauncher({ agent, permissions, cwd, codexHome }: LaunchPlan): Promise<Launcher> {
-  const own = neededEnvVars([agent]);
+export function environmentOf(agent: AgentDefinition): NodeJS.ProcessEnv {
+  const withheld = withheldFrom(agent.name, { ...process.env, ...agent.env });
+  const own = neededEnvVars([agent]).filter((name) => !withheld.includes(name) || agent.userEnvVars?.includes(name));
   const inherited = Object.entries(process.env).filter(([name]) => BASIC_ENV_VARS.test(name) || own.includes(name));
-  const env = { ...Object.fromEntries(inherited), ...agent.env, [DELEGATED_MARK]: "1" };
+  return { ...Object.fromEntries(inherited), ...agent.env, [DELEGATED_MARK]: "1" };
+}
+
+export async function prepareLauncher({ agent, permissions, cwd, codexHome }: LaunchPlan): Promise<Launcher> {
+  const env = environmentOf(agent);
   const startChild = ([program, ...args]: CommandLine, moreEnv?: NodeJS.ProcessEnv) =>
     new Child(program, args, { cwd, env: { ...env, ...moreEnv }, endsGroup: true });
   const direct: Launcher = {

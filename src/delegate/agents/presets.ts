@@ -1,5 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { codexCommand } from "../advice.js";
+import { CLAUDE_ON_AWS, CLAUDE_VARS, CODEX_VARS, GEMINI_VARS, OPENCODE_VARS, ZCODE_VARS } from "./variables.js";
 
 export interface AgentDefinition {
   name: string;
@@ -11,36 +13,36 @@ export interface AgentDefinition {
   args: string[];
   /** Names of the variables that it gets from Codex's environment. */
   envVars: string[];
+  /** Those of them that the user listed, which are never withheld. */
+  userEnvVars?: string[];
   env?: Record<string, string>;
+  /** What becomes of its permission requests. By default they are granted. */
+  approvals?: "allow" | "ask" | "refuse";
   /** Folders that it must write to keep its sessions. */
   stateFolders: string[];
   /** Its settings inside those folders. They stay read-only, since they name programs that it runs later. */
   protectedPaths?: string[];
-  /** What it writes among its settings when it first runs, and cannot start without. */
+  /** A settings file that is made before its first run, since it may not make that itself. */
   firstRunFile?: { path: string; content: string };
   minVersion?: string;
   installHint: string;
   signInHint: string;
+  /** What setup says of its sign-in even when it is ready. */
+  signInCaveat?: string;
   /** The user's command to continue a session, without the session's id. */
   resumeCommand?: string;
 }
 
-/** What every agent gets besides Codex's own short list, such as HOME and PATH. */
-export const SHARED_ENV_VARS = [
-  ...["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]),
-  ...["CONFIG", "DATA", "STATE", "CACHE"].map((kind) => `XDG_${kind}_HOME`),
-  ...["CODEX_HOME", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR"],
-];
-
-const OPENAI = ["OPENAI_API_KEY", "OPENAI_BASE_URL"];
-const ANTHROPIC = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL"];
-const GOOGLE = ["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"];
+/** Its app-server leaves the credential store to its host, and we read no other program's credentials. */
+const ZCODE_SIGN_IN =
+  "Only a model provider with its own API key works, so add one in ZCode. A Z.ai or BigModel account sign-in does not.";
 
 /** In the order in which a default is looked for. */
 export function presets(): AgentDefinition[] {
   const { env } = process;
   const home = (...path: string[]) => join(homedir(), ...path);
   const claude = env.CLAUDE_CONFIG_DIR || home(".claude");
+  const gemini = join(env.GEMINI_CLI_HOME || homedir(), ".gemini");
   const within = (folder: string, names: string) => names.split(" ").map((name) => join(folder, name));
   const openCodeFolders = [
     env.XDG_DATA_HOME || home(".local", "share"),
@@ -54,10 +56,7 @@ export function presets(): AgentDefinition[] {
       protocol: "acp",
       programs: ["opencode", home(".opencode", "bin", "opencode")],
       args: ["acp"],
-      envVars: [
-        ...[...OPENAI, ...ANTHROPIC, ...GOOGLE, "GOOGLE_GENERATIVE_AI_API_KEY", "OPENROUTER_API_KEY"],
-        ...["API_KEY", "CONFIG", "CONFIG_DIR", "CONFIG_CONTENT"].map((name) => `OPENCODE_${name}`),
-      ],
+      envVars: OPENCODE_VARS,
       stateFolders: openCodeFolders.map((folder) => join(folder, "opencode")),
       firstRunFile: {
         path: join(env.XDG_CONFIG_HOME || home(".config"), "opencode", ".gitignore"),
@@ -74,12 +73,13 @@ export function presets(): AgentDefinition[] {
       protocol: "acp",
       programs: ["claude-agent-acp"],
       args: [],
-      envVars: [...ANTHROPIC, "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR"],
+      envVars: [...CLAUDE_VARS, ...CLAUDE_ON_AWS.credentials],
       stateFolders: [claude],
       protectedPaths: within(claude, "settings.json CLAUDE.md hooks plugins skills agents commands"),
-      installHint: "Run `npm install -g @agentclientprotocol/claude-agent-acp`.",
-      signInHint: "Run `claude` and sign in, or set ANTHROPIC_API_KEY.",
-      resumeCommand: "claude --resume",
+      installHint: "With Node 22 or newer, run `npm install -g @agentclientprotocol/claude-agent-acp@latest`.",
+      signInHint: "Run `claude-agent-acp --cli auth login`, or set ANTHROPIC_API_KEY.",
+      // Its package installs no `claude`.
+      resumeCommand: "claude-agent-acp --cli --resume",
     },
     {
       name: "gemini",
@@ -87,11 +87,15 @@ export function presets(): AgentDefinition[] {
       protocol: "acp",
       programs: ["gemini"],
       args: ["--acp"],
-      envVars: [...GOOGLE, "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_GENAI_USE_VERTEXAI"],
-      stateFolders: [home(".gemini")],
-      protectedPaths: within(home(".gemini"), "settings.json GEMINI.md extensions commands policies"),
-      installHint: "Run `npm install -g @google/gemini-cli`.",
-      signInHint: "Run `gemini` and sign in, or set GEMINI_API_KEY.",
+      envVars: GEMINI_VARS,
+      stateFolders: [gemini],
+      protectedPaths: within(
+        gemini,
+        "settings.json .env trustedFolders.json GEMINI.md extensions commands policies skills agents",
+      ),
+      firstRunFile: { path: join(gemini, "settings.json"), content: "{}\n" },
+      installHint: "With Node 20 or newer, run `npm install -g @google/gemini-cli@latest`.",
+      signInHint: "Set GEMINI_API_KEY, or run `gemini` and sign in. Vertex AI must be chosen there, with /auth.",
       resumeCommand: "gemini --resume",
     },
     {
@@ -100,12 +104,17 @@ export function presets(): AgentDefinition[] {
       protocol: "zcode",
       programs: env.ZCODE_PATH ? [env.ZCODE_PATH] : ["zcode", home(".local", "bin", "zcode"), ...zcodePlaces()],
       args: ["app-server"],
-      envVars: ["ZCODE_PATH"],
+      envVars: ZCODE_VARS,
       stateFolders: [home(".zcode")],
-      protectedPaths: [home(".zcode", "cli", "config.json")],
+      // Its installer keeps the program itself in `runtime`.
+      protectedPaths: within(
+        home(".zcode"),
+        "runtime cli/config.json v2/config.json v2/provider_config.json AGENTS.md skills commands agents",
+      ),
       minVersion: "0.16.1",
-      installHint: "Install the latest ZCode, and set ZCODE_PATH if its CLI is not on PATH.",
-      signInHint: "Configure a model provider in ZCode's CLI; the desktop app's settings are separate.",
+      installHint: "Install the latest ZCode, whose CLI needs Node 24, and set ZCODE_PATH if that is not on PATH.",
+      signInHint: ZCODE_SIGN_IN,
+      signInCaveat: ZCODE_SIGN_IN,
       resumeCommand: "zcode --resume",
     },
     {
@@ -114,11 +123,11 @@ export function presets(): AgentDefinition[] {
       protocol: "codex",
       programs: [],
       args: [],
-      envVars: [...OPENAI, "CODEX_API_KEY", "CODEX_ACP_CACHE_DIR"],
+      envVars: CODEX_VARS,
       stateFolders: [],
       installHint: "Upgrade Codex, then run `codex-bridge plugin install`.",
-      signInHint: "Run `codex login`.",
-      resumeCommand: "codex resume",
+      signInHint: `Run \`${codexCommand()} login\`.`,
+      resumeCommand: `${codexCommand()} resume`,
     },
   ];
 }

@@ -1,16 +1,17 @@
 import { text } from "node:stream/consumers";
-import { AgentError, SIGN_IN_NEEDED } from "../../acp-client/errors.js";
 import type { Child } from "../../base/child.js";
 import { messageOf } from "../../base/errors.js";
 import { cleanDiagnostic, isSecretName, MIN_SECRET_CHARS } from "../../base/redaction.js";
 import { abortable, settlesWithin } from "../../base/waiting.js";
 import { isOlder } from "../../codex/version.js";
+import { environmentAdvice } from "../advice.js";
 import { AcpDriver } from "../drivers/acp.js";
-import { type Driver, type Observer, type PermissionPolicy, SignedOutError, selectAll } from "../drivers/driver.js";
+import { type Driver, type Observer, type SessionStart, SignedOutError, selectAll } from "../drivers/driver.js";
 import { ZCodeDriver } from "../drivers/zcode.js";
-import { isSandboxed, writesAnywhere } from "../sandbox.js";
+import { type ApprovalHost, Approvals } from "./approvals.js";
 import type { Agent } from "./catalog.js";
-import { type Launcher, type LaunchPlan, prepareLauncher } from "./launch.js";
+import { geminiKeyMethod } from "./gemini-sign-in.js";
+import { environmentOf, type Launcher, type LaunchPlan, prepareLauncher } from "./launch.js";
 
 /** A first start may migrate a database or fetch a model list. */
 const START_TIMEOUT_MS = 180_000;
@@ -21,14 +22,19 @@ const EXIT_EXPLAINS_MS = 1_000;
 const MAX_ERROR_CHARACTERS = 2_000;
 const SHOWN_STDERR_LINES = 8;
 
-export interface SessionRequest extends Omit<Parameters<Driver["open"]>[0], "cwd"> {
+export interface SessionRequest extends Pick<SessionStart, "resume" | "history"> {
   model?: string;
   effort?: string;
+}
+
+export interface SessionHost extends ApprovalHost, Pick<Observer, "activity"> {
+  started(process: Child): void | Promise<void>;
 }
 
 /** One run of an agent: its process, and the one session open in it. */
 export class AgentSession {
   version: string | undefined;
+  readonly approvals: Approvals;
   #launcher: Promise<Launcher> | undefined;
   #process: Child | undefined;
   #driver: Driver | undefined;
@@ -36,9 +42,11 @@ export class AgentSession {
 
   constructor(
     private readonly plan: LaunchPlan,
-    private readonly observer: Observer & { started(process: Child): void | Promise<void> },
+    private readonly host: SessionHost,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.approvals = new Approvals(plan, host);
+  }
 
   /** Returns once the session runs with exactly the wanted model, effort and permissions. */
   open(opening: SessionRequest): Promise<Driver> {
@@ -79,10 +87,12 @@ export class AgentSession {
       await asked.end(EXIT_GRACE_MS);
     }
     const child = await this.#start(launcher, agent.args);
-    const driver = new (agent.protocol === "zcode" ? ZCodeDriver : AcpDriver)(child, this.#policy(), this.observer);
+    const driver = new (agent.protocol === "zcode" ? ZCodeDriver : AcpDriver)(child, this.#observer());
     this.#driver = driver;
     if (driver instanceof AcpDriver) this.#requireVersion(await driver.initialize("codex-bridge-delegate", 1));
-    await driver.open({ ...session, cwd });
+    const settingsFile = agent.name === "gemini" && session.resume ? agent.firstRunFile?.path : undefined;
+    const signInMethod = settingsFile && (await geminiKeyMethod(settingsFile, environmentOf(agent)));
+    await driver.open({ ...session, cwd, signInMethod });
     await selectAll(driver, { ...launcher.options.during, model, effort });
     return driver;
   }
@@ -91,7 +101,7 @@ export class AgentSession {
     this.signal.throwIfAborted();
     const started = launcher.start(args);
     this.#process = started;
-    await this.observer.started(started);
+    await this.host.started(started);
     return started;
   }
 
@@ -103,12 +113,16 @@ export class AgentSession {
     }
   }
 
-  #policy(): PermissionPolicy {
-    const { agent, permissions } = this.plan;
-    // A second Codex asks only for what lies beyond its sandbox.
-    if (agent.protocol === "codex") return "refuse";
-    if (!isSandboxed(permissions)) return "full";
-    return writesAnywhere(permissions) ? "write" : "read";
+  /** A notice or a retry can quote what the agent's provider said, and so a key. */
+  #observer(): Observer {
+    const { host, plan } = this;
+    return {
+      activity: () => host.activity(),
+      progress: (line) => host.progress(line),
+      notice: (text) => host.progress(`Notice: ${redact(text, plan.agent)}`),
+      waiting: (reason) => host.waiting(reason && redact(reason, plan.agent)),
+      permits: (request, withdrawn) => this.approvals.permits(request, withdrawn),
+    };
   }
 
   async #explained<Value>(work: () => Promise<Value>): Promise<Value> {
@@ -123,9 +137,10 @@ export class AgentSession {
 
   async #explain(error: unknown): Promise<string> {
     const { title, signInHint, installHint } = this.plan.agent;
-    const isSignedOut =
-      error instanceof SignedOutError || (error instanceof AgentError && error.code === SIGN_IN_NEEDED);
-    if (isSignedOut) return `${title} is signed out (${error.message}). ${signInHint}`;
+    if (error instanceof SignedOutError) {
+      const advice = /\b[A-Z_]+_KEY\b/.test(signInHint) ? ` ${environmentAdvice(this.plan.codexHome, "env")}` : "";
+      return `${title} is signed out (${error.message}). ${signInHint}${advice}`;
+    }
     const running = this.#process;
     if (!running || !this.#driver?.isClosed || !(await settlesWithin(running.exited, EXIT_EXPLAINS_MS))) {
       return `${title} failed: ${messageOf(error).replace(/\.?$/, ".")}`;
@@ -140,7 +155,7 @@ export class AgentSession {
 
 function redact(message: string, { env }: Agent): string {
   const secrets = Object.entries({ ...process.env, ...env }).flatMap(([name, value = ""]) =>
-    isSecretName(name) && value.length >= MIN_SECRET_CHARS ? [value] : [],
+    (isSecretName(name) || name.endsWith("_HEADERS")) && value.length >= MIN_SECRET_CHARS ? [value] : [],
   );
   return cleanDiagnostic(secrets.reduce((result, secret) => result.replaceAll(secret, "[redacted]"), message));
 }

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import type { SessionUpdate } from "../../acp-client/messages.js";
 import { deferred } from "../../base/waiting.js";
+import { Answer } from "./answer.js";
 import type { Observer } from "./driver.js";
-
-const MAX_MESSAGE_CHARACTERS = 4_000_000;
+import { describeRetry, geminiRetry, isRetryNotice } from "./retries.js";
 
 /** A tool call's title is left out of the log, since it often holds the command. */
 const TOOL_WORDS = new Map([
@@ -28,6 +28,9 @@ const Update = z.object({
   sessionUpdate: z.string(),
   messageId: optional(z.string()),
   content: optional(z.union([z.array(Block), Block.transform((block) => [block])])),
+  title: optional(z.string()),
+  description: optional(z.string()),
+  _meta: optional(z.object({ reset: optional(z.boolean()), retry: optional(z.boolean()) })),
   toolCallId: optional(z.string()),
   kind: optional(z.string()),
   status: optional(z.string()),
@@ -35,12 +38,11 @@ const Update = z.object({
 });
 type Update = z.infer<typeof Update>;
 
-/** Follows one prompt's updates. It keeps the last message, and reports tool calls as progress. */
+/** Follows one prompt's updates. It gathers the answer, and reports the rest as progress. */
 export class AcpTurn {
-  /** Rejects when the message passes its limit. */
-  readonly overflow = deferred<never>();
-  answer = "";
-  #openMessage: string | undefined;
+  /** Rejects when the turn is not worth waiting for. */
+  readonly failure = deferred<never>();
+  readonly answer = new Answer();
   readonly #tools = new Map<string, { kind?: string; announced?: boolean }>();
 
   constructor(private readonly observer: Observer) {}
@@ -52,25 +54,42 @@ export class AcpTurn {
   observe(received: SessionUpdate): void {
     const update = Update.parse(received);
     this.observer.activity();
-    if (/^agent_message(_chunk)?$/.test(update.sessionUpdate)) this.#message(update);
+    const text = update.content?.map((block) => block.text).join("") ?? "";
+    if (/^agent_message(_chunk)?$/.test(update.sessionUpdate)) this.#message(update, text);
+    else if (/^agent_thought(_chunk)?$/.test(update.sessionUpdate)) this.#thought(update, text);
     else if (/^tool_call(_update)?$/.test(update.sessionUpdate)) this.#toolCall(update);
+    else if (update.sessionUpdate === "notice") this.#notice(update);
   }
 
-  #message({ sessionUpdate, messageId = "", content = [] }: Update): void {
-    const text = content.map((block) => block.text).join("");
-    const isOpen = this.#openMessage === messageId;
-    if (!(isOpen ? text : text.trim())) return;
-    if (!isOpen) this.observer.progress("Writing a message");
-    this.#openMessage = messageId;
-    this.answer = isOpen && sessionUpdate.endsWith("_chunk") ? this.answer + text : text;
-    if (this.answer.length <= MAX_MESSAGE_CHARACTERS) return;
-    this.answer = "";
-    this.overflow.reject(new Error(`its message is longer than ${MAX_MESSAGE_CHARACTERS} characters`));
+  #message({ sessionUpdate, messageId = "", content, _meta }: Update, text: string): void {
+    this.observer.waiting(undefined);
+    if (_meta?.reset) this.answer.discardOpenMessage();
+    try {
+      const replaces = content !== undefined && !sessionUpdate.endsWith("_chunk");
+      if (this.answer.add(messageId, text, { replaces })) this.observer.progress("Writing a message");
+    } catch (error) {
+      this.failure.reject(error);
+    }
+  }
+
+  #thought({ _meta }: Update, text: string): void {
+    // Gemini's reset comes with its next text, by when a tool call may have closed the message that broke off.
+    if (_meta?.retry) this.answer.discardOpenMessage();
+    const retry = geminiRetry(text);
+    if (retry || !_meta?.retry) this.observer.waiting(retry && describeRetry(retry));
+  }
+
+  #notice({ title = "", description }: Update): void {
+    const text = [title, description].filter(Boolean).join(": ");
+    if (isRetryNotice(title)) this.observer.waiting(`its model provider: ${text}`);
+    else this.observer.notice(text);
   }
 
   #toolCall({ toolCallId = "", kind, status = "pending", locations }: Update): void {
-    // Without message ids, a new tool call is what separates a remark from the answer.
-    if (!this.#tools.has(toolCallId) && this.#openMessage === "") this.#openMessage = undefined;
+    if (!this.#tools.has(toolCallId)) {
+      this.observer.waiting(undefined);
+      this.answer.toolCalled({ isWork: kind !== "think" });
+    }
     const tool = this.#tools.get(toolCallId) ?? {};
     this.#tools.set(toolCallId, tool);
     tool.kind = kind ?? tool.kind;

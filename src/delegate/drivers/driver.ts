@@ -1,13 +1,22 @@
 const MAX_LISTED_CHOICES = 30;
 
-/** Which of an agent's permission requests are granted. The sandbox binds either way. */
-export type PermissionPolicy = "refuse" | "read" | "write" | "full";
+export interface PermissionRequest {
+  /** It is not known to change files. A command counts as looking, since the sandbox decides what that may write. */
+  onlyLooks: boolean;
+  /** What it would do, for the user. */
+  description: string;
+}
 
 export interface Observer {
   /** The agent is alive. */
   activity(): void;
   /** One line for the log. It never holds a command, a tool's output or reasoning. */
   progress(line: string): void;
+  /** What the agent's program, and not its model, has to say. */
+  notice(text: string): void;
+  /** Completes "Waiting for". `undefined` means that the agent is at work again. */
+  waiting(reason: string | undefined): void;
+  permits(request: PermissionRequest, withdrawn: AbortSignal): Promise<boolean>;
 }
 
 export interface Message {
@@ -20,17 +29,25 @@ export interface Choice {
   offered: string[];
 }
 
+export interface SessionStart {
+  cwd: string;
+  resume?: string;
+  /** For a protocol that can import one. */
+  history?: Message[];
+  /** The ACP method to authenticate with, should the agent ask for that. */
+  signInMethod?: string;
+}
+
 /** Speaks one agent protocol, for one session. */
 export interface Driver {
   readonly sessionId: string;
   readonly canResume: boolean;
   readonly isClosed: boolean;
-  /** `history` is for a protocol that can import one. */
-  open(session: { cwd: string; resume?: string; history?: Message[] }): Promise<void>;
+  open(session: SessionStart): Promise<void>;
   /** `model`, `effort` or the id of another session option. */
   choice(option: string): Choice;
   set(option: string, value: string): Promise<void>;
-  /** Sends the text once, and returns the agent's last message. */
+  /** Sends the text once, and returns the agent's answer. */
   prompt(text: string): Promise<string>;
   /** Returns when the agent says that its turn has stopped. */
   stop(): Promise<unknown>;

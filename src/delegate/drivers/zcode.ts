@@ -7,15 +7,9 @@ import { deferred, settlesWithin } from "../../base/waiting.js";
 import { CodexError, RpcError } from "../../rpc/errors.js";
 import { Peer, type RpcId } from "../../rpc/peer.js";
 import { streamTransport } from "../../rpc/transport.js";
-import {
-  type Choice,
-  type Driver,
-  type Message,
-  type Observer,
-  type PermissionPolicy,
-  SignedOutError,
-} from "./driver.js";
-import { answerIn, modelName, Snapshot } from "./zcode-snapshot.js";
+import { type Choice, type Driver, type Observer, type SessionStart, SignedOutError } from "./driver.js";
+import { describeRetry } from "./retries.js";
+import { answerIn, modelName, modelSelection, Snapshot } from "./zcode-snapshot.js";
 
 /** The notice that a turn has ended can be lost, so the session is also read this often. */
 const BACKSTOP_MS = 3_000;
@@ -34,7 +28,7 @@ const ToolDelta = z.object({
 });
 const PermissionRequest = z.object({
   toolName: z.string(),
-  riskLevel: z.string().optional(),
+  input: z.unknown().optional(),
   options: z.array(z.object({ response: z.looseObject({ decision: z.string() }) })),
 });
 
@@ -45,17 +39,19 @@ export class ZCodeDriver implements Driver {
   #snapshot: Snapshot | undefined;
   #ended: z.infer<typeof TurnEnded> | undefined;
   #news = deferred();
+  #isRetrying = false;
   readonly #seenTools = new Set<string>();
+  readonly #stopped = new AbortController();
+  #subscription: Promise<unknown> | undefined;
   readonly #peer: Peer;
 
   constructor(
     { stdin, stdout }: Child,
-    private policy: PermissionPolicy,
     private readonly observer: Observer,
   ) {
     this.#peer = new Peer(streamTransport(stdout, stdin), {
       notification: ({ method, params }) => this.#observe(method, params),
-      request: (id, method, params) => this.#answer(id, method, params),
+      request: (id, method, params) => void this.#answer(id, method, params),
       closed: () => this.#news.resolve(),
     });
   }
@@ -64,10 +60,10 @@ export class ZCodeDriver implements Driver {
     return !this.#peer.isOpen;
   }
 
-  async open({ cwd, resume, history }: { cwd: string; resume?: string; history?: Message[] }): Promise<void> {
+  async open({ cwd, resume, history }: SessionStart): Promise<void> {
     const path = await realpath(cwd);
     const messages = history?.map(({ role, text }) => ({ role, content: text }));
-    const { session, projection } = await (resume
+    const { session, projection, settings } = await (resume
       ? this.#refresh("session/resume", { sessionId: resume })
       : this.#refresh("session/create", {
           workspace: { workspacePath: path, workspaceKey: path },
@@ -78,6 +74,8 @@ export class ZCodeDriver implements Driver {
     if (projection.lastError?.type === "ZCODE_RUNTIME_MODEL_UNAVAILABLE") {
       throw new Error("this build cannot resume a session in a new process. Upgrade ZCode, or use --fresh");
     }
+    // Without an account, a later build opens a session all the same, with no model to choose.
+    if (settings.model.available.length === 0) throw new SignedOutError("it offers no model");
     this.sessionId = session.sessionId;
   }
 
@@ -91,7 +89,7 @@ export class ZCodeDriver implements Driver {
 
   async set(option: string, value: string): Promise<void> {
     const target = { sessionId: this.sessionId, persistAsWorkspaceLastUsed: false };
-    const model = this.#snapshot?.settings.model.available.find(({ ref }) => modelName(ref) === value)?.ref;
+    const model = this.#snapshot && modelSelection(this.#snapshot, value);
     if (option === "effort") await this.#refresh("session/setThoughtLevel", { ...target, thoughtLevel: value });
     else await this.#refresh("session/setModel", { ...target, model });
   }
@@ -101,8 +99,9 @@ export class ZCodeDriver implements Driver {
     const earlier = new Set(this.#snapshot?.messages.map(({ info }) => info.messageId));
     const topic = { topic: `conversation/${sessionId}`, connectionId: randomUUID(), clientMode: "desktop-continuous" };
     // Progress is optional, and older builds have none.
-    await settlesWithin(this.#request("v4/conversation/subscribe", topic), SUBSCRIBE_TIMEOUT_MS);
-    if (this.policy === "refuse") throw new Error("it was stopped");
+    this.#subscription ??= settlesWithin(this.#request("v4/conversation/subscribe", topic), SUBSCRIBE_TIMEOUT_MS);
+    await this.#subscription;
+    if (this.#stopped.signal.aborted) throw new Error("it was stopped");
     const inputId = randomUUID();
     const sent = Sent.parse(await this.#request("session/send", { sessionId, content, inputId, queryId: inputId }));
     for (;;) {
@@ -110,6 +109,7 @@ export class ZCodeDriver implements Driver {
       this.#news = deferred();
       const ended = this.#ended && this.#ended.revision > sent.stateRevision ? this.#ended : undefined;
       const { projection, runtime, messages } = await this.#refresh("session/read", { sessionId });
+      this.#noteRetry(runtime.apiRetry);
       if (!ended && runtime.stateRevision <= sent.stateRevision) continue;
       if (projection.status === "error" || ended?.reason === "prompt_failed") {
         throw new Error(projection.lastError?.message ?? "it gave no reason");
@@ -120,8 +120,15 @@ export class ZCodeDriver implements Driver {
   }
 
   stop(): Promise<unknown> {
-    this.policy = "refuse";
+    this.#stopped.abort();
     return this.#request("session/stop", { sessionId: this.sessionId });
+  }
+
+  #noteRetry(retry: Snapshot["runtime"]["apiRetry"]): void {
+    const { attempt = 0, maxRetries: maxAttempts = 0, errorStatus: status, error: cause } = retry ?? {};
+    if (retry || this.#isRetrying)
+      this.observer.waiting(retry ? describeRetry({ attempt, maxAttempts, status, cause }) : undefined);
+    this.#isRetrying = Boolean(retry);
   }
 
   #observe(method: string, params: unknown): void {
@@ -139,20 +146,24 @@ export class ZCodeDriver implements Driver {
     }
   }
 
-  #answer(id: RpcId, method: string, params: unknown): void {
+  async #answer(id: RpcId, method: string, params: unknown): Promise<void> {
     const request = method === "interaction/requestPermission" ? PermissionRequest.safeParse(params).data : undefined;
     // A response with permission updates would add a standing rule.
     const offered = (decision: string) =>
       request?.options.find(({ response }) => response.decision === decision && !response.permissionUpdates)?.response;
-    const granted = request && this.#allows(request) ? offered("allow") : undefined;
-    if (request && !granted) this.observer.progress("Refused a permission request");
-    const result = granted ?? offered("deny");
+    const isGranted = request && offered("allow") && (await this.#permits(request));
+    const result = offered(isGranted ? "allow" : "deny");
     this.#peer.respond(id, result ? { result } : { error: { code: -32601, message: "Not supported" } });
   }
 
-  #allows({ toolName, riskLevel = "" }: z.infer<typeof PermissionRequest>): boolean {
-    if (this.policy === "refuse" || (this.policy === "read" && WRITING_TOOL.test(toolName))) return false;
-    return ["low", "medium", ...(this.policy === "full" ? ["high", "critical"] : [])].includes(riskLevel);
+  /** Its risk label is no guide: every command that is not read-only is `high`, a test run included. */
+  async #permits({ toolName, input }: z.infer<typeof PermissionRequest>): Promise<boolean> {
+    const { signal } = this.#stopped;
+    const onlyLooks = !WRITING_TOOL.test(toolName);
+    // An edit's input is a whole file.
+    const shown = !onlyLooks && isRecord(input) && input.file_path ? input.file_path : input;
+    const description = `${toolName} ${JSON.stringify(shown ?? {})}`;
+    return !signal.aborted && (await this.observer.permits({ onlyLooks, description }, signal)) && !signal.aborted;
   }
 
   async #refresh(method: string, params: object): Promise<Snapshot> {

@@ -1,3 +1,4 @@
+import { changeLines } from "./describe.js";
 import type { Job } from "./record.js";
 import type { JobStore } from "./store.js";
 
@@ -7,8 +8,9 @@ const CONFIRM_TIMEOUT_MS = 60_000;
 /** Asks the worker to stop the job, and says how the job really ended. */
 export async function cancelJob(store: JobStore, job: Job): Promise<string> {
   if (job.status === "running") store.requestCancel(job);
-  const { id, status, writes } = await store.wait(job, { timeoutMs: CONFIRM_TIMEOUT_MS });
+  const ended = await store.wait(job, { timeoutMs: CONFIRM_TIMEOUT_MS });
+  const { id, status } = ended;
   if (status === "running") throw new Error(`Job ${id} has not confirmed that it stopped, and is still running.`);
   if (status !== "cancelled") return `Job ${id} had already ${status}.`;
-  return `Job ${id} is cancelled.${writes ? " Edits that it already made remain." : ""}`;
+  return [`Job ${id} is cancelled.`, ...changeLines(ended)].join("\n");
 }

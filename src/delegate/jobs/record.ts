@@ -22,10 +22,26 @@ const Job = z.object({
   model: z.string().optional(),
   effort: z.string().optional(),
   error: z.string().optional(),
+  /** Completes "Waiting for", while the agent is held up. */
+  waiting: z.string().optional(),
+  /** The ids of the jobs that review one change together, this one included. */
+  panel: z.array(z.string()).optional(),
+  /** Sentences on how the job ran, which the agent's answer may not mention. */
+  notes: z.array(z.string()).optional(),
+  /** What happened to the work tree while a writing job ran. */
+  changes: z
+    .object({
+      files: z.array(z.object({ path: z.string(), status: z.enum(["added", "modified", "deleted"]) })),
+      count: z.int(),
+      caveats: z.array(z.string()),
+      problem: z.string().optional(),
+    })
+    .optional(),
 });
 export type Job = z.infer<typeof Job>;
 
-export const JOB_FORMAT: Format<Job> = { name: "job", version: 1, parse: (stored) => Job.parse(stored) };
+/** Version 1 has none of the fields from `waiting` on, and needs no migration. */
+export const JOB_FORMAT: Format<Job> = { name: "job", version: 2, parse: (stored) => Job.parse(stored) };
 
 const Answer = z.object({ text: z.string() });
 

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { existsSync, unlinkSync, writeFileSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -22,6 +22,9 @@ export interface Filter {
 
 type Place = Pick<Job, "id" | "owner" | "repository">;
 
+/** An empty file beside a job. Unlike the job's own files, any process may make or remove it. */
+export type Mark = "cancel" | "undone" | "tell-user" | "tell-model";
+
 /** Ids sort by age. */
 export function newJobId(): string {
   return `${Date.now().toString(36)}-${randomBytes(3).toString("hex")}`;
@@ -42,7 +45,7 @@ export class JobStore {
     this.#locks = join(dataFolder(codexHome), "locks");
   }
 
-  path(job: Place, file: "job.json" | "result.json" | "log.txt" | "cancel"): string {
+  path(job: Place, file: "job.json" | "result.json" | "log.txt" | Mark): string {
     return join(this.#jobs, folderName(job), file);
   }
 
@@ -93,7 +96,38 @@ export class JobStore {
 
   /** Synchronous, because Codex may end this process straight after an interrupt. */
   requestCancel(job: Place): void {
-    writeFileSync(this.path(job, "cancel"), "", { mode: 0o600 });
+    this.mark(job, "cancel");
+  }
+
+  mark(job: Place, mark: Mark): void {
+    writeFileSync(this.path(job, mark), "", { mode: 0o600 });
+  }
+
+  isMarked(job: Place, mark: Mark): boolean {
+    return existsSync(this.path(job, mark));
+  }
+
+  /** Of several processes that remove one mark, only one gets `true`. */
+  unmark(job: Place, mark: Mark): boolean {
+    try {
+      unlinkSync(this.path(job, mark));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** Newest first. */
+  async marked(filter: Filter, mark: Mark): Promise<Job[]> {
+    const names = (await namesIn(this.#jobs, filter)).filter((name) => existsSync(join(this.#jobs, name, mark)));
+    const jobs = await Promise.all(names.map((name) => this.#read(name, true)));
+    return jobs.filter((job): job is Job => job !== undefined && matches(job, filter));
+  }
+
+  /** The job, with those that review the same change beside it. */
+  async panelOf(job: Job): Promise<Job[]> {
+    const member = (id: string) => (id === job.id ? job : this.#read(folderName({ ...job, id }), true));
+    return (await Promise.all((job.panel ?? [job.id]).map(member))).filter((found) => found !== undefined);
   }
 
   /** Held by the job's worker from before the job is stored until after it has ended. */
@@ -103,6 +137,11 @@ export class JobStore {
 
   lock(subject: string): Promise<Lease | undefined> {
     return acquireLease(join(this.#locks, digest(subject)));
+  }
+
+  /** Held by whoever writes in a work tree. */
+  lockWorkTree(root: string): Promise<Lease | undefined> {
+    return this.lock(`write ${root}`);
   }
 
   /** Ends what dead workers left running, and deletes the oldest jobs past the limit. Counts the live workers. */
@@ -133,7 +172,7 @@ export class JobStore {
     if (job?.status !== "running") return job;
     if (job.process) await endOrphan(job.process);
     const outcome = job.phase === "starting" ? "The task was not sent." : "The task may be partly done.";
-    return { ...job, status: "failed", phase: "done", error: `The job's worker died. ${outcome}` };
+    return { ...job, status: "failed", phase: "done", waiting: undefined, error: `The job's worker died. ${outcome}` };
   }
 }
 

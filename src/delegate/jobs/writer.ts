@@ -37,6 +37,14 @@ export class JobWriter {
     else if (this.#lineCount === MAX_LOG_LINES) this.#log("The log is full. The job goes on.");
   }
 
+  waiting(reason: string | undefined): void {
+    const waiting = reason && oneLine(reason, MAX_LINE_CHARACTERS);
+    if (waiting === this.job.waiting) return;
+    this.job.waiting = waiting;
+    if (waiting) this.progress(`Waiting for ${waiting}`);
+    else this.activity();
+  }
+
   /** Returns once the change is on disk. */
   save(change: Partial<Job> = {}): Promise<void> {
     Object.assign(this.job, change);
@@ -58,7 +66,7 @@ export class JobWriter {
   finish(outcome: Pick<Job, "status" | "error">): Promise<void> {
     this.job.activeAt = new Date().toISOString();
     this.#log(`Job ${outcome.status}`);
-    return this.save({ ...outcome, phase: "done", process: undefined });
+    return this.save({ ...outcome, phase: "done", process: undefined, waiting: undefined });
   }
 
   #log(line: string): void {

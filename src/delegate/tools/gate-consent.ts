@@ -1,13 +1,13 @@
 import { type Codex, connect } from "../../codex/index.js";
 import { PLUGIN_ID } from "../installation.js";
+import type { CallContext } from "../jobs/start.js";
 import { changeSettings } from "../settings.js";
-import type { ToolCall } from "./tool.js";
 
 export const NO_CONSENT =
   "the user did not agree. Under the approval policy `never` Codex cannot ask: start it once with `-a on-request`.";
 
 /** The model can call setup by itself, so trusting the hooks and switching the gate each take the user's own yes. */
-export async function settleGate(call: ToolCall, wasOn: boolean, wanted: boolean | undefined, offersTrust: boolean) {
+export async function settleGate(call: CallContext, wasOn: boolean, wanted: boolean | undefined, offersTrust: boolean) {
   const { permissions, cwd, repository } = call.caller;
   if (wanted && !repository.isGit) throw new Error(`The review gate needs Git, and ${cwd} is not in a Git repository.`);
   await using codex = await connect({ codexPath: permissions.codexPath });
@@ -19,7 +19,8 @@ export async function settleGate(call: ToolCall, wasOn: boolean, wanted: boolean
   const switches = wanted !== undefined && wanted !== wasOn;
   const trusts = untrusted.length > 0 && (wanted ?? (wasOn || offersTrust));
   const questions = [
-    trusts && "Trust the delegate plugin's hooks? They announce finished jobs, and run the review gate where it is on.",
+    trusts &&
+      "Trust the delegate plugin's hooks? They say which agent starts and which job has ended, and run the review gate where it is on.",
     switches && wanted && `Turn the review gate on in ${repository.root}? The agent is then sent each turn's changes.`,
     switches && !wanted && `Turn the review gate off in ${repository.root}?`,
   ].filter(Boolean);

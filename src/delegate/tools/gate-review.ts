@@ -11,7 +11,7 @@ import { readSettings } from "../settings.js";
 /** Below the hook's own limit, after which Codex would end the turn without a word. */
 const REVIEW_TIMEOUT_MS = 14 * 60_000;
 
-type HookOutput = { decision?: "block"; reason?: string; systemMessage?: string };
+export type HookOutput = { decision?: "block"; reason?: string; systemMessage?: string };
 
 /** Reviews a turn before it ends. Codex starts one server per thread, so one of these sees that thread's turns. */
 export class ReviewGate {
@@ -61,9 +61,11 @@ async function review(call: CallContext, baseline: Baseline): Promise<HookOutput
     call.store.requestCancel(job);
     return block(`${agent.title} did not finish its review in time. Tell the user that this change is unreviewed.`);
   }
-  if (job.status !== "succeeded") return skipped(job.error ?? "Its review was cancelled.");
+  if (job.status !== "succeeded") return skipped(`${job.error ?? "Its review was cancelled."} (job ${job.id})`);
   const answer = await call.store.answerOf(job);
-  if (parseReview(answer)?.verdict === "approve") return {};
+  if (parseReview(answer)?.verdict === "approve") {
+    return { systemMessage: `Review gate: ${agent.title} approved this turn's changes (job ${job.id}).` };
+  }
   return block(
     `${agent.title} did not approve this turn's changes (job ${job.id}). Check each point, fix what is right, ` +
       `and tell the user what you left.\n\n${shortened(describeReview(answer), job)}`,

@@ -1,12 +1,10 @@
 import * as z from "zod";
-import { heading } from "../jobs/describe.js";
-import type { Job } from "../jobs/record.js";
-import type { JobStore } from "../jobs/store.js";
-import { ReviewGate } from "./gate-review.js";
+import { endAnnouncement, startAnnouncement } from "./announcements.js";
+import { type HookOutput, ReviewGate } from "./gate-review.js";
 import { defineTool, type Tool } from "./tool.js";
 
-/** The tools behind hooks/hooks.json. `unannounced` holds the thread's background jobs. */
-export function hookTools(unannounced: Set<Job>): Tool[] {
+/** The tools behind hooks/hooks.json. */
+export function hookTools(): Tool[] {
   const gate = new ReviewGate();
   return [
     defineTool({
@@ -15,33 +13,31 @@ export function hookTools(unannounced: Set<Job>): Tool[] {
       calledBy: "hook",
       input: z.strictObject({ turn: z.string() }),
       async run({ turn }, call) {
-        const output = await gate.promptSubmitted(call, turn);
-        const finished = await takeFinished(unannounced, call.store);
-        if (finished.length === 0) return JSON.stringify(output);
-        const additionalContext = `Delegated jobs have ended; $delegate:result shows each.\n${finished.map(heading).join("\n")}`;
-        return JSON.stringify({
-          ...output,
-          hookSpecificOutput: { hookEventName: "UserPromptSubmit", additionalContext },
-        });
+        const output = withMessage(await gate.promptSubmitted(call, turn), await endAnnouncement(call, "user"));
+        const additionalContext = await endAnnouncement(call, "model");
+        const hookSpecificOutput = additionalContext && { hookEventName: "UserPromptSubmit", additionalContext };
+        return JSON.stringify({ ...output, hookSpecificOutput });
       },
     }),
     defineTool({
+      name: "delegating",
+      description: "Tells the user which agent is about to start.",
+      calledBy: "hook",
+      input: z.strictObject({ tool: z.string(), arguments: z.unknown() }),
+      run: async (input, call) =>
+        JSON.stringify({ systemMessage: await startAnnouncement(call, input.tool, input.arguments) }),
+    }),
+    defineTool({
       name: "stopping",
-      description: "Runs the review gate.",
+      description: "Runs the review gate, and announces finished jobs.",
       calledBy: "hook",
       input: z.strictObject({ turn: z.string(), continued: z.boolean() }),
-      run: async ({ turn, continued }, call) => JSON.stringify(await gate.stopping(call, turn, continued)),
+      run: async ({ turn, continued }, call) =>
+        JSON.stringify(withMessage(await gate.stopping(call, turn, continued), await endAnnouncement(call, "user"))),
     }),
   ];
 }
 
-async function takeFinished(jobs: Set<Job>, store: JobStore): Promise<Job[]> {
-  const finished: Job[] = [];
-  for (const job of jobs) {
-    const now = await store.first({ id: job.id }).catch(() => undefined);
-    if (now?.status === "running") continue;
-    jobs.delete(job);
-    if (now && now.status !== "cancelled") finished.push(now);
-  }
-  return finished;
+function withMessage(output: HookOutput, message: string | undefined): HookOutput {
+  return { ...output, systemMessage: [output.systemMessage, message].filter(Boolean).join("\n") || undefined };
 }

@@ -28,9 +28,12 @@ export const status = defineTool({
     const job =
       id === undefined ? ((await onlyRunningJob(call)) ?? (await store.first(ownJobs(call)))) : await ownJob(call, id);
     if (!job) return "No jobs yet.";
-    if (!wait) return describeStatus(job, store);
-    const now = await store.wait(job, { timeoutMs, signal: interrupted });
-    return describeStatus(now, store) + (now.status === "running" ? `\nStill running after ${timeoutMs} ms.` : "");
+    const jobs = id === undefined ? await store.panelOf(job) : [job];
+    const describeAll = (all: Job[]) => all.map((each) => describeStatus(each, store)).join("\n\n");
+    if (!wait) return describeAll(jobs);
+    const now = await Promise.all(jobs.map((each) => store.wait(each, { timeoutMs, signal: interrupted })));
+    const isRunning = now.some(({ status }) => status === "running");
+    return describeAll(now) + (isRunning ? `\nStill running after ${timeoutMs} ms.` : "");
   },
 });
 
@@ -52,7 +55,9 @@ export const cancel = defineTool({
   input: z.strictObject({ job: optionalText("A job id. Omit it when only one job is running.") }),
   async run({ job: id }, call) {
     const job = id === undefined ? await onlyRunningJob(call) : await ownJob(call, id);
-    return job ? cancelJob(call.store, job) : "No job of this session is running.";
+    if (!job) return "No job of this session is running.";
+    const jobs = id === undefined ? await call.store.panelOf(job) : [job];
+    return (await Promise.all(jobs.map((each) => cancelJob(call.store, each)))).join("\n");
   },
 });
 
@@ -68,8 +73,10 @@ function ownJobs({ caller }: CallContext): Filter {
   return { owner: caller.owner };
 }
 
+/** Jobs that review one change together count as one. */
 async function onlyRunningJob(call: CallContext): Promise<Job | undefined> {
   const jobs = await call.store.running(ownJobs(call));
-  if (jobs.length > 1) throw new Error(`Several jobs are running. Name one:\n${jobs.map(summaryLine).join("\n")}`);
+  if (new Set(jobs.map(({ id, panel }) => panel?.[0] ?? id)).size > 1)
+    throw new Error(`Several jobs are running. Name one:\n${jobs.map(summaryLine).join("\n")}`);
   return jobs[0];
 }

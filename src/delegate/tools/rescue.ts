@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { locateRepository } from "../../workspace/repository.js";
-import { STALE_PERMISSIONS } from "../caller.js";
 import { inspect } from "../inspector.js";
 import { summaryLine } from "../jobs/describe.js";
 import type { Job } from "../jobs/record.js";
@@ -10,6 +9,9 @@ import { ownJob } from "./jobs.js";
 import { AGENT_ARGUMENTS, BACKGROUND, defineTool, deliver, flag, MAX_TASK_CHARACTERS, optionalText } from "./tool.js";
 
 const MAX_LISTED_SESSIONS = 10;
+const EARLIER_PERMISSIONS =
+  "Codex still sends the plugin this session's earlier, narrower permissions, so the job has those. " +
+  "A new session has the present ones.";
 
 export const rescue = defineTool({
   name: "rescue",
@@ -35,8 +37,6 @@ export const rescue = defineTool({
     const root = earlier ? (await locateRepository(earlier.cwd)).root : worktree;
 
     const mayWrite = !input.read_only && writesAnywhere(permissions);
-    // Stale permissions that are narrower do no harm, unless they would turn a repair into a mere look.
-    if (!input.read_only && !mayWrite && call.caller.excessReach < 0) throw new Error(STALE_PERMISSIONS);
     if (mayWrite && root && root !== repository.root && accessTo(permissions, root) !== "write") {
       throw new Error(
         `Codex may not write in ${root}, so neither may a delegate. Start Codex there, or with --add-dir.`,
@@ -58,10 +58,16 @@ export const rescue = defineTool({
       mayWrite,
       root,
       cwd: earlier?.cwd,
+      background: input.background,
+      notes: call.caller.lagsBehindMode && !input.read_only ? [EARLIER_PERMISSIONS] : undefined,
     } as const;
-    return deliver(call, await startJob(call, task), input.background);
+    return deliver(call, [await startJob(call, task)], input.background);
   },
 });
+
+export async function resumedAgent(call: CallContext, wanted: { job?: string; agent?: string }): Promise<string> {
+  return (await boundJob(call, wanted)).agent;
+}
 
 /** The latest job of the one agent session that fits. Several are never ranked. */
 async function boundJob(call: CallContext, wanted: { job?: string; agent?: string; worktree?: string }): Promise<Job> {

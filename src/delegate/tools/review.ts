@@ -1,10 +1,13 @@
 import * as z from "zod";
 import { inspect } from "../inspector.js";
-import { chooseDelegate, startJob } from "../jobs/start.js";
+import type { Job } from "../jobs/record.js";
+import { type CallContext, chooseDelegate, startJob } from "../jobs/start.js";
+import { newJobId } from "../jobs/store.js";
 import { reviewPrompt } from "../review/prompt.js";
-import { AGENT_ARGUMENTS, BACKGROUND, defineTool, deliver, optionalText, type ToolCall } from "./tool.js";
+import { AGENT_ARGUMENTS, BACKGROUND, defineTool, deliver, optionalText } from "./tool.js";
 
 const MAX_FOCUS_CHARACTERS = 50_000;
+const MAX_REVIEWERS = 5;
 
 const Input = z.strictObject({
   scope: z
@@ -14,6 +17,7 @@ const Input = z.strictObject({
   base: optionalText("Review the commits made since this branch, tag or commit."),
   background: BACKGROUND,
   ...AGENT_ARGUMENTS,
+  agent: optionalText(`${AGENT_ARGUMENTS.agent.description} Several, joined by commas, review side by side.`),
 });
 
 export const review = defineTool({
@@ -33,18 +37,36 @@ export const adversarialReview = defineTool({
 async function runReview(
   kind: "review" | "adversarial-review",
   { scope, base, background, effort, focus, ...wanted }: z.infer<typeof Input> & { focus?: string },
-  call: ToolCall,
+  call: CallContext,
 ): Promise<string> {
   const { root, isGit } = call.caller.repository;
   if (!isGit) throw new Error(`A review needs Git, and ${root} is not in a Git repository.`);
-  const { agent, model } = await chooseDelegate(call, wanted);
+  const names = reviewerNames(wanted.agent);
+  if (names.length > MAX_REVIEWERS) throw new Error(`At most ${MAX_REVIEWERS} agents can review together.`);
+  if (names.length > 1 && wanted.model) {
+    throw new Error("--model is for one agent. Several each use their default, which $delegate:setup sets.");
+  }
+  const delegates = await Promise.all(names.map((agent) => chooseDelegate(call, { ...wanted, agent })));
   const changes = await inspect(call, "selectedChanges", root, { scope, base });
   if (changes.fileCount === 0) return `Nothing to review: no file differs in the ${changes.label}.`;
   const title = `${changes.label}, ${changes.fileCount} ${changes.fileCount === 1 ? "file" : "files"}`;
   const prompt = reviewPrompt(kind, root, changes, focus);
-  return deliver(
-    call,
-    await startJob(call, { kind, title, agent, opening: { model, effort }, prompt, root }),
-    background,
-  );
+  const panel = delegates.length > 1 ? delegates.map(newJobId) : undefined;
+  const jobs: Job[] = [];
+  try {
+    for (const [index, { agent, model }] of delegates.entries()) {
+      const task = { kind, title, agent, opening: { model, effort }, prompt, root, background };
+      jobs.push(await startJob(call, { ...task, panel, id: panel?.[index] }));
+    }
+  } catch (error) {
+    for (const job of jobs) call.store.requestCancel(job);
+    throw error;
+  }
+  return deliver(call, jobs, background);
+}
+
+/** `undefined` stands for the default agent. */
+export function reviewerNames(list: string | undefined): Array<string | undefined> {
+  const names = new Set(list?.toLowerCase().match(/[^\s,]+/g));
+  return names.size > 0 ? [...names] : [undefined];
 }

@@ -1,15 +1,17 @@
 import * as z from "zod";
 import { messageOf } from "../../base/errors.js";
 import { isInstalled, loadAgents, selectAgent } from "../agents/catalog.js";
+import { environmentOf } from "../agents/launch.js";
+import type { AgentDefinition } from "../agents/presets.js";
 import { AgentSession } from "../agents/session.js";
 import { listed } from "../drivers/driver.js";
 import { agentsFile } from "../installation.js";
-import { chooseDelegate } from "../jobs/start.js";
+import { type CallContext, chooseDelegate } from "../jobs/start.js";
 import { oneLine } from "../jobs/writer.js";
 import { readOnly } from "../sandbox.js";
 import { changeSettings, readSettings, resolveModel, type Settings } from "../settings.js";
 import { NO_CONSENT, settleGate } from "./gate-consent.js";
-import { defineTool, flag, optionalText, type ToolCall } from "./tool.js";
+import { defineTool, flag, optionalText } from "./tool.js";
 
 const MAX_ALIASES = 100;
 const MAX_REVIEWER_CHARACTERS = 200;
@@ -34,7 +36,8 @@ export const setup = defineTool({
     const { codexHome, caller } = call;
     const agents = await loadAgents(codexHome);
     let settings = await readSettings(codexHome, caller.repository);
-    const { name } = selectAgent(agents, input.agent ?? settings.agent);
+    const chosen = selectAgent(agents, input.agent ?? settings.agent);
+    const { name } = chosen;
     const changesDefaults = Boolean(input.agent || input.model || input.aliases?.length);
     if (changesDefaults) {
       if (settings.reviewGate) await confirmReviewer(call, settings, name, input);
@@ -46,6 +49,7 @@ export const setup = defineTool({
     return [
       `Default agent: ${name}${settings.agent ? "" : " (the first one found)"}`,
       diagnosis,
+      ...standingFacts(chosen, codexHome),
       `Default model: ${model}`,
       `Aliases: ${
         Object.entries(aliases)
@@ -58,8 +62,23 @@ export const setup = defineTool({
   },
 });
 
+function standingFacts(agent: AgentDefinition, codexHome: string): string[] {
+  const names = Object.keys(environmentOf(agent)).filter((name) => agent.envVars.includes(name) || agent.env?.[name]);
+  const approvals = {
+    allow:
+      "granted without asking you, also those that its own “ask” rules raise, as for `git push`. To change that, " +
+      `set \`approvals\` to "ask" or "refuse" under [agents.${agent.name}] in ${agentsFile(codexHome)}`,
+    ask: "put to you, and refused where Codex cannot ask",
+    refuse: "refused",
+  };
+  return [
+    `Its variables that are set: ${names.sort().join(", ") || "none"}`,
+    `Its permission requests: ${approvals[agent.protocol === "codex" ? "refuse" : (agent.approvals ?? "allow")]}.`,
+  ];
+}
+
 /** The gate uses the defaults, so a model that could change them unasked could also silence the gate. */
-async function confirmReviewer(call: ToolCall, settings: Settings, agent: string, input: Input): Promise<void> {
+async function confirmReviewer(call: CallContext, settings: Settings, agent: string, input: Input): Promise<void> {
   const wanted = structuredClone(settings);
   applyDefaults(wanted, agent, input);
   const model = resolveModel(wanted, agent);
@@ -85,20 +104,21 @@ function applyDefaults(settings: Settings, agent: string, { model, aliases = [] 
 }
 
 /** Opens a session as a review would, and sends no prompt. */
-async function diagnose(call: ToolCall): Promise<string> {
+async function diagnose(call: CallContext): Promise<string> {
   const { caller, codexHome, interrupted } = call;
   let session: AgentSession | undefined;
   try {
     const { agent, model } = await chooseDelegate(call, {});
     const plan = { agent, codexHome, cwd: caller.cwd, permissions: readOnly(caller.permissions) };
-    session = new AgentSession(plan, { activity() {}, progress() {}, started() {} }, interrupted);
+    session = new AgentSession(plan, { activity() {}, progress() {}, waiting() {}, started() {} }, interrupted);
     const driver = await session.open({ model });
     const offers = ["model", "effort"].map(
       (option) => `Its ${option}s: ${listed(driver.choice(option).offered) || "no choice"}`,
     );
     const { current } = driver.choice("model");
     const ready = `Ready: ${agent.title} ${session.version ?? "of an unknown version"} opened a session`;
-    return [`${ready}${current ? ` with ${current}` : ""}.`, ...offers].join("\n");
+    const caveats = agent.signInCaveat ? [`Sign-in: ${agent.signInCaveat}`] : [];
+    return [`${ready}${current ? ` with ${current}` : ""}.`, ...offers, ...caveats].join("\n");
   } catch (error) {
     interrupted.throwIfAborted();
     return `Not ready: ${messageOf(error)}`;

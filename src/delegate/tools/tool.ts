@@ -7,20 +7,13 @@ import { type CallContext, waitInForeground } from "../jobs/start.js";
 export const MAX_TASK_CHARACTERS = 500_000;
 const MAX_NAME_CHARACTERS = 1_000;
 
-export interface ToolCall extends CallContext {
-  /** Asks the user, not the model. Anything but a clear yes is a no. */
-  confirm(question: string): Promise<boolean>;
-  /** Has the job's end mentioned at the user's next prompt. */
-  announceLater(job: Job): void;
-}
-
 export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   name: string;
   description: string;
   input: Input;
   /** A hook's tool is hidden from the model. */
   calledBy?: "hook";
-  run(input: z.infer<Input>, call: ToolCall): Promise<string>;
+  run(input: z.infer<Input>, call: CallContext): Promise<string>;
 }
 
 export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool {
@@ -48,16 +41,19 @@ export const AGENT_ARGUMENTS = {
 
 export const BACKGROUND = flag("Return a job id at once instead of waiting for the result.");
 
-/** A started job's result, or its id if it runs in the background. */
-export async function deliver(call: ToolCall, job: Job, background = false): Promise<string> {
-  if (!background) return outcomeOf(call, await waitInForeground(call, job));
-  call.announceLater(job);
-  return `${heading(job)} in the background.\nFollow it with $delegate:status, $delegate:result or $delegate:cancel.`;
+/** The result of a job, or of several that review together. In the background it is their ids. */
+export async function deliver(call: CallContext, jobs: Job[], background = false): Promise<string> {
+  if (background) {
+    const started = jobs.map((job) => [`${heading(job)} in the background.`, ...(job.notes ?? [])].join("\n"));
+    return `${started.join("\n")}\nFollow it with $delegate:status, $delegate:result or $delegate:cancel.`;
+  }
+  const [ended] = await Promise.all(jobs.map((job) => waitInForeground(call, job)));
+  return outcomeOf(call, ended as Job);
 }
 
-/** A failed job is a failed tool call, so that its error cannot pass for an answer. */
+/** A failed job is a failed tool call, so that its error cannot pass for an answer. Of several, all must have failed. */
 export async function outcomeOf({ store }: CallContext, job: Job): Promise<string> {
   const description = await describeResult(job, store);
-  if (job.status === "failed") throw new Error(description);
+  if ((await store.panelOf(job)).every(({ status }) => status === "failed")) throw new Error(description);
   return description;
 }

@@ -10,7 +10,7 @@ import { stringify } from "smol-toml";
 import { bundledCodexPath } from "../../../src/codex/binary.js";
 import { createRepository } from "./repository.js";
 
-const TRAITS = ["v2", "legacy", "liar", "fickle", "stubborn", "signed-out", "broken", "slow"];
+const TRAITS = ["v2", "legacy", "liar", "fickle", "stubborn", "signed-out", "broken", "slow", "curt", "mute"];
 const ROOT_READ = { path: { type: "special", value: { kind: "root" } }, access: "read" };
 
 export const SECRET = "hunter2-hunter2";
@@ -120,20 +120,23 @@ async function startServer(env) {
   });
   const exited = once(child, "exit");
   const pending = [];
+  const user = { answer: () => ({ action: "decline" }) };
   const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   const request = (method, params) => new Promise((done) => send({ id: pending.push(done), method, params }));
   createInterface(child.stdout).on("line", (line) => {
-    const { id, result, error } = JSON.parse(line);
+    const { id, method, params, result, error } = JSON.parse(line);
+    if (method === "elicitation/create") return send({ id, result: user.answer(params.message) });
     pending[id - 1]?.(result ?? { isError: true, content: [{ text: error.message }] });
   });
   await request("initialize", {
     protocolVersion: "2025-06-18",
-    capabilities: {},
+    capabilities: { elicitation: { form: {} } },
     clientInfo: { name: "test", version: "0" },
   });
   send({ method: "notifications/initialized" });
   return {
     request,
+    user,
     /** The text of a failed call starts with "ERROR". */
     call(name, args, _meta) {
       const answer = request("tools/call", { name, arguments: args, _meta });

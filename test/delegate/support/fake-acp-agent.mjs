@@ -1,6 +1,6 @@
 // An ACP agent with the faults that real ones cannot be made to have. Arguments choose its traits, and words in the
 // prompt choose what it does. It appends every message that it receives to heard.jsonl, in $FAKE_STATE or $CODEX_HOME.
-import { spawn } from "node:child_process";
+import { execSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -56,9 +56,17 @@ async function ask(kind) {
   send({
     id: kind,
     method: "session/request_permission",
-    params: { sessionId, toolCall: { toolCallId: kind, kind }, options },
+    params: { sessionId, toolCall: { toolCallId: kind, kind, title: `Do ${kind}` }, options },
   });
   return (await new Promise((resolve) => replies.set(kind, resolve))).outcome.optionId;
+}
+
+/** The trait `curt` reviews only when it is asked again, and `mute` not even then. */
+function defaultAnswer(prompt) {
+  if (!prompt.includes('"verdict"')) return "Finished";
+  if (has("mute") || (has("curt") && !prompt.includes("no verdict"))) return "I will read the diff first";
+  const findings = has("v2") ? [{ severity: "low", file: "sum.js", line: 1, title: "No test" }] : [];
+  return JSON.stringify({ verdict: has("v2") ? "needs-attention" : "approve", summary: "Read.", findings });
 }
 
 async function work(text) {
@@ -78,6 +86,7 @@ async function work(text) {
   update("tool_call_update", { toolCallId: "x", status: "completed", rawOutput: "PRIVATE output" });
   console.error("PRIVATE stderr");
 
+  if (after("SHELL")) execSync(after("SHELL"), { cwd });
   if (text.includes("COMMAND")) spawn("sleep", ["600"], { stdio: "ignore" });
   if (text.includes("FLOOD")) say("x".repeat(4_000_001));
   if (text.includes("CRASH")) process.exit(3);
@@ -89,7 +98,7 @@ async function work(text) {
   else if (after("READ")) say(`read ${attempt(() => readFileSync(after("READ")))}`);
   else if (after("ASK")) say((await Promise.all(after("ASK").split(",").map(ask))).join());
   else if (text.includes("ENV")) say(Object.keys(process.env).join(" "));
-  else say(after("SAY")?.replace("LONG", "0123456789".repeat(15_000)) ?? "Finished");
+  else say(after("SAY")?.replace("LONG", "0123456789".repeat(15_000)) ?? defaultAnswer(text));
   return "end_turn";
 }
 

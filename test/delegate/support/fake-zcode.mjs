@@ -1,4 +1,4 @@
-// `zcode app-server` as its published schemas describe it. It exits at the first frame that they would reject.
+// `zcode app-server` as its source describes it. It exits at the first frame that ZCode would reject.
 // It appends each request to ~/.zcode/heard.jsonl, and takes its traits from the file ~/.zcode/traits.
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
@@ -28,7 +28,10 @@ const PARAMS = {
   "session/resume": only({ sessionId: text }),
   "session/read": only({ sessionId: text }),
   "session/stop": only({ sessionId: text }),
-  "session/setModel": only({ ...setting, model: only({ providerId: text, modelId: text }) }),
+  "session/setModel": only({
+    ...setting,
+    model: only({ providerId: text, modelId: text, options: only({ reasoningLevel: text }).optional() }),
+  }),
   "session/setThoughtLevel": only({ ...setting, thoughtLevel: text }),
   "session/send": only({ sessionId: text, content: text, inputId: z.uuid(), queryId: z.uuid() }),
   "v4/conversation/subscribe": only({ topic: text, connectionId: text, clientMode: literal("desktop-continuous") }),
@@ -39,14 +42,19 @@ const Response = z.union([
   only({ id: text, error: z.object({ code: literal(-32601) }) }),
 ]);
 
-const MODELS = ["glm-fast", "glm-deep"].map((modelId) => ({ providerId: "zai", modelId }));
+const LEVELS = { "glm-fast": ["low", "high"], "glm-deep": ["medium", "high"], "glm-plain": [] };
+const MODELS = Object.keys(LEVELS).map((modelId) => ({ providerId: "zai", modelId }));
 const replies = new Map();
 let state;
 
 function snapshot() {
   writeFileSync(file(state.id), JSON.stringify(state));
-  const available = MODELS.map((ref) => ({ ref, label: ref.modelId }));
-  const levels = ["low", "high"].map((value) => ({ value, label: value }));
+  const levelsOf = ({ modelId }) => LEVELS[modelId].map((value) => ({ value, label: value }));
+  const reasoningOf = (ref) => (levelsOf(ref).length > 0 ? { levels: levelsOf(ref), defaultLevel: "high" } : undefined);
+  // The app-server never loads an account's sign-in, and so none of its models.
+  const usable = has("account-only") ? [] : MODELS;
+  const available = usable.map((ref) => ({ ref, label: ref.modelId, reasoning: reasoningOf(ref) }));
+  const levels = levelsOf(state.model);
   return {
     protocol: { name: "ZCode Protocol", version: 1 },
     session: { sessionId: state.id, mode: "build", status: state.status },
@@ -55,7 +63,7 @@ function snapshot() {
       thoughtLevel: { enabled: true, current: state.level, available: levels },
     },
     projection: { status: state.status, lastError: state.lastError },
-    runtime: { stateRevision: state.revision },
+    runtime: { stateRevision: state.revision, apiRetry: state.apiRetry },
     messages: state.messages,
     addedInALaterBuild: true,
   };
@@ -84,7 +92,7 @@ async function finishTurn({ content, inputId }) {
   const reply = { role: "assistant", parentMessageId: parent };
   const asked = await Promise.all(/ASK:(.+)/.exec(content)?.[1].split(",").map(askPermission) ?? []);
   add({ messageId: parent, role: "user", semantics: { origin: "real_user" } }, { type: "text", text: content });
-  add(reply, { type: "text", text: "Let me look." });
+  add(reply, { type: "text", text: "Let me look." }, { type: "tool" });
   const answer = asked.join() || `Answer ${state.messages.length}`;
   add(
     reply,
@@ -125,7 +133,12 @@ const methods = {
   },
   "session/read": snapshot,
   "session/stop": () => ({}),
-  "session/setModel": ({ model }) => Object.assign(state, has("liar") ? {} : { model }) && snapshot(),
+  "session/setModel"({ model }) {
+    const [levels, level] = [LEVELS[model.modelId], model.options?.reasoningLevel];
+    if (levels.length > 0 ? !levels.includes(level) : level) throw { code: -32602, message: "Invalid reasoning level" };
+    if (!has("liar")) Object.assign(state, { model, level });
+    return snapshot();
+  },
   "session/setThoughtLevel": ({ thoughtLevel }) => Object.assign(state, { level: thoughtLevel }) && snapshot(),
   "v4/conversation/subscribe"() {
     if (has("silent")) throw { code: -32601, message: "Unknown method" };
@@ -139,6 +152,16 @@ const methods = {
     });
     const stateRevision = ++state.revision;
     state.status = "running";
+    if (params.content.includes("HANG")) {
+      state.apiRetry = {
+        kind: "api_retry",
+        attempt: 2,
+        maxRetries: 9,
+        retryDelayMs: 1,
+        errorStatus: 429,
+        error: "Slow down",
+      };
+    }
     const row = { kind: "toolCall", toolCallId: "t", toolName: "Bash", status: "running", input: "PRIVATE" };
     const payload = { kind: "deltas", deltas: [{ op: "row.appended", row }, { op: "other" }] };
     send({
