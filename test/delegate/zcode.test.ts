@@ -69,6 +69,12 @@ test("a model is chosen with a reasoning level that it has", async () => {
   ]);
 });
 
+test("setup lists every model after it has chosen one, and says which sign-in works", async () => {
+  expect(await session().use("setup", { agent: "zcode", model: "glm-deep" })).toMatch(
+    /Its models: zai\/glm-fast, zai\/glm-deep, zai\/glm-plain\n.*Sign-in: Only a model provider with its own API key/s,
+  );
+});
+
 test("the sandbox confines a command whatever its risk label, and no rule is left standing", async () => {
   const asks = "ASK:Read/low,Edit/medium,Bash/high";
   const { rescue } = session({ permissions: (root) => sandbox(entry(root, "write")) });

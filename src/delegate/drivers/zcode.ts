@@ -37,6 +37,8 @@ export class ZCodeDriver implements Driver {
   sessionId = "";
   readonly canResume = true;
   #snapshot: Snapshot | undefined;
+  /** Only the snapshot that opens a session lists every model. */
+  #models: string[] = [];
   #ended: z.infer<typeof TurnEnded> | undefined;
   #news = deferred();
   #isRetrying = false;
@@ -76,6 +78,7 @@ export class ZCodeDriver implements Driver {
     }
     // Without an account, a later build opens a session all the same, with no model to choose.
     if (settings.model.available.length === 0) throw new SignedOutError("it offers no model");
+    this.#models = [...new Set(settings.model.available.map(({ ref }) => modelName(ref)))];
     this.sessionId = session.sessionId;
   }
 
@@ -83,8 +86,7 @@ export class ZCodeDriver implements Driver {
     const { model, thoughtLevel } = this.#snapshot?.settings ?? {};
     if (option === "effort")
       return { current: thoughtLevel?.current ?? undefined, offered: thoughtLevel?.available ?? [] };
-    const offered = new Set(model?.available.map(({ ref }) => modelName(ref)));
-    return { current: model?.current ? modelName(model.current) : undefined, offered: [...offered] };
+    return { current: model?.current ? modelName(model.current) : undefined, offered: this.#models };
   }
 
   async set(option: string, value: string): Promise<void> {

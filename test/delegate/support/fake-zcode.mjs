@@ -47,12 +47,13 @@ const MODELS = Object.keys(LEVELS).map((modelId) => ({ providerId: "zai", modelI
 const replies = new Map();
 let state;
 
-function snapshot() {
+/** Only a session that is being opened lists every model. */
+function snapshot({ isOpening = false } = {}) {
   writeFileSync(file(state.id), JSON.stringify(state));
   const levelsOf = ({ modelId }) => LEVELS[modelId].map((value) => ({ value, label: value }));
   const reasoningOf = (ref) => (levelsOf(ref).length > 0 ? { levels: levelsOf(ref), defaultLevel: "high" } : undefined);
   // The app-server never loads an account's sign-in, and so none of its models.
-  const usable = has("account-only") ? [] : MODELS;
+  const usable = has("account-only") ? [] : MODELS.filter(({ modelId }) => isOpening || modelId === state.model.modelId);
   const available = usable.map((ref) => ({ ref, label: ref.modelId, reasoning: reasoningOf(ref) }));
   const levels = levelsOf(state.model);
   return {
@@ -124,12 +125,12 @@ const methods = {
       parts: [],
     }));
     state = { id: `sess_${randomUUID()}`, status: "idle", model: MODELS[0], level: "low", revision: 1, messages };
-    return snapshot();
+    return snapshot({ isOpening: true });
   },
   "session/resume"({ sessionId }) {
     state = JSON.parse(readFileSync(file(sessionId), "utf8"));
     if (has("cold")) state.lastError = { type: "ZCODE_RUNTIME_MODEL_UNAVAILABLE", message: "Unavailable" };
-    return snapshot();
+    return snapshot({ isOpening: true });
   },
   "session/read": snapshot,
   "session/stop": () => ({}),
