@@ -102,6 +102,7 @@ describe("a key goes only where its gateway goes", () => {
     ["claude", "ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL ANTHROPIC_CUSTOM_HEADERS", "AWS_SECRET_ACCESS_KEY"],
     ["claude", "CLAUDE_CODE_USE_BEDROCK ANTHROPIC_BEDROCK_BASE_URL CLAUDE_CODE_SKIP_BEDROCK_AUTH AWS_PROFILE", ""],
     ["claude", "CLAUDE_CODE_USE_VERTEX ANTHROPIC_VERTEX_BASE_URL ANTHROPIC_VERTEX_PROJECT_ID CLOUD_ML_REGION", ""],
+    ["claude", "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD ANTHROPIC_GOOGLE_CLOUD_BASE_URL ANTHROPIC_API_KEY", ""],
   ])("%s gets %j, and not %j", (name, passed, withheld) => {
     const agent = presets().find((preset) => preset.name === name);
     const set = `${passed} ${withheld}`.split(" ").filter(Boolean);
