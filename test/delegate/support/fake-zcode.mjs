@@ -53,7 +53,9 @@ function snapshot({ isOpening = false } = {}) {
   const levelsOf = ({ modelId }) => LEVELS[modelId].map((value) => ({ value, label: value }));
   const reasoningOf = (ref) => (levelsOf(ref).length > 0 ? { levels: levelsOf(ref), defaultLevel: "high" } : undefined);
   // The app-server never loads an account's sign-in, and so none of its models.
-  const usable = has("account-only") ? [] : MODELS.filter(({ modelId }) => isOpening || modelId === state.model.modelId);
+  const usable = has("account-only")
+    ? []
+    : MODELS.filter(({ modelId }) => isOpening || modelId === state.model.modelId);
   const available = usable.map((ref) => ({ ref, label: ref.modelId, reasoning: reasoningOf(ref) }));
   const levels = levelsOf(state.model);
   return {

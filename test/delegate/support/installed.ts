@@ -9,10 +9,10 @@ import { isolate } from "./namespace.js";
 export const delegate = (tool, args = {}) => call(tool, args, { namespace: "mcp__delegate" });
 
 /** A profile in a namespace of its own, in which the plugin can be installed and the real Codex started. */
-export async function createSite(config = {}, extraEnv = () => ({})) {
+export async function createSite(config = {}, extraEnv = () => ({}), servers = []) {
   const profile = await createTestProfile({ config: { ...config, features: { plugins: true } } });
   const data = join(profile.codexHome, "plugins", "data", "delegate-codex-bridge");
-  const namespace = await isolate(profile, join(data, "marketplace"));
+  const namespace = await isolate(profile, join(data, "marketplace"), servers);
   // Nothing of the developer's own, such as an agent's key or a proxy, may reach a delegate.
   const { HOME, CODEX_HOME, PATH } = profile.env;
   const env = { HOME, CODEX_HOME, PATH, ...extraEnv(profile) };
@@ -25,6 +25,9 @@ export async function createSite(config = {}, extraEnv = () => ({})) {
     profile,
     data,
     codexPath,
+    env,
+    /** The command line that runs a program in the namespace. */
+    inside: (cwd, ...command) => ["nsenter", ...namespace.enter(cwd), ...command],
     model: profile.model,
     cli: (args, { cwd = profile.root, program = resolve("dist/cli.js") } = {}) =>
       new Promise((done) => {
