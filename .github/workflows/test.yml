@@ -16,22 +16,22 @@ jobs:
   checks:
     name: Everything, on Linux
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
           node-version: "20.20"
           cache: npm
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - name: Allow the user namespaces that Codex's sandbox needs
         run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
   tests:
-    name: Tests, on ${{ matrix.os }} with Node 24
+    name: Tests, on ${{ matrix.os }} with the newest long-term Node
     strategy:
       fail-fast: false
       matrix:
@@ -39,12 +39,12 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
-          node-version: "24"
+          node-version: lts/*
           cache: npm
       - uses: rhysd/action-setup-vim@v1
         with:
