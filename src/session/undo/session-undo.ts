@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { abortable } from "../../base/waiting.js";
 import type { CodexEvent } from "../../codex/events.js";
 import type { Thread } from "../../codex/thread/thread.js";
 import type { TurnChanges } from "../../undo/outcomes.js";
@@ -101,7 +102,7 @@ export class SessionUndo {
   async restore(direction: Direction, signal: AbortSignal): Promise<string | undefined> {
     if (!this.#recorder) return TURNED_OFF;
     await this.#recorder.settled();
-    const plan = await this.#recorder.history.plan(direction, { host: this.parts.host });
+    const plan = await this.#recorder.history.plan(direction, { host: this.#hostUntil(signal) });
     if (!plan) return (await this.#recorder.whyUnavailable()) ?? `There is nothing to ${direction}.`;
 
     const title = planQuestion(plan);
@@ -123,6 +124,16 @@ export class SessionUndo {
     );
     if (!isAgreed) return signal.aborted ? undefined : "Nothing was changed.";
     return resultNotes(await plan.apply(), (command) => `\`/${command}\``, codeSpan).join("\n\n");
+  }
+
+  /** A cancel must not wait for an editor that is slow to answer for each file. */
+  #hostUntil(signal: AbortSignal): RestoreHost | undefined {
+    const { host } = this.parts;
+    const objection: RestoreHost["objection"] = async (...file) => {
+      signal.throwIfAborted();
+      return abortable(Promise.resolve(host?.objection?.(...file)), signal);
+    };
+    return host && { ...host, objection };
   }
 
   #endRecording(): void {
