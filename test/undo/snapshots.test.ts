@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { UndoStore } from "../../src/undo/store.js";
+import { findExecutable } from "../../src/workspace/executable.js";
 import { gitIn, listTree, named, project } from "./project.js";
 
 /** Git, and the guard for files that are moved in, both tell old files from new ones by the clock. */
@@ -87,6 +88,20 @@ describe("bytes", () => {
     await expectRoundTrip(work, () => work.write("d/b", "after the index has changed"));
   });
 
+  test("a file that comes back while the baseline is being made is not taken for the turn's", async () => {
+    const work = project({ a: "mine" });
+    work.remove("a");
+    const git = join(work.base, "bin/git");
+    const script = `#!/bin/sh\ncase "$*" in *--refresh*) printf mine > a;; esac\nexec '${findExecutable("git")}' "$@"\n`;
+    fs.mkdirSync(join(work.base, "bin"));
+    fs.writeFileSync(git, script, { mode: 0o755 });
+    vi.stubEnv("PATH", join(work.base, "bin") + delimiter + process.env.PATH);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    await work.history.prepare(work.root);
+    expect(work.read("a")).toBe("mine");
+    await expectRoundTrip(work, () => work.write("a", "codex"));
+  });
+
   test("in a SHA-256 repository", async () => {
     const work = project({ a: "a" }, { init: ["--object-format=sha256"] });
     await expectRoundTrip(work, () => work.write("a", "b"));
@@ -138,6 +153,16 @@ describe("the user's repository", () => {
       movedHead: true,
       files: [],
     });
+  });
+
+  test("a Git folder that lies in the work tree under another name is left alone", async () => {
+    const work = project({ a: "a" });
+    work.git("init", "--quiet", "--separate-git-dir", work.path("history"));
+    const changes = await work.turn(() => [work.write("a", "b"), work.git("commit", "--quiet", "-am", "Work")]);
+    const before = listTree(work.path("history"), { withTimes: true });
+    await work.undo();
+    expect(named(changes)).toEqual(["modified a"]);
+    expect(listTree(work.path("history"), { withTimes: true })).toEqual(before);
   });
 
   test("pruning after a turn costs nothing, and during one costs that turn only", async () => {
@@ -226,8 +251,11 @@ describe("what is not covered", () => {
     expect([named(changes), changes.gaps]).toEqual([["modified new/file"], []]);
   });
 
-  test("a profile inside the work tree is left out", async () => {
-    const work = project({ a: "a" });
+  test.each([
+    ["untracked", {}],
+    ["partly tracked, as among dotfiles", { "profile/config.toml": "" }],
+  ])("a profile inside the work tree is left out: %s", async (_, tracked) => {
+    const work = project({ a: "a", ...tracked });
     const store = new UndoStore(work.path("profile"));
     work.write("profile/auth.json", "{}");
     const changes = await work.turn(() => ["a", "profile/auth.json"].map((name) => work.write(name, "b")), {

@@ -71,6 +71,8 @@ export async function createBaseline(
   const [sizes, filtered] = await Promise.all([
     blobSizes(shadow.gitWithObjects, blobs),
     withUserSettings(["ls-files", "-z", "--", FILTERED]).then((output) => new Set(namesIn(output))),
+    // Git takes its time stamps before the files are looked at, so that it reports whatever changes after that look.
+    shadow.prepare(unwatched),
   ]);
 
   const reader = new TreeReader(workTree.repository.root);
@@ -78,7 +80,7 @@ export async function createBaseline(
   const recent: Array<[Name, string]> = [];
   const converted = new Map<Name, string | undefined>();
   const folders = new Set<Name>();
-  const describing = forEachPaced(names.entries(), ([position, name]) => {
+  await forEachPaced(names.entries(), ([position, name]) => {
     const [blob = "", size] = [blobs[position], sizes[position]];
     const stats = reader.stat(name);
     const entry = entryWithoutContent(stats);
@@ -89,7 +91,6 @@ export async function createBaseline(
     if (typeof stats === "object" && stats.ctimeMs > createdAt - GIT_CLOCK_MS) recent.push([name, stampOf(stats)]);
     folders.add(parentOf(name));
   });
-  await Promise.all([describing, shadow.prepare(unwatched)]);
   for (const name of folders) {
     if (name) builder.add(name, entryWithoutContent(reader.stat(name)) ?? null);
     folders.add(parentOf(name));

@@ -114,7 +114,9 @@ export class SnapshotCache {
     this.#known ??= new Map((await readVersioned(knownFile, KNOWN).catch(() => undefined))?.entries);
     const known = this.#known;
     const { workTree, contents } = this;
-    const excluded = nameOf(workTree.repository.root, this.profile);
+    // A Git folder need not be called .git, and Codex's profile holds its sign-in, its sessions and this store.
+    const { root, gitDir, commonDir } = workTree.repository;
+    const excluded = [this.profile, gitDir, commonDir].flatMap((folder) => nameOf(root, folder) ?? []);
     const snapshot = await scan({ workTree, baseline, contents, excluded, first, known: (name) => known.get(name) });
     this.#known = snapshot.entries;
 

@@ -23,8 +23,8 @@ export interface ScanOptions {
   workTree: WorkTree;
   baseline: Baseline;
   contents: Contents;
-  /** Treated as ignored: Codex's profile, where it lies in the work tree. */
-  excluded: Name | undefined;
+  /** Folders of the work tree whose untracked entries count as ignored, whatever Git says. */
+  excluded: Name[];
   known(name: Name): Entry | undefined;
   /** The turn's first snapshot. What it covered stays covered, and what it ignored stays ignored. */
   first?: Snapshot;
@@ -127,6 +127,7 @@ class UntrackedWalk {
   #isKnownAsIgnored(name: Name): boolean {
     const earlier = this.options.first?.entries.get(name);
     const wasIgnored = earlier?.kind === "uncovered" && earlier.reason === "ignored";
-    return wasIgnored || name === this.options.excluded || !isSafeName(name);
+    const isExcluded = this.options.excluded.some((folder) => !folder || `${name}/`.startsWith(`${folder}/`));
+    return wasIgnored || isExcluded || !isSafeName(name);
   }
 }
