@@ -9,8 +9,17 @@ export * from "../codex/index.js";
 export async function connect(options: ConnectOptions = {}): Promise<Codex<Method>> {
   checkConnectNames(options);
   const codex = new Codex<Method>(options, { openUndo });
+  codex.on(({ method, params }) => {
+    if (method === "thread/deleted") void forgetSnapshots(codex.server.codexHome, params.threadId);
+  });
   await codex.start(options.signal);
   return codex;
+}
+
+async function forgetSnapshots(codexHome: string, threadId: string): Promise<void> {
+  const { UndoStore } = await import("../undo/store.js");
+  // What cannot be removed now expires later.
+  await new UndoStore(codexHome).forget(threadId).catch(() => {});
 }
 
 /** Loads the engine only for a thread that asks for it. */

@@ -39,6 +39,11 @@ test("a turn's result has its changes, which undo and redo reverse, and the mode
   await resumed.close();
   expect((await cli(["undo", thread.id, "--yes"], { env: shared.profile.env })).status).toBe(0);
   expect(work.exists("b.txt")).toBe(false);
+
+  const snapshots = join(shared.profile.codexHome, "codex-bridge/undo/sessions", thread.id);
+  expect(fs.existsSync(snapshots)).toBe(true);
+  await shared.codex.request("thread/delete", { threadId: thread.id });
+  await expect.poll(() => fs.existsSync(snapshots)).toBe(false);
 });
 
 test("failed, aborted and streamed turns can be undone", async () => {
