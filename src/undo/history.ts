@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { messageOf } from "../base/errors.js";
@@ -10,9 +9,18 @@ import { moveTurn } from "./move-turn.js";
 import { aliveUntil, type OpenTurn, openTurnFile, readOpenTurn, startHeartbeat, writeOpenTurn } from "./open-turn.js";
 import type { RestorePlan, TurnChanges } from "./outcomes.js";
 import { changedFiles, recordTurn } from "./recording.js";
-import { checkSteps, type RestoreHost } from "./restore.js";
+import { checkSteps, type RestoreHost, removeDrafts } from "./restore.js";
 import type { SnapshotCache } from "./snapshot/cache.js";
-import { type Direction, placed, readStacks, type StackedTurn, type Stacks, sourceOf, writeStacks } from "./stacks.js";
+import {
+  type Direction,
+  newTurnId,
+  placed,
+  readStacks,
+  type StackedTurn,
+  type Stacks,
+  sourceOf,
+  writeStacks,
+} from "./stacks.js";
 import { combinedChanges, StoredTurn, turnFolder } from "./stored-turn.js";
 import { nameOf } from "./tree/names.js";
 
@@ -79,6 +87,8 @@ export class UndoHistory {
   readonly #serial = new Serial();
   /** Turns whose failure could not be stored either. They are stored before anything else is done. */
   #unstored: StackedTurn[] = [];
+  /** The work tree of the latest of them. */
+  #unstoredRoot: string | undefined;
 
   constructor(
     private readonly folder: string,
@@ -101,11 +111,12 @@ export class UndoHistory {
    */
   async begin(cwd: string, options: BeginOptions = {}): Promise<RunningTurn | undefined> {
     const { label = "", directories = [], yieldsToOthers } = options;
+    const repository = workTreeOf(cwd);
+    if (!repository) return undefined;
     const id = newTurnId();
     const late = new AbortController();
     const starting = (async () => {
-      const repository = workTreeOf(cwd);
-      if (!repository || (yieldsToOthers && (await isLeaseHeld(leasePath(this.folder))))) return undefined;
+      if (yieldsToOthers && (await isLeaseHeld(leasePath(this.folder)))) return undefined;
       const otherDirectories = directories.filter((folder) => nameOf(repository.root, folder) === undefined);
       return this.#start({ id, label: shortened(label), repository, otherDirectories }, late.signal);
     })();
@@ -121,7 +132,7 @@ export class UndoHistory {
       return {
         end: async ({ ranTools = true } = {}) => {
           if (!ranTools) return undefined;
-          const changes = this.#fail(id, error);
+          const changes = this.#fail(id, error, repository.root);
           await this.#exclusively(async () => {}).catch(() => {});
           return changes;
         },
@@ -140,9 +151,15 @@ export class UndoHistory {
       return which === "session" ? combinedChanges(turns) : turns[0]?.changes;
     };
     // Reading needs no lease, so it also works while a turn runs.
-    if (this.#needsSettling()) await this.#exclusively(async () => {}, 0).catch(() => {});
+    await this.settle();
     const stacks = await readStacks(this.folder);
     return read({ ...stacks, done: [...stacks.done, ...this.#unstored] });
+  }
+
+  /** Records the turn that a dead process left open, if there is one. */
+  async settle(): Promise<void> {
+    if (this.#unstored.length === 0 && !existsSync(openTurnFile(this.folder))) return;
+    await this.#exclusively(async () => {}, 0).catch(() => {});
   }
 
   /** What the next undo or redo would do, or that of the turn with `id`. `undefined` means that there is no such turn. */
@@ -162,7 +179,7 @@ export class UndoHistory {
     };
     const first = await this.#exclusively(prepare);
     if (!first) return undefined;
-    const { steps, conflicts, settled } = await checkSteps(first.turn.checkedRoot(), first.wanted, host);
+    const { steps, conflicts, settled } = await checkSteps(first.turn.checkedPlace(), first.wanted, host);
     const agreed = new Set([...steps, ...settled].map(({ position }) => position));
     const shown = new Set(steps.map(({ position }) => position));
 
@@ -172,6 +189,7 @@ export class UndoHistory {
         if (now?.turn.stacked.id !== first.turn.stacked.id) {
           throw new Error(`The session has moved on since this ${direction} was shown. Nothing was changed.`);
         }
+        await removeDrafts(now.turn.checkedPlace(), now.wanted);
         const wanted = now.wanted.filter(({ position }) => agreed.has(position));
         const result = await moveTurn(this.folder, stacks, { direction, turn: now.turn, wanted, shown, host });
         return { ...result, conflicts: [...conflicts, ...result.conflicts] };
@@ -249,7 +267,7 @@ export class UndoHistory {
       this.store.grew(addedBytes);
       return record && new StoredTurn(stacked, folder, record).changes;
     } catch (error) {
-      const changes = this.#fail(turn.id, error);
+      const changes = this.#fail(turn.id, error, turn.repository.root);
       await this.#storeFailures().catch(() => {});
       return changes;
     } finally {
@@ -257,16 +275,18 @@ export class UndoHistory {
     }
   }
 
-  #fail(id: string, error: unknown): TurnChanges {
+  #fail(id: string, error: unknown, root?: string): TurnChanges {
     const stacked = { id, problem: messageOf(error), reverted: [] };
     this.#unstored.push(stacked);
+    this.#unstoredRoot = root;
     return new StoredTurn(stacked, "", undefined, stacked.problem).changes;
   }
 
   async #storeFailures(): Promise<void> {
     if (this.#unstored.length === 0) return;
     const stacks = await readStacks(this.folder);
-    await writeStacks(this.folder, { ...stacks, done: [...stacks.done, ...this.#unstored] });
+    const root = this.#unstoredRoot ?? stacks.root;
+    await writeStacks(this.folder, { ...stacks, root, done: [...stacks.done, ...this.#unstored] });
     this.#unstored = [];
   }
 
@@ -275,10 +295,6 @@ export class UndoHistory {
       await using _lease = await this.#lease(waitMs);
       return await act(await readStacks(this.folder));
     });
-  }
-
-  #needsSettling(): boolean {
-    return this.#unstored.length > 0 || existsSync(openTurnFile(this.folder));
   }
 
   /** Whoever takes the lease first finishes what a dead process, or a failed write, left undone. */
@@ -306,10 +322,6 @@ export class UndoHistory {
     const isRecorded = (await readStacks(this.folder)).done.some(({ id }) => id === turn.id);
     await this.#close(turn, isRecorded ? undefined : { written: [], aliveUntil: aliveUntil(this.folder) });
   }
-}
-
-function newTurnId(): string {
-  return `${Date.now().toString(36)}-${randomBytes(4).toString("hex")}`;
 }
 
 function shortened(prompt: string): string {

@@ -21,20 +21,20 @@ interface Move {
  */
 export async function moveTurn(sessionFolder: string, stacks: Stacks, move: Move): Promise<RestoreResult> {
   const { direction, turn, wanted, shown, host } = move;
-  const root = turn.checkedRoot();
-  const checked = await checkSteps(root, wanted, host);
+  const place = turn.checkedPlace();
+  const checked = await checkSteps(place, wanted, host);
   checked.steps = checked.steps.filter(({ position }) => shown.has(position));
   const positions = (steps: Step[]) => steps.map(({ position }) => position);
   const { stacked, changes } = turn;
   const begun = { ...stacked, reverted: [...new Set([...stacked.reverted, ...positions(checked.steps)])] };
+  // The record is now needed for the way back, so it starts a new life in the store.
+  if (!changes.problem) await utimes(turn.folder, new Date(), new Date());
   if (checked.steps.length > 0) {
-    // The record is now needed for the way back, so it starts a new life in the store.
-    await utimes(turn.folder, new Date(), new Date());
     await turn.secure(checked.steps);
     await writeStacks(sessionFolder, placed(stacks, begun, ["done", "undone"]));
   }
 
-  const { taken, conflicts, failures } = await takeSteps(root, checked, host);
+  const { taken, conflicts, failures } = await takeSteps(place, checked, host);
   const files = describeTransitions(taken);
   const finished = new Set(positions([...taken, ...checked.settled]));
   const reverted =

@@ -17,7 +17,7 @@ import { codeOf } from "./tree/in-folder.js";
 import { absolutePath, childOf, foldersAbove, type Name, parentOf, textOf } from "./tree/names.js";
 import { forEachPaced } from "./tree/paced.js";
 import { TreeReader } from "./tree/reader.js";
-import { DRAFT_NAME, TreeWriter } from "./tree/writer.js";
+import { TreeWriter } from "./tree/writer.js";
 
 /** Lets an editor, or a caller with rules of its own, take part in a restore. Paths are absolute. */
 export interface RestoreHost {
@@ -48,6 +48,12 @@ export interface Step extends Transition {
   wasBegun: boolean;
 }
 
+export interface Place {
+  root: string;
+  /** What a file is called until it is complete. */
+  draftName: Name;
+}
+
 export interface Checked {
   steps: Step[];
   /** Already as wanted. */
@@ -60,7 +66,7 @@ export interface Checked {
 const CHANGED_SINCE = "has changed since";
 
 /** Sorts the wanted steps, which are in order of name, by what the work tree holds now. It changes nothing. */
-export async function checkSteps(root: string, wanted: Step[], host: RestoreHost): Promise<Checked> {
+export async function checkSteps({ root, draftName }: Place, wanted: Step[], host: RestoreHost): Promise<Checked> {
   const reader = new TreeReader(root);
   const checked: Checked = { steps: [], settled: [], conflicts: [], seen: new Map() };
   const reasons = new Map<Step, string>();
@@ -87,7 +93,7 @@ export async function checkSteps(root: string, wanted: Step[], host: RestoreHost
   }
   for (const step of [...open.values()].reverse()) {
     const listing = step.from?.kind === "folder" ? reader.list(step.name) : undefined;
-    const goes = (part: Name) => part === DRAFT_NAME || open.get(childOf(step.name, part))?.to === null;
+    const goes = (part: Name) => part === draftName || open.get(childOf(step.name, part))?.to === null;
     // A folder that was only to go stays without a word: what keeps it is named, or is not the turn's.
     if (listing === "unreadable" || (listing && ![...listing].every(goes))) {
       refuse(step, step.to ? "is a folder that holds other files" : undefined);
@@ -109,8 +115,8 @@ export async function checkSteps(root: string, wanted: Step[], host: RestoreHost
 }
 
 /** Takes each step whose path is still as it was seen. One that fails does not stop the others. */
-export async function takeSteps(root: string, { steps, seen }: Checked, host: RestoreHost) {
-  const writer = new TreeWriter(root);
+export async function takeSteps({ root, draftName }: Place, { steps, seen }: Checked, host: RestoreHost) {
+  const writer = new TreeWriter(root, draftName);
   const conflicts: Conflict[] = [];
   const failures: Conflict[] = [];
   const dropped = new Set<Step>();
@@ -136,10 +142,7 @@ export async function takeSteps(root: string, { steps, seen }: Checked, host: Re
     if (hasContent(from) && !hasContent(to) && seen.has(name)) {
       await attempt(step, () => writer.remove(name, seen.get(name)));
     } else if (from?.kind === "folder" && reader.list(name)) {
-      await attempt(step, () => {
-        writer.removeDraftBeside(`${name}/.`);
-        return writer.removeFolder(name);
-      });
+      await attempt(step, () => writer.removeFolder(name));
     }
   }
   for (const step of steps) {
@@ -150,7 +153,7 @@ export async function takeSteps(root: string, { steps, seen }: Checked, host: Re
       if (to.kind === "folder") return writer.makeFolder(name, to.mode);
       const bytes = step.toContents.read(to);
       const path = absolutePath(root, name);
-      const text = host.writeText && to.kind === "file" && step.from?.kind !== "link" ? asText(bytes) : undefined;
+      const text = host.writeText && to.kind === "file" && isFreeOfLinks(root, name) ? asText(bytes) : undefined;
       if (path === undefined || text === undefined) return writer.put(name, to, bytes, seen.get(name));
       if (look(new TreeReader(root), step).stamp !== seen.get(name)) return false;
       await host.writeText?.(path, text);
@@ -167,6 +170,20 @@ export async function takeSteps(root: string, { steps, seen }: Checked, host: Re
     });
   }
   return { taken: steps.filter((step) => !dropped.has(step)), conflicts, failures };
+}
+
+/** Clears away the file that an interrupted restore was writing. */
+export function removeDrafts({ root, draftName }: Place, steps: Step[]): Promise<void> {
+  const writer = new TreeWriter(root, draftName);
+  return forEachPaced(steps, ({ name, wasBegun }) => wasBegun && writer.removeDraftBeside(name));
+}
+
+/** An editor writes in place and by path, so it would follow any link, hard or symbolic. */
+function isFreeOfLinks(root: string, name: Name): boolean {
+  const reader = new TreeReader(root);
+  const [folder, file] = [reader.stat(parentOf(name)), reader.stat(name)];
+  if (typeof folder !== "object" || !folder.isDirectory() || file === "unreadable") return false;
+  return !file || (file.isFile() && file.nlink === 1);
 }
 
 function look(reader: TreeReader, { name, from, to }: Step): { entry: Entry; stamp?: string } {

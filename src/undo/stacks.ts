@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod";
 import { type Format, readVersioned, writeVersioned } from "../storage/versioned-file.js";
@@ -30,7 +31,16 @@ export type Stacks = z.infer<typeof zStacks>;
 
 const FORMAT: Format<Stacks> = { name: "undo history", version: 1, parse: (stored) => zStacks.parse(stored) };
 
-export function stacksFile(sessionFolder: string): string {
+export function newTurnId(): string {
+  return `${Date.now().toString(36)}-${randomBytes(4).toString("hex")}`;
+}
+
+/** In milliseconds since 1970. */
+export function startOf({ id }: StackedTurn): number {
+  return Number.parseInt(id, 36);
+}
+
+function stacksFile(sessionFolder: string): string {
   return join(sessionFolder, "history.json");
 }
 

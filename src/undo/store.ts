@@ -7,7 +7,8 @@ import { expire, foldersIn, RETENTION, type Retention, sizeOf, sweepCaches, used
 import { UndoHistory, workTreeOf } from "./history.js";
 import { readOpenTurn } from "./open-turn.js";
 import { cacheKey, SnapshotCache } from "./snapshot/cache.js";
-import { readStacks } from "./stacks.js";
+import { type Direction, readStacks, startOf } from "./stacks.js";
+import { turnFolder } from "./stored-turn.js";
 
 const SESSION_ID = /^[\w-]{1,128}$/;
 /** Expiry reads the whole store, so it runs only after this much growth or time. */
@@ -66,18 +67,27 @@ export class UndoStore {
     return SESSION_ID.test(sessionId) && existsSync(this.#folderOf(sessionId));
   }
 
-  /** The session that last changed the work tree of `cwd`, by a turn or a restore. */
-  async latestSession(cwd: string): Promise<string | undefined> {
+  /**
+   * The session that is next in line in the work tree of `cwd`: that of the latest turn that is not undone, or for a
+   * redo, of the latest undo. For a restore, a session whose turn is running comes first, and will refuse it.
+   */
+  async latestSession(cwd: string, purpose: Direction | "diff" = "diff"): Promise<string | undefined> {
     const root = workTreeOf(cwd)?.root;
-    const changedAt = (folder: string) =>
-      Math.max(...["history.json", "open.json"].map((file) => usedAt(join(folder, file))));
-    const sessions = foldersIn(this.folder, "sessions").map((folder) => ({ folder, at: changedAt(folder) }));
-    for (const { folder } of root ? sessions.sort((one, other) => other.at - one.at) : []) {
-      const open = await readOpenTurn(folder).catch(() => undefined);
+    let latest: { id: string; at: number } | undefined;
+    for (const folder of root ? foldersIn(this.folder, "sessions") : []) {
+      const id = basename(folder);
+      const isOpenHere = async () => (await readOpenTurn(folder).catch(() => undefined))?.repository.root === root;
+      if (await isOpenHere()) {
+        await this.history(id).settle();
+        if (purpose !== "diff" && (await isOpenHere())) return id;
+      }
       const stacks = await readStacks(folder).catch(() => undefined);
-      if ((open?.repository.root ?? stacks?.root) === root) return basename(folder);
+      if (!stacks || stacks.root !== root) continue;
+      const turn = (purpose === "redo" ? stacks.undone : stacks.done).at(-1);
+      const at = !turn ? -1 : purpose === "redo" ? usedAt(turnFolder(folder, turn.id)) : startOf(turn);
+      if (!latest || at > latest.at) latest = { id, at };
     }
-    return undefined;
+    return latest?.id;
   }
 
   /** Removes a session's turns, and the copies of untracked files that were kept to speed up its next one. */

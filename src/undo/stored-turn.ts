@@ -4,7 +4,7 @@ import { messageOf } from "../base/errors.js";
 import { describeTransitions, type Transition } from "./changes.js";
 import type { TurnChanges } from "./outcomes.js";
 import { turnContents } from "./recording.js";
-import type { Step } from "./restore.js";
+import type { Place, Step } from "./restore.js";
 import type { Direction, StackedTurn } from "./stacks.js";
 import { hasContent, isSame } from "./tree/entry.js";
 import type { Name } from "./tree/names.js";
@@ -48,11 +48,13 @@ export class StoredTurn {
     );
   }
 
-  /** The work tree, which must still be where it was, with no link on the way to it. */
-  checkedRoot(): string {
+  /** Where to restore. The work tree must still be where it was, with no link on the way to it. */
+  checkedPlace(): Place {
     const root = this.record?.root ?? "";
+    // Other sessions may be restoring in the same folder, and the next try must find what a crash left.
+    const draftName = `.codex-bridge-undo-${this.stacked.id}`;
     try {
-      if (!this.record || realpathSync.native(root) === root) return root;
+      if (!this.record || realpathSync.native(root) === root) return { root, draftName };
     } catch {
       // The message below covers it.
     }

@@ -29,11 +29,11 @@ test("a plan is refused once another turn has ended, and while one runs", async 
 });
 
 test("nothing is written through a link, hard or symbolic", async () => {
-  const work = project({ "deleted/file": "1", "edited/file": "2", "late/file": "3", hard: "4" });
+  const work = project({ "deleted/file": "1", "edited/file": "2", "late/file": "3", hard: "4", key: "5" });
   const outside = join(work.base, "outside");
   await work.turn(() => [
     work.remove("deleted"),
-    ...["edited/file", "late/file", "hard"].map((name) => work.write(name, "codex")),
+    ...["edited/file", "late/file", "hard", "key"].map((name) => work.write(name, "codex")),
   ]);
   fs.renameSync(work.path("edited"), outside);
   for (const name of ["deleted", "edited"]) fs.symlinkSync(outside, work.path(name));
@@ -42,13 +42,30 @@ test("nothing is written through a link, hard or symbolic", async () => {
 
   // The host is called after the last check, which is as late as a swap can come.
   const writeText = (path) => {
-    if (path !== work.path("hard")) return;
+    if (path !== work.path("key")) return;
     work.remove("late");
     fs.symlinkSync(outside, work.path("late"));
   };
   const result = await work.undo({ writeText });
-  expect(named(result)).toEqual(["modified hard"]);
+  expect(named(result)).toEqual(["modified hard", "modified key"]);
   expect(listTree(outside)).toEqual(before);
+});
+
+test("nor is a host asked to write through one", async () => {
+  const work = project({ first: "1", hard: "2", "late/deleted": "3", "late/kept": "4" });
+  const outside = join(work.base, "outside");
+  await work.turn(() => [work.write("first", "codex"), work.write("hard", "codex"), work.remove("late/deleted")]);
+  fs.mkdirSync(outside);
+  fs.linkSync(work.path("hard"), join(outside, "hard"));
+  const before = listTree(outside);
+  await work.undo({
+    writeText(path, text) {
+      fs.writeFileSync(path, text);
+      work.remove("late");
+      fs.symlinkSync(outside, work.path("late"));
+    },
+  });
+  expect([listTree(outside), work.read("hard")]).toEqual([before, "2"]);
 });
 
 test("a work tree that has become a link is refused", async () => {

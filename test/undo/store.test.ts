@@ -51,19 +51,21 @@ describe("a process that dies", () => {
     expect(["a", "b", "c"].map(work.read)).toEqual(["a", "mine", "c"]);
   });
 
-  test("during a restore loses nothing, and the restore can be repeated", async () => {
-    const work = project({ a: "a", b: "b", c: "c" });
+  test.each(["undo", "redo"])("during an undo loses nothing, and %s then leaves no trace of it", async (next) => {
+    const work = project({ a: "a", b: "b", "d/c": "c" });
     const before = work.list();
-    await work.turn(() => [work.write("a", "1"), work.remove("b"), work.write("b/inner", "2"), work.write("c", "3")]);
+    await work.turn(() => [work.write("a", "1"), work.remove("b"), work.write("b/inner", "2"), work.write("d/c", "3")]);
     const after = work.list();
-    const host = '{ writeText: (path) => path.endsWith("/b") && new Promise(() => console.log()) }';
-    await (await inOtherProcess(work, `await (await history.plan("undo", { host: ${host} })).apply();`))();
-    expect([work.read("a"), work.exists("b"), work.read("c")]).toEqual(["a", false, "3"]);
-    work.write(".codex-bridge-undo-draft", "half");
-    await work.undo();
-    expect(work.list()).toEqual(before);
-    await work.redo();
-    expect(work.list()).toEqual(after);
+    const hangBeforeRenaming = `const { renameSync } = fs;
+      fs.renameSync = (from, to) => {
+        if (String(to).endsWith("/c")) fs.writeSync(1, "!"), Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0);
+        renameSync(from, to);
+      };
+      (await import("node:module")).syncBuiltinESMExports();`;
+    await (await inOtherProcess(work, `${hangBeforeRenaming} await (await history.plan("undo")).apply();`))();
+    expect([...["a", "b", "d/c"].map(work.read), fs.readdirSync(work.path("d")).length]).toEqual(["a", "b", "3", 2]);
+    await work[next]();
+    expect(work.list()).toEqual(next === "undo" ? before : after);
   });
 });
 
@@ -118,6 +120,25 @@ describe("the store", () => {
     await (await histories[1].plan("undo")).apply();
     expect(work.read("untracked")).toBe("mine");
     await Promise.all(stores.map((store) => store.idle()));
+  });
+
+  test("lets two processes restore in one folder at once", async () => {
+    const work = project({ a: "a", b: "b" });
+    const other = work.store.history("other");
+    await work.turn(() => work.write("a", "1"));
+    await work.turn(() => work.write("b", "2"), { on: other });
+    const goOn = join(work.base, "go-on");
+    const waitBeforeRenaming = `const { renameSync } = fs;
+      fs.renameSync = (from, to) => {
+        fs.writeSync(1, "!");
+        while (!fs.existsSync(${JSON.stringify(goOn)})) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+        renameSync(from, to);
+      };
+      (await import("node:module")).syncBuiltinESMExports();`;
+    await inOtherProcess(work, `${waitBeforeRenaming} await (await history.plan("undo")).apply();`);
+    await (await other.plan("undo")).apply();
+    fs.writeFileSync(goOn, "");
+    await expect.poll(() => ["a", "b"].map(work.read)).toEqual(["a", "b"]);
   });
 
   test("drops the oldest turns when it is too large", async () => {

@@ -49,16 +49,34 @@ test("undo and redo need a terminal or --yes, and a conflict is a failure", asyn
   expect(["a", "b"].map(work.read)).toEqual(["1\n", "mine\n"]);
 });
 
+test("without a session, the work tree's turns are taken in order, whichever session each is of", async () => {
+  const work = project({ a: "0" });
+  const [one, two, three] = ["one", "two", "three"].map((id) => work.store.history(id));
+  await work.turn(() => work.write("a", "1"), { on: one });
+  await work.turn(() => work.write("a", "2"), { on: two });
+  await work.turn(() => work.write("a", "3"), { on: one });
+  const failing = await three.begin(work.root);
+  await failing.end({ problem: "It failed." });
+  const seen = [];
+  for (const command of ["undo", "undo", "undo", "undo", "redo", "redo", "redo"]) {
+    const { status } = await runIn(work)(command, "--yes");
+    seen.push(`${work.read("a")}${status ? " refused" : ""}`);
+  }
+  expect(seen).toEqual(["3 refused", "2", "1", "0", "1", "2", "3"]);
+});
+
 test("each reason for nothing to undo is told", async () => {
-  const work = project({ a: "a" });
+  const work = project({ ".gitignore": "ignored/\n" });
+  work.write("ignored/project/file", "");
   const answers = await Promise.all([
     runIn(work, work.base)("undo"),
+    runIn(work, work.path("ignored/project"))("undo"),
     runIn(work)("diff"),
     runIn(work)("redo", "../other"),
   ]);
   expect(answers.map(({ stderr }) => stderr)).toEqual(
-    [/Git work trees/, /No session has changed/, /No snapshots of the session "..\/other"/].map((text) =>
-      expect.stringMatching(text),
+    [/Git work trees/, /ignores .*project/, /No session has changed/, /No snapshots of the session "..\/other"/].map(
+      (text) => expect.stringMatching(text),
     ),
   );
 });

@@ -5,18 +5,11 @@ import { styleText } from "node:util";
 import { visible } from "../../base/printable.js";
 import { codexHome } from "../../codex/home.js";
 import type { FileDiff } from "../../undo/changes.js";
+import { whyNotCovered } from "../../undo/coverage.js";
 import { type UndoHistory, workTreeOf } from "../../undo/history.js";
 import type { Direction } from "../../undo/stacks.js";
 import { UndoStore } from "../../undo/store.js";
-import {
-  notInWorkTree,
-  planNotes,
-  planQuestion,
-  restoreCaveats,
-  resultNotes,
-  turnCaveats,
-  turnSummary,
-} from "../../undo/wording.js";
+import { planNotes, planQuestion, restoreCaveats, resultNotes, turnCaveats, turnSummary } from "../../undo/wording.js";
 import { patchOf, quotedPath } from "./patch.js";
 
 const EXIT_INCOMPLETE = 1;
@@ -28,14 +21,14 @@ const VERBS = { added: "bring back", modified: "restore", deleted: "remove" };
 
 /** Returns the exit code, which is 0 only if the whole turn was restored. */
 export async function restore(direction: Direction, session: string | undefined, isAgreed: boolean): Promise<number> {
-  const plan = await (await historyOf(session)).plan(direction);
+  const plan = await (await historyOf(session, direction)).plan(direction);
   if (!plan) throw new Error(`There is nothing to ${direction}.`);
   if (!isAgreed) {
     if (plan.turn.root !== workTreeOf(process.cwd())?.root && plan.files.length > 0) say(`In ${plan.turn.root}:`);
     preview(plan.files);
     for (const note of planNotes(plan, quotedPath)) say(note);
     if (!(await confirm(planQuestion(plan)))) return EXIT_INCOMPLETE;
-  }
+  } else say(`${planQuestion(plan)} Yes (--yes)`);
 
   const result = await plan.apply();
   if (isAgreed) for (const note of restoreCaveats(plan, quotedPath)) say(note);
@@ -45,7 +38,7 @@ export async function restore(direction: Direction, session: string | undefined,
 }
 
 export async function diff(session: string | undefined, isWholeSession: boolean): Promise<number> {
-  const changes = await (await historyOf(session)).changes(isWholeSession ? "session" : "latest");
+  const changes = await (await historyOf(session, "diff")).changes(isWholeSession ? "session" : "latest");
   if (changes?.problem) throw new Error(turnSummary(changes));
   // The reader of a pipe, such as `head`, may leave early.
   process.stdout.on("error", () => process.exit(0));
@@ -55,17 +48,16 @@ export async function diff(session: string | undefined, isWholeSession: boolean)
   return 0;
 }
 
-async function historyOf(session: string | undefined): Promise<UndoHistory> {
+async function historyOf(session: string | undefined, purpose: Direction | "diff"): Promise<UndoHistory> {
   const store = new UndoStore(codexHome());
-  const id = session?.trim().toLowerCase() ?? (await store.latestSession(process.cwd()));
+  const id = session?.trim().toLowerCase() ?? (await store.latestSession(process.cwd(), purpose));
   if (id !== undefined && store.has(id)) return store.history(id);
   if (id !== undefined) {
     throw new Error(
       `No snapshots of the session ${JSON.stringify(session)} are in ${store.folder}. It may have expired, or have run outside a Git work tree or with --no-undo.`,
     );
   }
-  if (!workTreeOf(process.cwd())) throw new Error(notInWorkTree(process.cwd()));
-  throw new Error("No session has changed files in this work tree.");
+  throw new Error((await whyNotCovered(process.cwd())) ?? "No session has changed files in this work tree.");
 }
 
 function preview(files: FileDiff[]): void {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 
-const SESSION = "a session's id (default: the latest one to change this work tree)";
+const SESSION = "a session's id (default: whichever has this work tree's latest turn)";
 const RESTORES = {
   undo: "take back the file changes of a session's latest turn",
   redo: "reverse the latest undo",

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { abortable } from "../../base/waiting.js";
 import type { CodexEvent } from "../../codex/events.js";
 import type { Thread } from "../../codex/thread/thread.js";
+import { whyNotCovered } from "../../undo/coverage.js";
 import type { TurnChanges } from "../../undo/outcomes.js";
 import type { RestoreHost } from "../../undo/restore.js";
 import type { Direction } from "../../undo/stacks.js";
@@ -89,7 +90,7 @@ export class SessionUndo {
     if (changes?.problem) return turnSummary(changes);
     if (!changes?.files.length) {
       const nothing = "No changes: nothing was changed, or all of it has been undone.";
-      return (await this.#recorder.whyUnavailable()) ?? nothing;
+      return (await this.#whyNothing()) ?? nothing;
     }
     const { root, files, label } = changes;
     const subject = isWholeSession ? "this session" : label ? `the turn “${label}”` : "the latest turn";
@@ -103,7 +104,7 @@ export class SessionUndo {
     if (!this.#recorder) return TURNED_OFF;
     await this.#recorder.settled();
     const plan = await this.#recorder.history.plan(direction, { host: this.#hostUntil(signal) });
-    if (!plan) return (await this.#recorder.whyUnavailable()) ?? `There is nothing to ${direction}.`;
+    if (!plan) return (await this.#whyNothing()) ?? `There is nothing to ${direction}.`;
 
     const title = planQuestion(plan);
     const notes = planNotes(plan, codeSpan);
@@ -124,6 +125,10 @@ export class SessionUndo {
     );
     if (!isAgreed) return signal.aborted ? undefined : "Nothing was changed.";
     return resultNotes(await plan.apply(), (command) => `\`/${command}\``, codeSpan).join("\n\n");
+  }
+
+  async #whyNothing(): Promise<string | undefined> {
+    return (await this.#recorder?.whyUnavailable()) ?? whyNotCovered(this.parts.thread.settings.cwd);
   }
 
   /** A cancel must not wait for an editor that is slow to answer for each file. */

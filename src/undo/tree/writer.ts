@@ -18,20 +18,21 @@ import { type Content, stampOf } from "./entry.js";
 import { codeOf, inFolderOf } from "./in-folder.js";
 import { foldersAbove, type Name } from "./names.js";
 
-/** Always the same, so that repeating a restore clears away what a crash left. */
-export const DRAFT_NAME = ".codex-bridge-undo-draft";
-
 /**
  * Changes a work tree, through no link. A method that takes the stamp of what was seen there (`undefined` for nothing)
  * returns false, and changes nothing, if something else is there by now.
  */
 export class TreeWriter {
-  constructor(private readonly root: string) {}
+  /** No other writer may use `draftName` meanwhile. */
+  constructor(
+    private readonly root: string,
+    private readonly draftName: Name,
+  ) {}
 
   /** Renames a complete draft into place, which also keeps a hard link's other names from changing. */
   put(name: Name, { kind, mode }: Content, bytes: Buffer, seen: string | undefined): boolean {
     return inFolderOf(this.root, name, (pathOf) => {
-      const draft = pathOf(DRAFT_NAME);
+      const draft = pathOf(this.draftName);
       rmSync(draft, { force: true });
       try {
         if (kind === "link") symlinkSync(bytes, draft);
@@ -72,8 +73,8 @@ export class TreeWriter {
   }
 
   removeDraftBeside(name: Name): void {
-    unless(["ENOENT", "ENOTDIR", "ELOOP"], () =>
-      inFolderOf(this.root, name, (pathOf) => unlinkSync(pathOf(DRAFT_NAME))),
+    unless(["ENOENT", "ENOTDIR", "ELOOP", "EACCES", "EROFS"], () =>
+      inFolderOf(this.root, name, (pathOf) => unlinkSync(pathOf(this.draftName))),
     );
   }
 }
