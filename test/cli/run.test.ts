@@ -94,7 +94,7 @@ test("demo needs no account or keyboard, and says that its model is scripted", a
   const { code, stdout } = await start(await profileFor(), ["demo"]);
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /model is scripted.*FAIL.*\[>\] Fix.*\+ {2}echo.*Allow once.*ok: 2 \+ 3.*new process.*I changed/s,
+    /model is scripted.*FAIL.*\[>\] Fix.*\+ {2}echo.*Allow once.*ok: 2 \+ 3.*new process.*I changed.*Restored `add.sh`/s,
   );
 });
 

@@ -1,4 +1,4 @@
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { call, createTestProfile, patch, run, type Step, say, type TestProfile } from "../../testing/index.js";
 import { findExecutable } from "../../workspace/executable.js";
@@ -43,7 +43,7 @@ export async function demo(agentArgs: string[]): Promise<void> {
   const screen = new Screen(process.stdout, process.stdout);
   await using profile = await createTestProfile({ config: { tools: { update_plan: { enabled: true } } } });
   process.once("SIGINT", () => void profile.close().finally(() => process.exit(130)));
-  await createRepository(profile);
+  const hasGit = await createRepository(profile);
   screen.line(
     "This is the real Codex in a scratch repository. The model is scripted: no account or network is used.\n",
     "dim",
@@ -56,7 +56,8 @@ export async function demo(agentArgs: string[]): Promise<void> {
       show: (update, isOwn) => screen.show(update, isOwn),
       async choose(request) {
         screen.showRequest(request);
-        screen.line("  Allow once (the demo answers for you)", "green");
+        const option = request.options.find(({ optionId }) => optionId === "allow_once");
+        screen.line(`  ${option?.name} (the demo answers for you)`, "green");
         return "allow_once";
       },
     });
@@ -73,11 +74,21 @@ export async function demo(agentArgs: string[]): Promise<void> {
   if (!profile.model.requests.at(-1)?.toolOutputs.some((output) => output.includes("ok: 2 + 3"))) {
     throw new Error("The demo's test did not pass. Run `codex-bridge doctor` to check the sandbox.");
   }
+  if (hasGit) {
+    screen.line("\nAny turn can be taken back, also after a restart.\n", "dim");
+    await turn("/undo", [], sessionId);
+    if ((await readFile(join(profile.workspace, "add.sh"), "utf8")) !== FILES["add.sh"]) {
+      throw new Error("The demo's undo did not restore add.sh.");
+    }
+  }
   screen.line('\nTo work with your own Codex account: codex-bridge run "<prompt>"', "dim");
 }
 
-async function createRepository({ workspace, env }: TestProfile): Promise<void> {
+/** Returns false without Git. The demo then works in a plain folder, which has no undo. */
+async function createRepository({ workspace, env }: TestProfile): Promise<boolean> {
   await Promise.all(Object.entries(FILES).map(([name, text]) => writeFile(join(workspace, name), text)));
-  // The demo works in a plain folder too.
-  await git(workspace, ["init", "--quiet"], { env }).catch(() => {});
+  return git(workspace, ["init", "--quiet"], { env }).then(
+    () => true,
+    () => false,
+  );
 }
