@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { startDesktop, stop } from "./desktop.mjs";
 import { createProject } from "./project.mjs";
@@ -33,6 +33,8 @@ const ACTIONS = {
   follow: "agent::Follow",
   toggleFocus: "agent::ToggleFocus",
   toggleFiles: "workspace::ToggleLeftDock",
+  // Unlike Return, this is not taken by an open menu of completions.
+  submit: "agent::Chat",
 };
 const keyOf = (action) => ["ctrl", "shift", `F${Object.keys(ACTIONS).indexOf(action) + 1}`];
 
@@ -102,6 +104,13 @@ class Zed {
       250,
     );
     await this.see("shop", { x: 0, y: 0, width: 300, height: 34 });
+    // The agent's panel is added some time after the window, and until then its keys do nothing.
+    const showsPanel = async () => {
+      if (/History|Agent|Thread|codex/i.test(await this.text({ ...this.panel, y: 34, height: 34 }))) return true;
+      await this.act("history");
+      await this.#desktop.settle();
+    };
+    await until(showsPanel, () => this.#describe("the agent's panel"));
   }
 
   async quit() {
@@ -110,8 +119,13 @@ class Zed {
 
   /** Resolves with the response to `session/new`, once the thread takes keys. */
   async newThread() {
+    const earlier = this.frames.of("session/new").length;
     await this.act("newThread");
-    const response = await this.frames.responseTo(await this.frames.next("session/new"));
+    const request = await until(
+      () => this.frames.of("session/new")[earlier],
+      () => this.#describe("a new thread"),
+    );
+    const response = await this.frames.responseTo(request);
     if (response.result) await this.see("to include context");
     return response;
   }
@@ -119,9 +133,10 @@ class Zed {
   /** Restarts Zed, and opens a thread from its history. Resolves with the response to `session/load`. */
   async reopen(title) {
     await this.quit();
+    // Otherwise Zed would open a thread of its own accord, at a moment of its own.
+    rmSync(join(this.env.HOME, ".local/share/zed/db"), { recursive: true, force: true });
     await this.start();
-    await this.act("newThread");
-    await this.see("to include context");
+    await this.newThread();
     await this.act("history");
     await this.click(title);
     return this.frames.responseTo(await this.frames.next("session/load"));
@@ -129,15 +144,20 @@ class Zed {
 
   /** Types a prompt and sends it. `ended()` waits for its response. */
   async send(text) {
-    // The space closes the menu of slash commands, which would take the Return.
-    await this.type(text.startsWith("/") ? `${text} ` : text);
+    await this.type(text);
     return this.submit();
   }
 
   async submit() {
-    await this.press("Return");
+    await this.act("submit");
     const request = await this.frames.next("session/prompt");
-    return { request, ended: () => this.frames.responseTo(request) };
+    const ended = async () => {
+      const response = await this.frames.responseTo(request);
+      // Zed queues a prompt that comes before it has taken in the response, and after a failure leaves it there.
+      if (response.result?.stopReason !== "end_turn") await this.#desktop.settle();
+      return response;
+    };
+    return { request, ended };
   }
 
   /** Sends a prompt, and resolves with its response. */
@@ -183,13 +203,12 @@ class Zed {
 
   /** Waits until one line shows the text, and gives its last place. Only letters and digits are compared. */
   see(text, area = this.panel) {
-    const describe = async () => {
-      const path = resolve("build/editors/failure.png");
-      await this.#desktop.screenshot(path);
-      return `"${text}" in Zed. See ${path}, which reads:\n${await this.text(area)}`;
-    };
     let attempts = 0;
-    return until(async () => locate(text, await this.#desktop.read(area, attempts++)), describe, 300);
+    return until(
+      async () => locate(text, await this.#desktop.read(area, attempts++)),
+      () => this.#describe(`"${text}"`, area),
+      300,
+    );
   }
 
   async screenshot(path, area) {
@@ -205,6 +224,12 @@ class Zed {
 
   [Symbol.asyncDispose]() {
     return this.close();
+  }
+
+  async #describe(awaited, area = this.panel) {
+    const path = resolve("build/editors/failure.png");
+    await this.#desktop.screenshot(path);
+    return `${awaited} in Zed. See ${path}, which reads:\n${await this.text(area)}`;
   }
 
   /** Painting lags, so a button may still be moving when it is first seen. */
