@@ -11,15 +11,14 @@ const CLI = resolve(import.meta.dirname, "../../../dist/cli.js");
 /**
  * What every editor is opened on: a throwaway profile, a Git repository that holds `files`, and the snippet that
  * `config` prints for it, changed only so that frames are logged.
- * `args` are added to the agent's. `agent` is another command to run in its place. `folder`, which must not
- * exist, is where to make the project, for a picture that shows its path.
+ * `args` are added to the agent's. `agent` is another command to run in its place.
  */
-export async function createProject(editor, { files = {}, config, model, args = [], agent, env, folder } = {}) {
+export async function createProject(editor, { files = {}, config, model, args = [], agent, env } = {}) {
   if (Object.keys(networkInterfaces()).some((name) => name !== "lo")) {
     throw new Error("Editors contact outside hosts. Run this through test/editors/isolated.sh.");
   }
   const profile = await createTestProfile({ config, model });
-  const cwd = folder ?? join(profile.workspace, "shop");
+  const cwd = join(profile.workspace, "shop");
   mkdirSync(cwd);
   const write = (path, text) => {
     mkdirSync(dirname(join(cwd, path)), { recursive: true });

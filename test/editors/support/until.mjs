@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** This only bounds a hang. */
-const TIMEOUT_MS = 60_000;
+/** This only bounds a hang. On a busy machine, one reading of the screen can take ten seconds. */
+const TIMEOUT_MS = 120_000;
 
 /** Resolves with the first truthy value of `condition`. `describe` names what is awaited, for the error. */
 export async function until(condition, describe, intervalMs = 50) {

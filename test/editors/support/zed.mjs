@@ -11,6 +11,7 @@ const PROGRAM = join(PREFIX, "lib/zed/zed-editor");
 const VULKAN_DRIVERS = "/usr/share/vulkan/icd.d";
 /** Zed's default. */
 const PANEL_WIDTH = 640;
+const MAX_LAUNCHES = 3;
 
 const SETTINGS = {
   session: { trust_all_worktrees: true },
@@ -83,7 +84,22 @@ class Zed {
     this.editor = { ...panel, x: 0, width: panel.x };
   }
 
+  /** On the software GPU, a window now and then stays black. No agent has started by then, so Zed is launched again. */
   async start(file) {
+    for (let launch = 1; ; launch++) {
+      try {
+        return await this.#launch(file);
+      } catch (error) {
+        if (launch === MAX_LAUNCHES) throw error;
+        console.warn(`Launching Zed again. ${error.message}`);
+        await this.quit();
+      }
+    }
+  }
+
+  async #launch(file) {
+    // With its earlier state, Zed would open a thread of its own accord, at a moment of its own.
+    rmSync(join(this.env.HOME, ".local/share/zed/db"), { recursive: true, force: true, maxRetries: 5 });
     const runtime = join(this.profile.root, "runtime");
     mkdirSync(runtime, { recursive: true, mode: 0o700 });
     const software = readdirSync(VULKAN_DRIVERS).find((name) => name.startsWith("lvp_icd"));
@@ -103,7 +119,13 @@ class Zed {
       () => "Zed's window",
       250,
     );
-    await this.see("shop", { x: 0, y: 0, width: 300, height: 34 });
+    // The pointer's movement gives the window a reason to paint.
+    let attempts = 0;
+    const isPainted = async () => {
+      await this.#desktop.xdotool("mousemove", this.panel.x - (attempts % 2), 4);
+      return locate("shop", await this.#desktop.read({ x: 0, y: 0, width: 300, height: 34 }, attempts++));
+    };
+    await until(isPainted, () => this.#describe(`the first paint (exit code ${this.#process.exitCode})`), 300);
     // The agent's panel is added some time after the window, and until then its keys do nothing.
     const showsPanel = async () => {
       if (/History|Agent|Thread|codex/i.test(await this.text({ ...this.panel, y: 34, height: 34 }))) return true;
@@ -113,8 +135,14 @@ class Zed {
     await until(showsPanel, () => this.#describe("the agent's panel"));
   }
 
+  /** Also waits for its agents, which hold their sessions until they have exited. */
   async quit() {
     if (this.#process) await stop(this.#process);
+    const agents = new Set(this.frames.all().map(({ pid }) => pid));
+    await until(
+      () => ![...agents].some((pid) => existsSync(`/proc/${pid}/cwd`)),
+      () => "the agents to exit with Zed",
+    );
   }
 
   /** Resolves with the response to `session/new`, once the thread takes keys. */
@@ -133,8 +161,6 @@ class Zed {
   /** Restarts Zed, and opens a thread from its history. Resolves with the response to `session/load`. */
   async reopen(title) {
     await this.quit();
-    // Otherwise Zed would open a thread of its own accord, at a moment of its own.
-    rmSync(join(this.env.HOME, ".local/share/zed/db"), { recursive: true, force: true });
     await this.start();
     await this.newThread();
     await this.act("history");
@@ -149,8 +175,12 @@ class Zed {
   }
 
   async submit() {
+    const earlier = this.frames.of("session/prompt").length;
     await this.act("submit");
-    const request = await this.frames.next("session/prompt");
+    const request = await until(
+      () => this.frames.of("session/prompt")[earlier],
+      () => this.#describe("the prompt to be sent"),
+    );
     const ended = async () => {
       const response = await this.frames.responseTo(request);
       // Zed queues a prompt that comes before it has taken in the response, and after a failure leaves it there.
