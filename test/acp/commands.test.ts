@@ -46,7 +46,7 @@ inBothVersions("slash commands", (version) => {
       cwd: addSkill(shared.folder()),
       mcpServers: [stdioServer(version, "docs")],
     });
-    for (const command of ["/status", "/skills", "/mcp", "/mcp reconnect", " /Rename  My title\n", "/plan", "/goal"]) {
+    for (const command of ["/status", "/skills", "/mcp reconnect", "/mcp", " /Rename  My title\n", "/plan", "/goal"]) {
       expect((await session.prompt(command)).stopReason).toBe("end_turn");
     }
     expect(session.view.texts("agent")).toEqual([
