@@ -64,6 +64,8 @@ export class V1Outlet implements Outlet {
   #lastAnswerId: string | undefined;
   /** A patch can be described anew just after it has ended. */
   #lastEndedId: string | undefined;
+  /** The message that the client would add a chunk of the same role to. */
+  #lastShown: Pick<Message, "role" | "id"> | undefined;
   readonly #openCalls = new Set<string>();
   readonly #terminals = new Map<string, V1Terminal>();
   readonly #answers: V1Answers;
@@ -117,7 +119,7 @@ export class V1Outlet implements Outlet {
     this.#openCalls.clear();
     this.#answers.endTurn();
     clearTimeout(this.#repeat?.timer);
-    this.#lastAnswerId = this.#lastStreamedId = this.#lastEndedId = undefined;
+    this.#lastAnswerId = this.#lastStreamedId = this.#lastEndedId = this.#lastShown = undefined;
     this.#held = this.#held.filter(({ type }) => type === "notice");
   }
 
@@ -128,6 +130,7 @@ export class V1Outlet implements Outlet {
     this.flush();
     if (this.#isWorking) return;
     this.#answers.endTurn();
+    this.#lastShown = undefined;
     if (state.stopReason === "error") this.#toolCall(failureRow(randomUUID(), state.error.message));
     const { commands, timer } = this.#repeat ?? {};
     clearTimeout(timer);
@@ -156,6 +159,7 @@ export class V1Outlet implements Outlet {
       case "append":
         if (update.to === "terminal") return this.#terminals.get(update.id)?.append(update.text);
         this.#lastStreamedId = update.id;
+        this.#keepApart(update.to, update.id);
         if (update.to === "agent") return this.#answers.append(update.id, update.text, update.phase);
         this.#answers.flush();
         return this.parts.output.append(this.parts.sessionId, update.id, update.text, thoughtChunk);
@@ -228,10 +232,20 @@ export class V1Outlet implements Outlet {
     const isCorrection = id === this.#lastStreamedId && !this.#isReplaying;
     if (isCorrection && role === "thought") return;
     const messageId = isCorrection ? `${id}:final` : id;
+    this.#keepApart(role, messageId);
     for (const block of content as v1.ContentBlock[]) {
       if (role === "agent" && block.type === "text") this.#answers.sendWhole(messageId, block.text, phase);
       else this.#emit({ sessionUpdate: CHUNK_UPDATES[role], messageId, content: block });
     }
+  }
+
+  /** Few clients look at a message's id, so two thoughts or two prompts in a row need a break. Answers have their own. */
+  #keepApart(role: Message["role"], id: string): void {
+    const before = this.#lastShown;
+    if (before?.id === id) return;
+    this.#lastShown = { role, id };
+    if (before?.role !== role || role === "agent") return;
+    this.#emit({ sessionUpdate: CHUNK_UPDATES[role], messageId: id, content: { type: "text", text: "\n\n" } });
   }
 
   #toolCall(call: ToolCall, isNew = !this.#openCalls.has(call.id) && call.id !== this.#lastEndedId): void {
@@ -240,6 +254,7 @@ export class V1Outlet implements Outlet {
     const { title = "Tool call" } = fields;
     const terminal = this.#terminals.get(id);
     this.#answers.flush();
+    if (isNew) this.#lastShown = undefined;
     const hasEnded = isFinal(call.status);
     if (hasEnded) this.#lastEndedId = id;
     if (hasEnded) this.#openCalls.delete(id);

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { fail, hang, run, say } from "codex-bridge/testing";
+import { fail, hang, run, say, think } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
 import { CLIENT_PROFILES } from "../../../src/acp/client-profiles.js";
 import { toToolCall } from "../../../src/acp/v1/tool-calls.js";
@@ -12,9 +12,9 @@ import { sharedAgent, stdioServer, ZED } from "../harness/index.js";
 describe("in Zed", () => {
   const config = { model_providers: { mock: { stream_max_retries: 2 } } };
   const shared = sharedAgent(1, { config, capabilities: ZED, clientName: "zed" });
-  const streamed = ({ view }) =>
+  const streamed = ({ view }, type = "agent_message_chunk") =>
     view
-      .of("agent_message_chunk")
+      .of(type)
       .map(({ content }) => content.text)
       .join("");
 
@@ -42,6 +42,23 @@ describe("in Zed", () => {
     expect(streamed(session)).toBe(`Looking.\n\nSee [it](${pathToFileURL(session.cwd)}/cart.js#L6:6) or a[0]`);
     const chunks = session.view.of("agent_message_chunk");
     expect([chunks[0]._meta, chunks.at(-1)._meta]).toEqual([{ codex: { phase: "commentary" } }, undefined]);
+  });
+
+  test("two thoughts in a row are kept apart, and so are two prompts in a replay", async () => {
+    const session = await shared.session();
+    shared.model.script(hang(), think("First"), think("Second"), say("Done"), say("Done"));
+    const unanswered = session.prompt("Wait");
+    await expect.poll(() => shared.model.requests).toHaveLength(1);
+    session.cancel();
+    await unanswered;
+    await session.prompt("Think");
+    await session.prompt("Again");
+    expect(streamed(session, "agent_thought_chunk")).toBe("First\n\nSecond");
+
+    const again = await shared.agent.resume(session, { replay: true });
+    expect(streamed(again, "agent_thought_chunk")).toBe("First\n\nSecond");
+    // An answer stands between the last two.
+    expect(streamed(again, "user_message_chunk")).toBe("Wait\n\nThinkAgain");
   });
 
   test("reads, searches and listings are rows without a terminal", async () => {
