@@ -12,6 +12,8 @@ const VULKAN_DRIVERS = "/usr/share/vulkan/icd.d";
 /** Zed's default. */
 const PANEL_WIDTH = 640;
 const MAX_LAUNCHES = 3;
+/** About five seconds. */
+const LOOKS_PER_KEY = 100;
 
 const SETTINGS = {
   session: { trust_all_worktrees: true },
@@ -174,20 +176,20 @@ class Zed {
     return this.submit();
   }
 
+  /**
+   * Zed queues a prompt that comes before it has taken in the last response, and may leave it there. The same key then
+   * sends it, and does nothing once it has gone.
+   */
   async submit() {
     const earlier = this.frames.of("session/prompt").length;
-    await this.act("submit");
-    const request = await until(
-      () => this.frames.of("session/prompt")[earlier],
-      () => this.#describe("the prompt to be sent"),
-    );
-    const ended = async () => {
-      const response = await this.frames.responseTo(request);
-      // Zed queues a prompt that comes before it has taken in the response, and after a failure leaves it there.
-      if (response.result?.stopReason !== "end_turn") await this.#desktop.settle();
-      return response;
+    let tries = 0;
+    const sent = async () => {
+      const request = this.frames.of("session/prompt")[earlier];
+      if (!request && tries++ % LOOKS_PER_KEY === 0) await this.act("submit");
+      return request;
     };
-    return { request, ended };
+    const request = await until(sent, () => this.#describe("the prompt to be sent"));
+    return { request, ended: () => this.frames.responseTo(request) };
   }
 
   /** Sends a prompt, and resolves with its response. */
