@@ -64,6 +64,7 @@ export interface Checked {
 }
 
 const CHANGED_SINCE = "has changed since";
+const OWNER_WRITES = 0o200;
 
 /** Sorts the wanted steps, which are in order of name, by what the work tree holds now. It changes nothing. */
 export async function checkSteps({ root, draftName }: Place, wanted: Step[], host: RestoreHost): Promise<Checked> {
@@ -137,6 +138,15 @@ export async function takeSteps({ root, draftName }: Place, { steps, seen }: Che
   };
   const reader = new TreeReader(root);
 
+  // A folder that is to go may be read-only, as those of Go's module cache are.
+  for (const step of steps) {
+    const stats = step.from?.kind === "folder" ? reader.stat(step.name) : undefined;
+    if (typeof stats !== "object" || !stats.isDirectory() || stats.mode & OWNER_WRITES) continue;
+    await attempt(step, () => {
+      writer.setFolderMode(step.name, (stats.mode & 0o777) | OWNER_WRITES);
+      return true;
+    });
+  }
   for (const step of steps.toReversed()) {
     const { name, from, to } = step;
     if (hasContent(from) && !hasContent(to) && seen.has(name)) {

@@ -1,4 +1,5 @@
-import { closeSync, fsyncSync, openSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../base/errors.js";
 import { describeTransitions, type Transition } from "./changes.js";
@@ -10,6 +11,9 @@ import { hasContent, isSame } from "./tree/entry.js";
 import type { Name } from "./tree/names.js";
 import { forEachPaced } from "./tree/paced.js";
 import { readTurnRecord, type TurnRecord } from "./turn-record.js";
+
+/** A file system commits the flushes that wait together in one go. */
+const FLUSHES_AT_ONCE = 32;
 
 /** A turn of a history, with its record if that can still be read. */
 export class StoredTurn {
@@ -66,14 +70,9 @@ export class StoredTurn {
     const contents = turnContents(this.folder);
     await forEachPaced(steps, ({ from, to }) => {
       for (const side of [from, to]) if (hasContent(side)) contents.read(side);
-      if (!hasContent(from)) return;
-      const fd = openSync(contents.pathOf(from.hash), "r+");
-      try {
-        fsyncSync(fd);
-      } finally {
-        closeSync(fd);
-      }
     });
+    const replaced = [...new Set(steps.flatMap(({ from }) => (hasContent(from) ? contents.pathOf(from.hash) : [])))];
+    while (replaced.length > 0) await Promise.all(replaced.splice(-FLUSHES_AT_ONCE).map(flush));
   }
 
   #steps(direction: Direction, isHalfRestored: boolean): Step[] {
@@ -93,6 +92,11 @@ export class StoredTurn {
       };
     });
   }
+}
+
+async function flush(path: string): Promise<void> {
+  const file = await open(path, "r+");
+  await file.sync().finally(() => file.close());
 }
 
 const NO_RECORD: TurnRecord = {

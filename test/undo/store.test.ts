@@ -69,6 +69,23 @@ describe("a process that dies", () => {
   });
 });
 
+test("a turn's read-only folders are removed, for an owner who is not root too", async () => {
+  const work = project({ a: "a" });
+  const before = work.list();
+  const folders = ["cache/module", "cache"].map(work.path);
+  await work.turn(() => [work.write("cache/module/file", "1"), folders.map((path) => fs.chmodSync(path, 0o555))]);
+  const refuseEvenRoot = `for (const call of ["unlinkSync", "rmdirSync"]) {
+      const real = fs[call];
+      fs[call] = (path) => {
+        if (fs.statSync(String(path).replace(/[^/]*$/, "")).mode & 0o200) return real(path);
+        throw Object.assign(new Error("Denied."), { code: "EACCES" });
+      };
+    }
+    (await import("node:module")).syncBuiltinESMExports();`;
+  await inOtherProcess(work, `${refuseEvenRoot} await (await history.plan("undo")).apply(); console.log();`);
+  expect(work.list()).toEqual(before);
+});
+
 describe("a first snapshot that fails", () => {
   test("by taking too long is never used, and the next turn has undo", async () => {
     const work = project({ a: "a" });
