@@ -39,7 +39,7 @@ export function checkPrograms(blocks) {
 }
 
 function compile(folder, programs) {
-  const include = [".", "../../examples", "../../test/codex/public-types.ts"];
+  const include = [".", "../../examples", "../../test/compatibility/fixtures", "../../test/codex/public-types.ts"];
   writeFileSync(`${folder}/context.d.ts`, CONTEXT);
   writeFileSync(`${folder}/tsconfig.json`, JSON.stringify({ compilerOptions, include }));
   const { status, output } = node(["node_modules/typescript/bin/tsc", "--project", folder]);
