@@ -25,8 +25,8 @@ const compilerOptions = {
 /** Compiles the blocks, the examples and the type tests against dist/types, then runs the JavaScript blocks. */
 export function checkPrograms(blocks) {
   // Inside the package, where its own name resolves.
-  mkdirSync(".cache", { recursive: true });
-  const folder = mkdtempSync(".cache/docs-");
+  mkdirSync("build", { recursive: true });
+  const folder = mkdtempSync("build/docs-");
   try {
     const programs = blocks.map((block, index) => ({ ...block, file: `${folder}/${index}.m${block.language}` }));
     // The padding makes the compiler's line numbers the page's.

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 
 /** Returns the folder. `npm test` does not build dist/types, which may be stale. */
 export function emitDeclarations() {
-  const folder = ".cache/declarations";
+  const folder = "build/declarations";
   const options = ["--noEmit", "false", "--emitDeclarationOnly", "--outDir", folder];
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", ...options], { encoding: "utf8" });
   return folder;
