@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { inject } from "postject";
-import { bundleOptions } from "./esbuild-options.mjs";
+import { cachedBundleOptions } from "./esbuild-options.mjs";
 import { payloadEntries } from "./executable/contents.mjs";
 import { EXECUTABLE } from "./executable/name.mjs";
 import { packPayload } from "./executable/payload.mjs";
@@ -47,14 +47,10 @@ console.log(EXECUTABLE);
 
 function bundle(payload) {
   return build({
-    ...bundleOptions,
+    ...cachedBundleOptions,
     entryPoints: ["src/cli/executable/main.ts"],
     outfile: `${WORK}/codex-bridge.cjs`,
-    format: "cjs",
     metafile: true,
-    // Node cannot run import() from a code cache.
-    supported: { "dynamic-import": false },
-    banner: { js: '"use strict";const __ownUrl=require("node:url").pathToFileURL(process.execPath).href;' },
-    define: { ...bundleOptions.define, "import.meta.url": "__ownUrl", PAYLOAD: JSON.stringify(payload) },
+    define: { ...cachedBundleOptions.define, PAYLOAD: JSON.stringify(payload) },
   });
 }

@@ -18,3 +18,13 @@ export const bundleOptions = {
   // again, as CommonJS, has no import.meta.
   banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url??__filename);' },
 };
+
+/** For a program in one file that V8's code cache can hold. A module that is imported lazily still runs only then. */
+export const cachedBundleOptions = {
+  ...bundleOptions,
+  format: "cjs",
+  // Node cannot run import() from a code cache.
+  supported: { "dynamic-import": false },
+  banner: { js: '"use strict";const __ownUrl=require("node:url").pathToFileURL(__filename).href;' },
+  define: { ...bundleOptions.define, "import.meta.url": "__ownUrl" },
+};

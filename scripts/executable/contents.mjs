@@ -3,7 +3,7 @@ import { dirname, join, sep } from "node:path";
 import { bundledNotices, notice } from "../notices.mjs";
 
 /** The executable holds this code in its own bundle. */
-const OWN_CODE = /^dist\/((cli|index|testing|editor)\.js$|chunks\/|types\/|plugin\/delegate\.mjs$|THIRD-PARTY)/;
+const OWN_CODE = /^dist\/((cli|program|index|testing|editor)\.js$|chunks\/|types\/|plugin\/delegate\.mjs$|THIRD-PARTY)/;
 
 const CODEX_NOTICE = `The folder codex/ is the unchanged runtime from OpenAI's npm package @openai/codex.
 

@@ -1,4 +1,8 @@
-#!/usr/bin/env node
+import { useCodeCache } from "./agent/v8.js";
 import { runProgram } from "./program.js";
 
-runProgram();
+/** The npm package's program, which loader.ts starts. */
+export function main(saveCodeCache: () => Promise<void>): void {
+  useCodeCache(saveCodeCache);
+  runProgram();
+}

@@ -9,6 +9,7 @@ import { DEFAULT_MAX_FRAME_BYTES } from "../../rpc/lines.js";
 import { addCodexOptions, CODEX_FLAGS, type CodexFlags, codexArguments, connectOptions } from "../codex-options.js";
 import { ownInvocation } from "../invocation.js";
 import { readTokenFile } from "./token-file.js";
+import { settleV8 } from "./v8.js";
 
 /** A longer time would overflow Node's timers, and a longer frame its strings. */
 export const MAX_SECONDS = 2_000_000;
@@ -87,6 +88,8 @@ async function runAgent(flags: Flags): Promise<void> {
   process.stderr.on("error", () => {});
   if (process.stdin.isTTY) console.error(WAITING);
 
+  // Loading blocks the event loop, so Codex is sent its first request before that.
+  await new Promise(setImmediate);
   const { serve } = await import("../../acp/serve.js");
   const editorFiles = flags.editorFiles
     ? (await import("./editor-files.js")).editorFiles(flags.allowSensitivePaths)
@@ -100,8 +103,8 @@ async function runAgent(flags: Flags): Promise<void> {
     ...streams,
     stopped,
   });
-  // Only now, since Node stops using its compiled built-ins once a flag changes. The editor's tools do real computing.
-  if (!flags.editorFiles) tuneForRelaying();
+  // The editor's tools do real computing.
+  void settleV8({ onlyRelays: !flags.editorFiles });
   await served;
   process.exit();
 }
@@ -151,13 +154,6 @@ export function stopSignal(): Promise<unknown> {
   return new Promise((resolve) => {
     for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.once(signal, resolve);
   });
-}
-
-/** Relaying is system calls and short-lived JSON. The optimiser and a roomy heap would only add a third to its memory. */
-export function tuneForRelaying(): void {
-  process
-    .getBuiltinModule("node:v8")
-    .setFlagsFromString("--no-opt --semi-space-growth-factor=1 --heap-growing-percent=20");
 }
 
 function localOptions(flags: Flags): ConnectOptions {

@@ -14,9 +14,10 @@ import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { brotliDecompressSync } from "node:zlib";
 import { messageOf } from "../../base/errors.js";
+import { whyNotPrivate } from "../private-files.js";
 import { identify, isRunning } from "../process-identity.js";
 import type { Payload, PayloadFile } from "./payload.js";
-import { findDamage, whyNotPrivate } from "./validation.js";
+import { findDamage } from "./validation.js";
 
 const STAGING_NAME = /^staging-(\d+)-([a-z0-9]+)-[a-f0-9]+$/i;
 

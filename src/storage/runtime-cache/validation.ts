@@ -7,16 +7,15 @@ import {
   readdirSync,
   readFileSync,
   readSync,
-  type Stats,
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../base/errors.js";
+import { HAS_MODES, whyNotPrivate } from "../private-files.js";
 import { CODEX_FOLDER, type PayloadFile } from "./payload.js";
 
 const STAMPS_FILE = "stamps.json";
 const STAMPS_VERSION = 1;
-const HAS_MODES = process.platform !== "win32";
 const READ_BYTES = 1024 * 1024;
 
 /** By path: the file's inode and times when its hash last matched. Any write moves its change time. */
@@ -40,13 +39,6 @@ export function findDamage(folder: string, files: PayloadFile[]): string | undef
   } catch (error) {
     return messageOf(error);
   }
-}
-
-export function whyNotPrivate(stats: Stats | BigIntStats): string | undefined {
-  if (stats.isSymbolicLink()) return "is a symbolic link";
-  if (!HAS_MODES) return undefined;
-  if (Number(stats.uid) !== process.geteuid?.()) return "belongs to another user";
-  return Number(stats.mode) & 0o022 ? "can be written by other users" : undefined;
 }
 
 /** Everything below the folder but folders. It follows no link. */
