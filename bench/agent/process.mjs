@@ -46,9 +46,14 @@ export class RpcProcess {
 
   cpuMs() {
     const tasks = `/proc/${this.child.pid}/task`;
-    const nanoseconds = readdirSync(tasks).map((id) =>
-      Number.parseInt(readFileSync(`${tasks}/${id}/schedstat`, "utf8"), 10),
-    );
+    const nanoseconds = readdirSync(tasks).map((id) => {
+      try {
+        return Number.parseInt(readFileSync(`${tasks}/${id}/schedstat`, "utf8"), 10);
+      } catch {
+        // The thread has just ended. Codex's do, while Node's last.
+        return 0;
+      }
+    });
     return nanoseconds.reduce((sum, value) => sum + value) / 1e6;
   }
 

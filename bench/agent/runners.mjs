@@ -7,9 +7,10 @@ const OFFICIAL_VERSION = "2.13.0";
 const CLIENT = { name: "bench", version: "1" };
 
 const vendor = resolve(`node_modules/@openai/codex-${process.platform}-${process.arch}/vendor`);
-const CODEX = join(vendor, readdirSync(vendor)[0], "bin", "codex");
+export const CODEX = join(vendor, readdirSync(vendor)[0], "bin", "codex");
 
-function officialAdapter() {
+/** Installs it if need be, and returns its script. */
+export function officialAdapter() {
   const prefix = resolve(".cache", `official-adapter-${OFFICIAL_VERSION}`);
   const bin = join(prefix, "node_modules", ".bin", "codex-acp");
   if (!existsSync(bin)) {
@@ -66,10 +67,10 @@ class Floor {
 class Adapter {
   #sessions = new Map();
 
-  constructor(profile, script, version) {
+  constructor(profile, args, version) {
     this.cwd = profile.workspace;
     this.version = version;
-    this.process = new RpcProcess(process.execPath, [script], { ...profile.env, CODEX_PATH: CODEX });
+    this.process = new RpcProcess(process.execPath, args, { ...profile.env, CODEX_PATH: CODEX });
     this.process.onNotification = ({ params: { sessionId, update } = {} }) => {
       const session = this.#sessions.get(sessionId);
       if (update?.sessionUpdate === "agent_message_chunk") session?.onText(update.content.text);
@@ -106,12 +107,12 @@ class Adapter {
 }
 
 /** By name, what starts each runner on a profile. */
-export function runners() {
-  const scripts = { official: officialAdapter(), ours: resolve("dist/cli.js") };
+export function runners(ourFlags = []) {
+  const programs = { official: [officialAdapter()], ours: [resolve("dist/cli.js"), ...ourFlags] };
   const adapters = [1, 2].flatMap((version) =>
-    Object.entries(scripts).map(([name, script]) => [
+    Object.entries(programs).map(([name, args]) => [
       `${name} v${version}`,
-      (profile) => new Adapter(profile, script, version),
+      (profile) => new Adapter(profile, args, version),
     ]),
   );
   return { floor: (profile) => new Floor(profile), ...Object.fromEntries(adapters) };

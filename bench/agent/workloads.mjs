@@ -59,14 +59,23 @@ async function warmed(runner) {
 }
 
 /** Each workload takes the way to start a runner, and returns its figures. */
-export async function conversation(start, profile) {
+export function startUp(start, profile) {
   const spawnedAt = performance.now();
   return started(start, profile, async (runner) => {
     const sessionId = await runner.newSession();
+    const opened = performance.now() - spawnedAt;
     let firstToken;
     await turn(runner, sessionId, "burst", 5, () => {
       firstToken ??= performance.now() - spawnedAt;
     });
+    return { opened, firstToken };
+  });
+}
+
+export function conversation(start, profile) {
+  return started(start, profile, async (runner) => {
+    const sessionId = await runner.newSession();
+    await turn(runner, sessionId, "burst", 5);
     await sleep(1000);
     const idleMemory = runner.process.memory();
     for (let index = 0; index < 5; index++) await turn(runner, sessionId, "burst", 5);
@@ -75,7 +84,7 @@ export async function conversation(start, profile) {
       for (const sent of text.split(";").slice(0, -1)) delays.push(performance.now() - Number(sent));
     });
     if (delays.length !== 500) throw new Error("Paced deltas were lost.");
-    return { firstToken, idleMemory, latency: median(delays) };
+    return { idleMemory, latency: median(delays) };
   });
 }
 

@@ -1,0 +1,105 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { networkInterfaces } from "node:os";
+import { join } from "node:path";
+import { createTestProfile } from "codex-bridge/testing";
+import { CODEX, runners } from "./runners.mjs";
+import {
+  burst,
+  conversation,
+  parallelSessions,
+  scriptedAnswer,
+  startUp,
+  storedHistory,
+  warmTurns,
+} from "./workloads.mjs";
+
+const REPOSITORY_FOLDERS = 40;
+const FILES_IN_FOLDER = 25;
+
+const all = runners();
+
+/** Each has a time to fill, and hands `repeat` a round: a function that gives each runner's figures. */
+export const PARTS = {
+  start: { seconds: 60, run: (profile, repeat) => repeat(oneByOne(startUp, profile)) },
+  conversation: { seconds: 45, run: (profile, repeat) => repeat(oneByOne(conversation, profile)) },
+  warm: { seconds: 60, run: (profile, repeat) => repeat(sideBySide("warmTurn", profile)) },
+  undo: { seconds: 45, run: inRepository },
+  burst: { seconds: 90, run: (profile, repeat) => repeat(oneByOne(burst(20_000), profile)) },
+  replay: {
+    seconds: 60,
+    run: async (profile, repeat) => repeat(oneByOne(await storedHistory(all.floor, profile, 1), profile)),
+  },
+  parallel: { seconds: 90, run: (profile, repeat) => repeat(oneByOne(parallelSessions, profile)) },
+  daemon: { seconds: 30, run: onDaemon },
+};
+
+export async function withProfile(work) {
+  const profile = await createTestProfile();
+  profile.model.fallback = scriptedAnswer;
+  try {
+    // The first start in a profile creates Codex's databases, and our code cache.
+    await startUp(all["ours v1"], profile);
+    await work(profile);
+  } finally {
+    await profile.close();
+  }
+}
+
+/** Each round begins with another runner, so that none always has the same neighbour. */
+function orderOf(round) {
+  const names = Object.keys(all);
+  return names.map((_, index) => names[(index + round) % names.length]);
+}
+
+function oneByOne(workload, profile, starts = all) {
+  return async (round) => {
+    const figures = {};
+    for (const name of orderOf(round)) figures[name] = await workload(starts[name], profile);
+    return figures;
+  };
+}
+
+function sideBySide(key, profile) {
+  return async (round) => {
+    const order = orderOf(round);
+    const times = await warmTurns(
+      order.map((name) => all[name]),
+      profile,
+    );
+    return Object.fromEntries(order.map((name, index) => [name, { [key]: times[index] }]));
+  };
+}
+
+async function inRepository(profile, repeat) {
+  for (let folder = 0; folder < REPOSITORY_FOLDERS; folder++) {
+    mkdirSync(join(profile.workspace, `${folder}`));
+    for (let file = 0; file < FILES_IN_FOLDER; file++)
+      writeFileSync(join(profile.workspace, `${folder}`, `${file}.txt`), `Line of ${folder}/${file}\n`.repeat(200));
+  }
+  const identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"];
+  for (const args of [["init"], ["add", "--all"], ["commit", "--message=Files"]])
+    execFileSync("git", [...identity, ...args], { cwd: profile.workspace, env: profile.env, stdio: "pipe" });
+  await repeat(sideBySide("undoTurn", profile));
+  if (readdirSync(join(profile.codexHome, "codex-bridge", "undo")).length === 0)
+    throw new Error("Undo took no snapshot.");
+}
+
+async function onDaemon(profile, repeat) {
+  if (Object.keys(networkInterfaces()).join() !== "lo")
+    throw new Error("Codex's daemon contacts outside hosts. Run this through: npm run bench -- agent");
+  const daemon = (action) => execFileSync(CODEX, ["app-server", "daemon", action], { env: profile.env, stdio: "pipe" });
+  const shared = runners(["--shared"]);
+  const workload = async (start) => {
+    const { opened, firstToken } = await startUp(start, profile);
+    return { daemonOpened: opened, daemonFirstToken: firstToken };
+  };
+  daemon("start");
+  try {
+    await workload(shared["ours v1"]);
+    await repeat(oneByOne(workload, profile, shared));
+  } finally {
+    // Its updater stays, until the namespace ends.
+    daemon("stop");
+  }
+}
