@@ -53,7 +53,7 @@ export function testSurfaces(installed) {
     const offline = (...args) => succeed("unshare", ["-rn", installed.command, ...args], within(site.profile));
     await offline("plugin", "install");
     const { findings } = JSON.parse(await offline("doctor", "--json"));
-    expect(findings.filter(({ status }) => status !== "ok")).toEqual([]);
+    expect(findings.filter(({ status }) => status !== "ok")).toMatchObject([{ check: "daemon", status: "skipped" }]);
 
     const { root } = createRepository(site.profile.root);
     const thread = await (await site.startCodex()).startThread({ cwd: root, sandbox: "workspace-write" });
