@@ -1,5 +1,4 @@
 import { dirname } from "node:path";
-import { messageOf } from "../base/errors.js";
 import type { Log } from "../base/log.js";
 import type { CodexEvent } from "../codex/events.js";
 import { SessionRecords } from "../session/records.js";
@@ -7,6 +6,7 @@ import type { PromptRequest } from "../session/session.js";
 import type { Prompt } from "../session/work/prompt.js";
 import { UndoStore } from "../undo/store.js";
 import { Providers } from "./auth/providers.js";
+import { Quota } from "./auth/quota.js";
 import { SignIn } from "./auth/sign-in.js";
 import type { Backend } from "./backend.js";
 import type { Client } from "./client.js";
@@ -30,6 +30,7 @@ export class Agent {
   readonly sessions: OpenSessions;
   readonly lifecycle: Lifecycle;
   readonly signIn: SignIn;
+  readonly quota: Quota;
   readonly servers: ClientServers;
   readonly mcpRelay: McpRelay;
   readonly passThrough: PassThrough;
@@ -49,6 +50,7 @@ export class Agent {
         .every(({ isBusy, threads }) => !isBusy && threads[0].state.background.length === 0);
     this.sessions = sessions;
     this.signIn = new SignIn({ ...options, client, isIdle }, new Providers(environment.modelProvider, log));
+    this.quota = new Quota(backend, client);
     this.mcpRelay = new McpRelay(client, (threadId, itemId) => this.#attribute(threadId, itemId));
     this.servers = new ClientServers({
       relay: this.mcpRelay,
@@ -84,10 +86,9 @@ export class Agent {
       if (event.params.message !== this.#lastOutage || backend.isPrivate || backend.isRemote)
         log.write("warn", event.params.message);
       this.#lastOutage = event.params.message;
-      const restored = this.signIn.restore();
-      restored.catch((error) => log.write("error", `Codex was not signed in again: ${messageOf(error)}`));
-      for (const { session } of this.sessions.all) void session.holdPromptsUntil(restored);
-    } else if (event.method === "account/updated") void this.signIn.publishStatus();
+    }
+    this.signIn.observe(event);
+    this.quota.observe(event);
     this.passThrough.observe(event);
   }
 

@@ -32,6 +32,8 @@ export interface ClientFeatures {
   files: boolean;
   gatewayLogin: boolean;
   terminalLogin: boolean;
+  /** Set once it has asked for `quota/status`, and so knows the error codes that came with that method. */
+  quota?: boolean;
   codex: CodexExtension | undefined;
 }
 

@@ -65,7 +65,7 @@ export class Connection {
         if (!this.agent) throw invalidRequest("The first request must be initialize.");
         return await handle(this.agent, params, { requestId, signal, responded: () => this.wire.responded(requestId) });
       } catch (thrown) {
-        const error = toRequestError(thrown);
+        const error = toRequestError(thrown, this.agent?.client.features.quota);
         error.message = log.redact(error.message);
         if (this.#profile?.printsErrorData) error.data = undefined;
         log.write(error.code === -32603 ? "error" : "info", `${method} failed: ${error.message}`);

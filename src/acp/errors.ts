@@ -6,15 +6,19 @@ const CODES: Record<SessionErrorKind, number> = {
   invalidRequest: -32600,
   invalidParams: -32602,
   failed: -32603,
+  quotaExceeded: -32003,
+  overloaded: -32004,
   signInNeeded: -32000,
   notFound: -32002,
   cancelled: -32800,
 };
 
-export function toRequestError(error: unknown): RequestError {
+/** A client from before `quota/status` knows a spent quota and an overloaded provider only as plain failures. */
+export function toRequestError(error: unknown, knowsQuota = false): RequestError {
   if (error instanceof RequestError) return error;
   const { kind, message, data } = toSessionError(error);
-  return new RequestError(CODES[kind], message, data);
+  const isUnknown = !knowsQuota && (kind === "quotaExceeded" || kind === "overloaded");
+  return new RequestError(CODES[isUnknown ? "failed" : kind], message, data);
 }
 
 /** Validates part of a request. The error names the field, and never quotes its value. */

@@ -1,11 +1,13 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import type { Log } from "../base/log.js";
+import type { Config } from "../codex/generated/protocol.js";
 import { internalError, invalidRequest } from "../session/errors.js";
 import { listSessions } from "../session/listing.js";
 import { type OpenOptions, type Origin, openSession } from "../session/open-session.js";
 import type { SessionRecords } from "../session/records.js";
 import type { Session, Snapshot } from "../session/session.js";
 import { checkDirectories, folderToResumeIn } from "../session/setup/directories.js";
+import { usesSignIn } from "../session/setup/provider.js";
 import type { SetupRequest } from "../session/setup/request.js";
 import { StoredSessions } from "../session/stored-sessions.js";
 import type { State } from "../session/updates.js";
@@ -144,7 +146,7 @@ export class Lifecycle {
     const source = sessionId && !open ? await (await this.#stored()).read(sessionId) : undefined;
     const ownCwd = await folderToResumeIn(await backend.codex(), cwd, open?.settings.cwd ?? source?.info.cwd ?? cwd);
     if (open) return open;
-    const provider = async () => signIn.providers.threadParams();
+    const provider = async () => ({ fields: signIn.providers.threadParams() });
     const options = { ...(await this.#openOptions()), provider, isPreview: true };
     const session = await openSession(
       source ? { how: "fork", source } : { how: "new" },
@@ -187,12 +189,16 @@ export class Lifecycle {
           `--editor-files cannot be used with ${client.profile.editorFilesProblem}. Remove the flag, and save before you send a prompt.`,
         );
       }
-      const provider = async () => {
-        await signIn.require(params._meta, incoming);
-        return signIn.providers.threadParams();
+      const request = this.#requestOf(origin.how, params);
+      const stored = origin.how === "new" ? undefined : origin.source.info.modelProvider;
+      const provider = async (config: Config) => {
+        const id = request.thread?.modelProvider ?? signIn.providers.chosenFor(stored);
+        const account = usesSignIn(id, config) ? await signIn.require(incoming) : undefined;
+        // OpenAI fails the turn if the key's organisation has not been verified for summaries.
+        return { fields: signIn.providers.threadParams(), givesSummaries: !account?.usesApiKey };
       };
-      const session = await openSession(origin, this.#requestOf(origin.how, params), { ...options, provider }).catch(
-        (error) => withGatewayAdvice(error, origin.how === "new" ? undefined : origin.source.info.modelProvider),
+      const session = await openSession(origin, request, { ...options, provider }).catch((error) =>
+        withGatewayAdvice(error, stored),
       );
       return new SessionView(session, options.codex, client);
     });
@@ -222,6 +228,7 @@ export class Lifecycle {
       initialMode: environment.initialMode,
       questionTimeoutSeconds:
         flags.interactionTimeoutSeconds ?? (client.profile.personAnswers ? undefined : UNATTENDED_TIMEOUT_SECONDS),
+      offersPlans: client.profile.personAnswers,
       editorFiles: flags.editorFiles && filesThroughClient(flags.editorFiles, client),
       undoStore: flags.undo ? this.parts.undoStore : undefined,
       signOut: () => signIn.logout(),

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod";
+import { keyIn } from "../codex/connection/api-key.js";
 import type { JsonValue } from "../codex/generated/protocol.js";
 import { codexHome } from "../codex/home.js";
 import type { ProfileName } from "./client-profiles.js";
@@ -40,8 +41,6 @@ const zAuthRequest = z.object({ methodId: z.string(), _meta: z.record(z.string()
 
 export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
   const text = (name: string) => env[name]?.trim() || undefined;
-  // CodeCompanion gives an unset key the name of its variable as a value.
-  const key = (name: string) => (text(name) === name ? undefined : text(name));
   let problem: string | undefined;
   const json = <Output>(name: string, schema: z.ZodType<Output>, expected: string) => {
     const value = text(name);
@@ -54,7 +53,7 @@ export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
     }
   };
   return {
-    apiKey: key("CODEX_API_KEY") ?? key("OPENAI_API_KEY"),
+    apiKey: keyIn(env, "CODEX_API_KEY") ?? keyIn(env, "OPENAI_API_KEY"),
     config: json("CODEX_CONFIG", zConfig, "a JSON object"),
     modelProvider: text("MODEL_PROVIDER"),
     defaultAuthRequest: json("DEFAULT_AUTH_REQUEST", zAuthRequest, 'a JSON object such as {"methodId":"api-key"}'),

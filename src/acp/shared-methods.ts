@@ -38,6 +38,10 @@ export function addSharedMethods(app: acp.AgentApp, connection: Connection): voi
       handler(({ signIn }) => signIn.status()),
     )
     .onRequest(
+      "quota/status",
+      handler(({ quota }) => quota.status()),
+    )
+    .onRequest(
       "providers/list",
       handler(async ({ signIn }) => signIn.providers.list(await options.backend.codex())),
     )

@@ -3,7 +3,6 @@ import type { ListeningClock } from "../base/listening-clock.js";
 import { cleanDiagnostic } from "../base/redaction.js";
 import { abortable, settlesWithin } from "../base/waiting.js";
 import { CodexError } from "../rpc/errors.js";
-import type { LaunchOptions } from "./connection/app-server-process.js";
 import { Connection, type ServerInfo } from "./connection/connection.js";
 import { type ConnectOptions, connectionOptions, recoveryOptions } from "./connection/options.js";
 import { ServerRequests } from "./connection/server-requests.js";
@@ -222,17 +221,17 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
    * arguments, the old ones are restored.
    * @internal
    */
-  async restart(changes: Pick<LaunchOptions, "args" | "env"> = {}): Promise<void> {
+  async restart(changes: Pick<ConnectOptions, "args" | "env" | "apiKey"> = {}): Promise<void> {
     if (!this.#connection.recovers || !this.#connection.ownsServer) {
       throw new CodexError("invalidOption", "Only a Codex that this client started, with `recover`, can be restarted.");
     }
     await Promise.allSettled([...this.#threads.byId.values()].map(({ loaded }) => loaded.storing));
-    const { args, env } = this.#options;
+    const { args, env, apiKey } = this.#options;
     Object.assign(this.#options, changes);
     try {
       await this.#connection.restart();
     } catch (error) {
-      Object.assign(this.#options, { args, env });
+      Object.assign(this.#options, { args, env, apiKey });
       throw error;
     }
   }

@@ -4,7 +4,14 @@ import { refusalOf } from "../codex/errors.js";
 import { CodexError, RpcError } from "../rpc/errors.js";
 
 export type SessionErrorKind =
-  "invalidRequest" | "invalidParams" | "notFound" | "signInNeeded" | "cancelled" | "failed";
+  | "invalidRequest"
+  | "invalidParams"
+  | "notFound"
+  | "signInNeeded"
+  | "quotaExceeded"
+  | "overloaded"
+  | "cancelled"
+  | "failed";
 
 /** A failure in words for the user. The message names the cause, and the remedy if there is one. */
 export class SessionError extends Error {

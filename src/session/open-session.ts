@@ -1,6 +1,6 @@
 import { messageOf } from "../base/errors.js";
 import { deferred } from "../base/waiting.js";
-import { mergeConfig } from "../codex/config.js";
+import { expandDottedKeys, mergeConfig } from "../codex/config.js";
 import type { Handlers } from "../codex/connection/server-requests.js";
 import { refusalOf } from "../codex/errors.js";
 import type { Config, JsonValue } from "../codex/generated/protocol.js";
@@ -8,7 +8,6 @@ import type { Settings } from "../codex/settings.js";
 import type { LoadOptions } from "../codex/thread/load-requests.js";
 import type { ForkOptions, Thread, ThreadOptions } from "../codex/thread/thread.js";
 import type { CodexClient } from "./codex-client.js";
-import { listSkills } from "./commands/skills.js";
 import { invalidParams, invalidRequest, quote } from "./errors.js";
 import type { SessionRecord, SessionRecords } from "./records.js";
 import { type Callbacks, Session, type SessionParts } from "./session.js";
@@ -20,11 +19,14 @@ import { checkJoin } from "./setup/joining.js";
 import { SandboxModes } from "./setup/modes.js";
 import { inMode } from "./setup/option-list.js";
 import { Options } from "./setup/options.js";
+import { PlanEffort } from "./setup/plan-effort.js";
+import { usesSignIn } from "./setup/provider.js";
 import { loadFor, type SetupRequest, type ThreadFields } from "./setup/request.js";
 import { restoreSandboxChange, sandboxStorer } from "./setup/stored-sandbox.js";
 import { ThreadLoader } from "./setup/thread-loader.js";
 import { readConfig } from "./setup/user-config.js";
 import type { Wanted } from "./setup/wanted.js";
+import { listSkills } from "./skills/listing.js";
 import type { StoredSession } from "./stored-sessions.js";
 import { Router } from "./threads/router.js";
 import { joinRunningWork, LATEST_TURN } from "./threads/running-work.js";
@@ -46,7 +48,7 @@ export type Origin =
 export interface OpenOptions
   extends Pick<
     SessionParts,
-    "codex" | "log" | "questionTimeoutSeconds" | "editorFiles" | "undoStore" | "signOut" | "sharing"
+    "codex" | "log" | "questionTimeoutSeconds" | "editorFiles" | "undoStore" | "signOut" | "sharing" | "offersPlans"
   > {
   records: SessionRecords;
   /** Configuration for the session, above the user's. */
@@ -56,7 +58,7 @@ export interface OpenOptions
   /** The mode of a new session. */
   initialMode?: string | undefined;
   /** Says where model requests go, or fails. It is asked once the folder and the configuration are known to be good. */
-  provider?(): Promise<LoadOptions>;
+  provider?(configured: Config): Promise<{ fields: LoadOptions; givesSummaries?: boolean }>;
   /** Opens a session that is never stored and runs nothing, only to see its options and commands. */
   isPreview?: boolean;
 }
@@ -75,10 +77,15 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
       ? await folderToResumeIn(codex, request.cwd, origin.source.info.cwd)
       : normalized(request.cwd);
   const configOf = (folder: string) => readConfig(codex, folder, config, log);
-  const loader = new ThreadLoader({ codex, config, editorFiles, readConfig: configOf });
   // With a broken config.toml Codex runs on its defaults, and would seem merely signed out.
   const userConfig = await configOf(cwd);
-  const fields = mergeConfig<ThreadFields>(await options.provider?.(), request.thread);
+  const sessionConfig = mergeConfig(
+    userConfig,
+    ...[config, request.thread?.config].map((layer) => expandDottedKeys(layer) as Config),
+  );
+  const { fields: providerFields, givesSummaries } = (await options.provider?.(sessionConfig)) ?? {};
+  const fields = mergeConfig<ThreadFields>(providerFields, request.thread);
+  const loader = new ThreadLoader({ codex, config, editorFiles, givesSummaries, readConfig: configOf });
   if (editorFiles && source && !source.record.editorMode && !isPreview) {
     throw invalidRequest(
       "This session began without --editor-files, and Codex cannot add tools to it. Start a new one.",
@@ -86,7 +93,10 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
   }
 
   const load = loadFor({ ...request, thread: fields }, { systemPrompt: source?.record.systemPrompt });
-  const lookUps = Promise.all([loadCatalog(codex, cwd), listSkills(codex, cwd)]);
+  const lookUps = Promise.all([
+    loadCatalog(codex, cwd),
+    listSkills(codex, [cwd, ...(load.additionalDirectories ?? [])]),
+  ]);
   const configuredFor = configuredLookUp(codex, source, fields, loader.optionsFor(cwd, load, userConfig), userConfig);
   lookUps.catch(() => {});
   const callbacks = deferred<Callbacks>();
@@ -109,7 +119,7 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
     });
     const { isJoined } = thread.opened;
     if (source && !isPreview && !isJoined) await loader.announceSystemPrompt(thread.id, source.record.systemPrompt);
-    const [[{ models, profiles }, skills], configured] = await Promise.all([lookUps, configuredFor(thread)]);
+    const [[catalog, skills], configured] = await Promise.all([lookUps, configuredFor(thread)]);
 
     const stored = source?.record ?? {};
     const namesSandbox = Boolean(fields.sandbox ?? fields.permissions);
@@ -121,8 +131,8 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
     }
     const ownMode = editorFiles && editorModeFor(thread.settings);
     if (editorFiles) await thread.updateSettings(READ_ONLY_SANDBOX);
-    const modes = editorFiles ? EDITOR_MODES : new SandboxModes(profiles, configured);
-    const sessionOptions = new Options(models, modes);
+    const modes = editorFiles ? EDITOR_MODES : new SandboxModes(catalog, configured);
+    const sessionOptions = new Options(catalog, modes, new PlanEffort(sessionConfig, configured.effort));
     const runningWork = isJoined && (await joinRunningWork(codex, thread.opened));
     const check = (asked: SetupRequest, actual: Wanted) =>
       checkJoin(asked, loader.optionsFor(cwd, loadFor(asked), userConfig), actual, sessionOptions);
@@ -153,6 +163,7 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
       options: sessionOptions,
       joining: runningWork ? { runningWork, check } : undefined,
       skills,
+      usesSignIn: usesSignIn(thread.settings.modelProvider, sessionConfig),
       record,
       attachedFiles: options.takesFiles ? records.attachedFiles(thread.id) : undefined,
       wanted,

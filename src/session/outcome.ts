@@ -3,7 +3,7 @@ import { cleanDiagnostic } from "../base/redaction.js";
 import { turnFailureOf } from "../codex/errors.js";
 import type { TokenUsageBreakdown, Turn } from "../codex/generated/protocol.js";
 import { describeTurnError, TurnFailedError } from "../codex/thread/turn-result.js";
-import { internalError, type SessionError, SIGN_IN_ADVICE, signInNeeded, toSessionError } from "./errors.js";
+import { SessionError, SIGN_IN_ADVICE, signInNeeded, toSessionError } from "./errors.js";
 
 /** How a run of work has ended. */
 export type Outcome = (
@@ -47,6 +47,8 @@ const REMEDIES: Record<string, string> = {
   httpConnectionFailed: "Check the provider's address and the network.",
   connectionLost: "The session goes on in a new Codex. Send the prompt again if it is still wanted.",
 };
+const QUOTA_FAILURES = /^(usageLimitExceeded|noCredit|spendCap|\w+SpendLimitExceeded)$/;
+const OVERLOADS = ["serverOverloaded", "policyCapacityUnavailable", "flexUnavailable"];
 const GENERAL_REMEDY = "Check the prompt, the model and the provider's settings.";
 
 export function outcomeOfTurn(turn: Turn): Outcome {
@@ -62,7 +64,8 @@ export function outcomeOfTurn(turn: Turn): Outcome {
 function failure(kind: string, cause: string, data: unknown): SessionError {
   if (kind === "unauthorized") return signInNeeded(`${cause} ${SIGN_IN_ADVICE}`, data);
   if (kind === "leftWorkspace") return signInNeeded(`You are no longer in the workspace. ${SIGN_IN_ADVICE}`, data);
-  return internalError(`${cause} ${REMEDIES[kind] ?? GENERAL_REMEDY}`, data);
+  const general = QUOTA_FAILURES.test(kind) ? "quotaExceeded" : OVERLOADS.includes(kind) ? "overloaded" : "failed";
+  return new SessionError(general, `${cause} ${REMEDIES[kind] ?? GENERAL_REMEDY}`, data);
 }
 
 function asSentence(text: string): string {
@@ -85,4 +88,15 @@ export function toUsage(tokens: TokenUsageBreakdown): acp.Usage {
     outputTokens: tokens.outputTokens,
     thoughtTokens: tokens.reasoningOutputTokens,
   };
+}
+
+/** For two runs that a client sees as one. */
+export function withEarlierUsage(outcome: Outcome, { usage: earlier }: Outcome): Outcome {
+  const { usage } = outcome;
+  if (!usage || !earlier) return { ...outcome, usage: usage ?? earlier };
+  const sums = Object.entries(usage).map(([key, count]) => [
+    key,
+    Number(count ?? 0) + Number(earlier[key as keyof acp.Usage] ?? 0),
+  ]);
+  return { ...outcome, usage: Object.fromEntries(sums) };
 }

@@ -14,10 +14,10 @@ import type { UndoStore } from "../undo/store.js";
 import type { AttachedFiles } from "./attached-files.js";
 import { type CodexClient, tellModel } from "./codex-client.js";
 import type { CommandTarget } from "./commands/command.js";
-import { listSkills, type Skill, skillInput } from "./commands/skills.js";
+import { PlanOffer } from "./commands/plan.js";
 import { availableCommands, taskOf } from "./commands/slash-commands.js";
 import { invalidParams, invalidRequest, quote } from "./errors.js";
-import { CANCELLED } from "./outcome.js";
+import { CANCELLED, type Outcome, withEarlierUsage } from "./outcome.js";
 import { configuredIn, notice, notStoppedNotice } from "./projection/notices.js";
 import { againstDisk } from "./projection/overwrites.js";
 import { userContent } from "./projection/user-message.js";
@@ -35,12 +35,16 @@ import { Setup } from "./setup/setup.js";
 import type { ThreadLoader } from "./setup/thread-loader.js";
 import type { SessionServers, Wanted } from "./setup/wanted.js";
 import { type Joining, Sharing, type SharingOptions } from "./sharing.js";
+import { type Skill, skillInput } from "./skills/listing.js";
+import { Skills } from "./skills/skills.js";
 import { showUnreportedItems, storedUpdates } from "./threads/history.js";
 import { Router } from "./threads/router.js";
 import { announcementOf, ThreadTree } from "./threads/thread-tree.js";
 import { normalizeTitle, titleOf, titleOfPrompt } from "./title.js";
 import { SessionUndo } from "./undo/session-undo.js";
 import type { Command, Option, State, Update } from "./updates.js";
+import { AccountLimits } from "./usage/account-limits.js";
+import { Usage } from "./usage/usage.js";
 import { Goal } from "./work/goal.js";
 import { IdempotencyKeys } from "./work/idempotency.js";
 import { Prompt } from "./work/prompt.js";
@@ -98,6 +102,8 @@ export interface SessionParts {
   log: Log;
   /** Without it, a question waits until it is answered or withdrawn. */
   questionTimeoutSeconds: number | undefined;
+  /** Whether a finished plan ends with the offer to carry it out. Only a person should get that. */
+  offersPlans?: boolean | undefined;
   editorFiles?: EditorFiles | undefined;
   /** Without one, turns get no snapshots. */
   undoStore?: UndoStore | undefined;
@@ -108,6 +114,7 @@ export interface SessionParts {
   loader: ThreadLoader;
   options: Options;
   skills: Skill[];
+  usesSignIn: boolean;
   record: OpenRecord;
   /** Missing where Codex could not open a file of this machine. */
   attachedFiles: AttachedFiles | undefined;
@@ -131,8 +138,10 @@ export class Session {
   readonly #goal: Goal;
   readonly #keys: IdempotencyKeys;
   readonly #mcpStartup: McpStartup;
+  readonly #skills: Skills;
+  readonly #usage: Usage;
+  readonly #planOffer: PlanOffer;
   #title: string | null;
-  #skills: Skill[];
   #reportedOptions: string;
 
   constructor(parts: SessionParts) {
@@ -141,7 +150,6 @@ export class Session {
     this.id = thread.id;
     this.#parts = parts;
     this.#title = titleOf(thread.info);
-    this.#skills = parts.skills;
     this.#reportedOptions = JSON.stringify(parts.options.list(parts.wanted));
     const threads = new ThreadTree({
       codex,
@@ -157,6 +165,7 @@ export class Session {
           update.isFromOthers = this.#sharing && !this.#sharing.isOwnPrompt(update.id);
         for (const subscriber of this.#subscribers) subscriber.update?.(update, threadId);
         this.#undo.observeUpdate(update);
+        if (parts.offersPlans && threadId === this.id) this.#planOffer.observe(update);
       },
       onEvent: (event) => {
         for (const subscriber of this.#subscribers) subscriber.event?.(event);
@@ -215,7 +224,10 @@ export class Session {
         },
         reload: (load) => loader.reload(thread, load, (error) => root.notify(notice("error", messageOf(error)))),
         store: parts.store,
-        onChange: () => this.#reportOptions(),
+        onChange: () => {
+          this.#reportOptions();
+          this.#skills.followFolders();
+        },
         notify: (message) => root.notify(message),
       },
       parts.wanted,
@@ -245,6 +257,27 @@ export class Session {
       servers: () => loader.servers,
       notify: (message) => root.notify(message),
       caughtUp: () => this.caughtUp(),
+    });
+    this.#skills = new Skills(
+      {
+        codex,
+        threadId: this.id,
+        folders: () => [this.#setup.wanted.settings.cwd, ...(this.#setup.wanted.load.additionalDirectories ?? [])],
+        onChange: (skills) =>
+          threads.queue.run(() => root.send({ type: "commands", commands: availableCommands(skills) })),
+      },
+      parts.skills,
+    );
+    // Some providers tell their limits only with an answer, so /status must have been listening.
+    AccountLimits.of(codex);
+    this.#usage = new Usage({
+      isWorking: () => root.activity !== "idle",
+      notify: (message) => root.notify(message),
+    });
+    this.#planOffer = new PlanOffer({
+      work: this.#work,
+      session: () => this.#commandTarget(),
+      confirm: (approval, signal) => this.#questions.confirm(root, approval, signal),
     });
     threads.queue.holdUntil(this.#firstSubscriber.promise);
     threads.queue.run(() => this.#tellSkipped(parts.wanted.load.servers));
@@ -290,7 +323,7 @@ export class Session {
       settings: wanted.settings,
       options: options.list(wanted),
       models: options.models,
-      commands: availableCommands(this.#skills),
+      commands: availableCommands(this.#skills.all),
       isBusy: this.#work.isBusy,
       isWatching: this.#sharing !== undefined && (this.#work.isWorking ? !this.#work.hasOwnRun : joining !== undefined),
       isEphemeral: thread.info.ephemeral,
@@ -305,7 +338,7 @@ export class Session {
       model,
       // Codex drops audio for a model that it does not list.
       modalities: modelOf(model, this.#parts.options.models)?.inputModalities ?? ["text", "image"],
-      skill: (name) => skillInput(this.#skills, name),
+      skill: (name) => skillInput(this.#skills.all, name),
       attachedFiles: this.#parts.attachedFiles,
     });
     if (task.type === "turn") task.options = turn;
@@ -318,10 +351,18 @@ export class Session {
     if (task.type === "command" && task.stopsAll && this.#sharing && this.#work.isWorking && !this.#work.hasOwnRun)
       void this.cancel();
     this.#sharing?.notePrompt(messageId);
+    this.#planOffer.withdraw();
     if (idempotencyKey) return this.#keys.submit(messageId, task);
     const prompt = new Prompt(messageId, task);
     this.#work.submit(prompt);
     return prompt;
+  }
+
+  /** How a prompt has ended, once the offer that follows a plan has ended too, with the work that it has started. */
+  async outcomeOf(prompt: Prompt): Promise<Outcome> {
+    const outcome = await prompt.ended;
+    const offer = this.#planOffer.ended;
+    return offer ? withEarlierUsage(await offer, outcome) : outcome;
   }
 
   /** Stops the session's work and every prompt accepted so far, or a subagent's work. A failure becomes a notice. */
@@ -376,6 +417,7 @@ export class Session {
       await (leavesWork ? thread.detach() : thread.close());
     } finally {
       await this.caughtUp();
+      this.#skills.close();
       await this.#undo.close();
       Router.of(codex).remove(threads);
       threads.endAll(CANCELLED);
@@ -438,16 +480,18 @@ export class Session {
   async #whenReady<Result>(start: () => Promise<Result>, signal: AbortSignal, label = ""): Promise<Result> {
     await checkFolderExists(this.#parts.codex, this.#setup.wanted.settings.cwd, signal);
     await this.#mcpStartup.untilStarted(signal);
+    await abortable(this.#skills.beforeTurn(label), signal);
     await abortable(this.#undo.beforeTurn(label), signal);
     return this.#setup.whenInEffect(start, signal);
   }
 
   #commandTarget(): CommandTarget {
-    const { codex, thread, signOut } = this.#parts;
+    const { codex, thread, signOut, usesSignIn } = this.#parts;
     return {
       codex,
       thread,
       signOut,
+      usesSignIn,
       terminalCommand: this.#parts.sharing?.terminalCommand(this.id),
       goal: this.#goal,
       undo: this.#undo,
@@ -456,9 +500,12 @@ export class Session {
         this.#threads.all
           .filter(({ parent, timeline }) => !parent || timeline.backgroundCommands.length > 0)
           .map(({ id }) => id),
-      skills: () => this.#skills,
+      skills: this.#skills,
+      tokens: () => this.#usage.tokens,
+      wanted: () => this.#setup.wanted,
       options: () => this.snapshot().options,
       setOption: (id, value) => this.configure({ type: "option", id, value }),
+      setModel: (modelId) => this.configure({ type: "model", modelId }),
       setTitle: (title) => this.setTitle(title),
       whenReady: (start, signal, label) => this.#whenReady(start, signal, label),
     };
@@ -475,11 +522,12 @@ export class Session {
     const { method, params } = event;
     if (method === "item/completed") this.#completed(params.item);
     else if (method === "thread/name/updated") this.#retitle(params.threadName ?? null);
-    else if (method === "skills/changed") this.#refreshSkills().catch(() => {});
     else if (method === "sdk/connectionLost") this.#keys.forget();
     this.#sharing?.observe(event);
     this.#mcpStartup.observe(event);
     this.#goal.observe(event);
+    this.#skills.observe(event);
+    this.#usage.observe(event);
     this.#work.observe(event);
   }
 
@@ -514,12 +562,5 @@ export class Session {
     const json = JSON.stringify(options);
     if (json !== this.#reportedOptions) this.#threads.root.send({ type: "options", options });
     this.#reportedOptions = json;
-  }
-
-  async #refreshSkills(): Promise<void> {
-    const skills = await listSkills(this.#parts.codex, this.#setup.wanted.settings.cwd);
-    if (JSON.stringify(skills) === JSON.stringify(this.#skills)) return;
-    this.#skills = skills;
-    this.#threads.root.send({ type: "commands", commands: availableCommands(skills) });
   }
 }

@@ -25,22 +25,6 @@ inBothVersions("slash commands", (version) => {
   const states = (session) => session.view.of("state_update").map(({ state, stopReason }) => stopReason ?? state);
   const inV2 = (expected) => (version === 2 ? expected : []);
 
-  test("a skill that is added later is announced", async () => {
-    const session = await shared.session();
-    const names = (view) =>
-      view
-        .of("available_commands_update")
-        .at(-1)
-        ?.availableCommands.map(({ name }) => name);
-    // v2 has the first list in its answer.
-    if (version === 1) expect(await session.until(names)).not.toContain("$greet");
-    addSkill(session.cwd);
-    // Codex watches the profile's skills, and looks at the project's again when those change.
-    mkdirSync(join(shared.profile.codexHome, "skills", "touched"), { recursive: true });
-    await session.until((view) => names(view)?.includes("$greet"));
-    expect(names(session.view)).toContain("review");
-  });
-
   test("local commands answer without the model, between a running and an idle", async () => {
     const session = await shared.session({
       cwd: addSkill(shared.folder()),
@@ -50,7 +34,7 @@ inBothVersions("slash commands", (version) => {
       expect((await session.prompt(command)).stopReason).toBe("end_turn");
     }
     expect(session.view.texts("agent")).toEqual([
-      expect.stringContaining("- Model: gpt-5.5"),
+      expect.stringContaining("- **Model:** gpt-5.5"),
       expect.stringContaining("- $greet: Greets"),
       expect.stringMatching(/- docs.*whoami/),
       expect.stringMatching(/- docs.*whoami/),

@@ -279,7 +279,7 @@ describe("idempotency keys and message ids", () => {
       expect(await open.request("session/prompt", keyed)).toEqual({ messageId });
       await open.prompt("/status");
       expect(open.view.texts("agent").join()).not.toContain("Plan mode is off");
-      expect(open.view.texts("agent").at(-1)).toMatch(/: plan$/m);
+      expect(open.view.texts("agent").at(-1)).toMatch(/, planning first$/m);
     };
     await (await agent.fork(session)).close();
     const killed = codexPid(agent);

@@ -66,6 +66,11 @@ export class Providers {
     if (modelProvider === GATEWAY_ID && !this.gateway) throw signInNeeded(GATEWAY_ADVICE);
   }
 
+  /** The provider that a session will use, unless it is the configured one. A gateway is set anew by a sign-in. */
+  chosenFor(storedProvider: string | undefined): string | undefined {
+    return this.defaultProvider ?? (storedProvider === GATEWAY_ID ? undefined : storedProvider);
+  }
+
   threadParams(): LoadOptions {
     this.require();
     if (!this.gateway) return { modelProvider: this.defaultProvider };

@@ -1,10 +1,12 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import * as z from "zod";
 import { messageOf } from "../../base/errors.js";
-import { isRecord } from "../../base/json.js";
 import type { Log } from "../../base/log.js";
 import { Serial } from "../../base/waiting.js";
+import { checkSignIn, describeSignedOut, type SignInState } from "../../codex/account.js";
 import { connect } from "../../codex/client.js";
+import { turnFailureOf } from "../../codex/errors.js";
+import type { CodexEvent } from "../../codex/events.js";
 import type { Account } from "../../codex/generated/protocol.js";
 import type { CodexClient } from "../../session/codex-client.js";
 import { invalidChoice, SIGN_IN_ADVICE, signInNeeded } from "../../session/errors.js";
@@ -16,7 +18,6 @@ import { signInWithChatGpt } from "./chatgpt.js";
 import { AUTH_ALIASES, authMethods } from "./methods.js";
 import type { Providers } from "./providers.js";
 
-const IN_MEMORY_CREDENTIALS = ["-c", 'cli_auth_credentials_store="ephemeral"'];
 const zKey = z.object({ apiKey: z.string().trim().nullish() }).nullish();
 
 interface LoginRequest {
@@ -35,16 +36,22 @@ interface SignInParts {
 
 /** Signs Codex in and out, and tells the client where that stands. */
 export class SignIn {
-  /** A key from the environment. Codex holds it in memory only, so each new Codex process must be given it. */
+  /** A key from the environment, which Codex holds in memory only. */
   #keyInMemory: string | undefined;
-  #isInMemory = false;
+  /** Whether Codex was started for such a key. It then ignores the stored sign-in, even after a logout. */
+  #isInMemory: boolean;
+  /** Whether OpenAI has refused the latest turn's credentials. Codex may still call itself signed in. */
+  #wasRefused = false;
   #lastStatus: string | undefined;
   readonly #changes = new Serial();
 
   constructor(
     private readonly parts: SignInParts,
     readonly providers: Providers,
-  ) {}
+  ) {
+    this.#keyInMemory = (parts.backend.isPrivate && parts.backend.options.apiKey) || undefined;
+    this.#isInMemory = this.#keyInMemory !== undefined;
+  }
 
   async login(request: LoginRequest, incoming: IncomingRequest, isFromEnvironment = false): Promise<void> {
     const methodId = AUTH_ALIASES.get(request.methodId) ?? request.methodId;
@@ -78,16 +85,16 @@ export class SignIn {
     await this.publishStatus();
   }
 
-  /** Fails unless a session could reach its model. Codex itself would start one, and fail only at the first turn. */
-  async require(meta: Record<string, unknown> | null | undefined, incoming: IncomingRequest): Promise<void> {
-    const { environment } = this.parts;
-    const namesProvider = isRecord(meta?.codex) && isRecord(meta.codex.thread) && meta.codex.thread.modelProvider;
-    if (namesProvider || (await this.#read()).state !== "unauthenticated") return;
-    if (environment.defaultAuthRequest) return this.login(environment.defaultAuthRequest, incoming, true);
-    if (!(await this.#changes.run(() => this.#takeUpStoredSignIn()))) {
-      throw signInNeeded(`Codex is not signed in. ${SIGN_IN_ADVICE}`);
-    }
-    await this.publishStatus();
+  /** Fails if Codex is signed out. Codex itself would start a session, and fail only at the first turn. */
+  async require(incoming: IncomingRequest): Promise<{ usesApiKey: boolean }> {
+    if (this.providers.gateway) return { usesApiKey: false };
+    const signIn = await checkSignIn(await this.#codex());
+    if (signIn.state !== "signedOut") return { usesApiKey: isApiKey(signIn) };
+    const { defaultAuthRequest } = this.parts.environment;
+    if (defaultAuthRequest) await this.login(defaultAuthRequest, incoming, true);
+    else if (await this.#changes.run(() => this.#takeUpStoredSignIn())) await this.publishStatus();
+    else throw signInNeeded(`${describeSignedOut(signIn)} ${SIGN_IN_ADVICE}`);
+    return { usesApiKey: !this.providers.gateway && isApiKey(await checkSignIn(await this.#codex())) };
   }
 
   async status(): Promise<acp.AuthStatusResponse> {
@@ -101,11 +108,10 @@ export class SignIn {
     this.#lastStatus = json;
   }
 
-  /** After Codex has been lost: resolves when its successor is signed in as it was. */
-  async restore(): Promise<void> {
-    const apiKey = this.#keyInMemory;
-    if (!apiKey) return;
-    await (await this.#codex()).request("account/login/start", { type: "apiKey", apiKey });
+  observe({ method, params }: CodexEvent): void {
+    if (method === "account/updated") void this.publishStatus();
+    else if (method === "turn/completed")
+      this.#wasRefused = ["unauthorized", "leftWorkspace"].includes(turnFailureOf(params.turn.error));
   }
 
   #codex(): Promise<CodexClient> {
@@ -116,19 +122,21 @@ export class SignIn {
     const { gateway } = this.providers;
     if (gateway)
       return { state: "authenticated", accounts: [{ label: gateway.providerName ?? "Gateway", active: true }] };
-    const { account, requiresOpenaiAuth } = await (await this.#codex()).request("account/read", {});
-    if (account) return { state: "authenticated", accounts: [describeAccount(account)] };
+    const signIn = await checkSignIn(await this.#codex());
+    if (signIn.state === "signedIn") return { state: "authenticated", accounts: [describeAccount(signIn.account)] };
+    if (signIn.state === "unknown") return signIn;
     const provider = chosenProvider(this.parts.environment) ?? "openai";
-    return { state: requiresOpenaiAuth && provider === "openai" ? "unauthenticated" : "not_required" };
+    return { state: signIn.state === "signedOut" && provider === "openai" ? "unauthenticated" : "not_required" };
   }
 
   /** Codex reads stored credentials only at its start, so it misses a sign-in in a terminal. A new one can tell. */
   async #takeUpStoredSignIn(): Promise<boolean> {
-    if ((await this.#read()).state !== "unauthenticated") return true;
-    if (!this.parts.backend.isPrivate || !this.parts.isIdle()) return false;
-    await using probe = await connect(this.parts.backend.options);
-    if (!(await probe.request("account/read", {})).account) return false;
-    await this.#restart(false);
+    const { backend, isIdle } = this.parts;
+    if (this.providers.gateway || (await checkSignIn(await this.#codex())).state !== "signedOut") return true;
+    if (!backend.isPrivate || !isIdle()) return false;
+    await using probe = await connect({ ...backend.options, apiKey: null });
+    if ((await checkSignIn(probe)).state !== "signedIn") return false;
+    await this.#restart();
     return true;
   }
 
@@ -154,42 +162,46 @@ export class SignIn {
         "A shared Codex would store the key from this environment, for all its clients. Sign in where it runs.",
       );
     }
-    await this.#keepCredentials(staysInMemory);
-    await (await this.#codex()).request("account/login/start", { type: "apiKey", apiKey }).catch((error) => {
+    try {
+      if (!staysInMemory) {
+        if (this.#isInMemory) await this.#restart();
+        await (await this.#codex()).request("account/login/start", { type: "apiKey", apiKey });
+      } else if (apiKey !== this.#keyInMemory) await this.#restart(apiKey);
+    } catch (error) {
       throw signInNeeded(`Signing in failed: ${messageOf(error)}`);
-    });
-    this.#keyInMemory = staysInMemory ? apiKey : undefined;
+    }
   }
 
   async #useChatGpt(type: "chatgpt" | "chatgptDeviceCode", incoming: IncomingRequest): Promise<void> {
-    await this.#keepCredentials(false);
-    const { account } = await (await this.#codex()).request("account/read", {});
-    if (account?.type !== "chatgpt")
-      await signInWithChatGpt(
-        await this.#codex(),
-        this.parts.client,
-        type,
-        incoming,
-        this.parts.flags.interactionTimeoutSeconds ?? UNATTENDED_TIMEOUT_SECONDS,
-      );
+    if (this.#isInMemory) await this.#restart();
+    const codex = await this.#codex();
+    // Some editors ask for this on every start.
+    if (!this.#wasRefused && isChatGpt(await checkSignIn(codex))) return;
+    const seconds = this.parts.flags.interactionTimeoutSeconds ?? UNATTENDED_TIMEOUT_SECONDS;
+    await signInWithChatGpt(codex, this.parts.client, type, incoming, seconds);
+    this.#wasRefused = false;
   }
 
-  /** Codex decides at its start where credentials go, so a change takes a restart. */
-  async #keepCredentials(inMemory: boolean): Promise<void> {
-    if (inMemory !== this.#isInMemory) await this.#restart(inMemory);
-  }
-
-  async #restart(inMemory: boolean): Promise<void> {
-    const { args = [] } = this.parts.backend.options;
-    this.#keyInMemory = undefined;
-    await (await this.#codex()).restart({ args: inMemory ? [...args, ...IN_MEMORY_CREDENTIALS] : args });
-    this.#isInMemory = inMemory;
+  /** Codex decides at its start where credentials go. Without a key, it uses the stored sign-in. */
+  async #restart(apiKey?: string): Promise<void> {
+    await (await this.#codex()).restart({ apiKey: apiKey ?? null });
+    this.#keyInMemory = apiKey;
+    this.#isInMemory = apiKey !== undefined;
   }
 }
 
 /** The provider that the environment puts in place of the configured one. Codex's account check knows nothing of it. */
 function chosenProvider(environment: Environment): unknown {
   return environment.modelProvider ?? environment.config?.model_provider;
+}
+
+/** Only the check of a ChatGPT sign-in calls OpenAI, so no other can be in an unknown state. */
+function isChatGpt(signIn: SignInState): boolean {
+  return signIn.state === "unknown" || (signIn.state === "signedIn" && signIn.account.type === "chatgpt");
+}
+
+function isApiKey(signIn: SignInState): boolean {
+  return signIn.state === "signedIn" && signIn.account.type === "apiKey";
 }
 
 function describeAccount(account: Account): acp.AuthAccount {

@@ -110,8 +110,9 @@ async function prompt(
   { sessionId, prompt: content, _meta }: acp.PromptRequest,
 ): Promise<acp.PromptResponse> {
   const { session } = agent.sessions.require(sessionId);
-  const outcome = await agent.prompt(sessionId, { content: withTypedWordsMarked(content, agent.client.profile) }, _meta)
-    .ended;
+  const outcome = await session.outcomeOf(
+    agent.prompt(sessionId, { content: withTypedWordsMarked(content, agent.client.profile) }, _meta),
+  );
   if (outcome.stopReason === "error") throw outcome.error;
   const { stopReason, usage } = outcome;
   const quota = usage && {

@@ -25,6 +25,7 @@ export function initialize(
       loadSession: true,
       auth: { logout: {}, status: {} },
       providers: {},
+      quota: {},
       promptCapabilities: { image: true, audio: true, embeddedContext: true },
       mcpCapabilities: { http: true, sse: false, acp: !backend.isRemote },
       sessionCapabilities: {

@@ -108,6 +108,7 @@ function initialize(connection: Connection, describeClient: () => Client): acp.I
     capabilities: {
       auth: { status: {} },
       providers: {},
+      quota: {},
       session: {
         prompt: { image: {}, audio: {}, embeddedContext: {}, skill: { inline: {} } },
         mcp: { stdio: {}, http: {}, acp: connection.options.backend.isRemote ? undefined : {} },
@@ -137,7 +138,7 @@ function v2Client(
 ): Client {
   const { auth, elicitation, _meta } = request.capabilities ?? {};
   const messages = connection.messaging(sdkClient);
-  return {
+  const client: Client = {
     ...messages,
     profile: profileFor(connection.options.flags.client, request.info.name),
     features: {
@@ -151,7 +152,7 @@ function v2Client(
       terminalLogin: Boolean(auth?.terminal),
       codex: negotiate(_meta, request._meta),
     },
-    outlet: (sessionId) => v2Outlet(connection.wire.output, sessionId, takesSkills),
+    outlet: (sessionId) => v2Outlet(connection.wire.output, sessionId, takesSkills, client.features),
     requestPermission({ toolCall, ...permission }, signal) {
       const subject = { type: "tool_call", toolCall: toToolCall(toolCall) } as const;
       return messages.request(
@@ -161,4 +162,5 @@ function v2Client(
       );
     },
   };
+  return client;
 }

@@ -1,6 +1,6 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import type { Append, Update } from "../../session/updates.js";
-import type { Outlet } from "../client.js";
+import type { ClientFeatures, Outlet } from "../client.js";
 import type { Output } from "../wire/output.js";
 import { toCommands, toConfigOption, toState, toToolCall } from "./shapes.js";
 
@@ -21,14 +21,15 @@ const CHUNKS: Record<"thought" | "terminal", (id: string, text: string) => acp.S
   terminal: (terminalId, text) => ({ sessionUpdate: "terminal_output_chunk", terminalId, data: base64(text) }),
 };
 
-export function v2Outlet(output: Output, sessionId: string, takesSkills: boolean): Outlet {
+export function v2Outlet(output: Output, sessionId: string, takesSkills: boolean, features: ClientFeatures): Outlet {
   return {
     send(update) {
       if (update.type === "append") {
         const { id, text, to, phase } = update;
         output.append(sessionId, id, text, to === "agent" ? agentChunk(phase) : CHUNKS[to]);
       } else if (update.type === "replayEnded" && !update.isComplete) return;
-      else if (update.type !== "replayStarted") output.update(sessionId, translate(update, sessionId, takesSkills));
+      else if (update.type !== "replayStarted")
+        output.update(sessionId, translate(update, sessionId, takesSkills, features));
     },
     flush() {},
     close() {},
@@ -39,6 +40,7 @@ function translate(
   update: Exclude<Update, { type: "append" | "replayStarted" }>,
   sessionId: string,
   takesSkills: boolean,
+  { quota }: ClientFeatures,
 ): acp.SessionUpdate {
   switch (update.type) {
     case "message":
@@ -71,7 +73,7 @@ function translate(
       return { sessionUpdate: "cursor_update", cursorId: update.id, anchor, capabilities: { fork: {} } };
     }
     case "state":
-      return { sessionUpdate: "state_update", ...toState(update.state) };
+      return { sessionUpdate: "state_update", ...toState(update.state, quota) };
     case "options":
       return { sessionUpdate: "config_option_update", configOptions: update.options.map(toConfigOption) };
     case "commands":

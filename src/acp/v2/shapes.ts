@@ -11,8 +11,8 @@ export function toToolCall({ type: _, id, content, ...fields }: ToolCall): acp.T
   };
 }
 
-export function toState(state: State): acp.StateUpdate {
-  const error = state.stopReason === "error" ? toRequestError(state.error).toErrorResponse() : undefined;
+export function toState(state: State, knowsQuota?: boolean): acp.StateUpdate {
+  const error = state.stopReason === "error" ? toRequestError(state.error, knowsQuota).toErrorResponse() : undefined;
   return { ...state, error } as acp.StateUpdate;
 }
 

@@ -4,6 +4,7 @@ import type { Session } from "../../session/session.js";
 import type { Client } from "../client.js";
 import { callBack, passedOn, selects } from "../codex-extension.js";
 import { buttonsFor } from "./buttons.js";
+import { askWithButtons } from "./multiple-choice.js";
 import type { Placement } from "./placement.js";
 
 interface Asker {
@@ -21,12 +22,17 @@ export async function ask(question: Question, asker: Asker): Promise<void> {
   const { request, closed } = question;
   const reason = whyNotShown(question, client);
   const isRaw = request && codex?.serverRequests && (reason || selects(codex.rawServerRequests, request.method));
+  // A harness that allows everything would pick an answer without reading it.
+  const buttons =
+    reason && !isRaw && question.type === "form" && client.profile.personAnswers && question.multipleChoice;
   // A question that the model does not wait for is in its message too, and a prompt answers it just as well.
-  if (reason && !isRaw) return answer(question.isAwaited ? { type: "unsupported", reason } : { type: "cancel" });
+  if (reason && !isRaw && !buttons)
+    return answer(question.isAwaited ? { type: "unsupported", reason } : { type: "cancel" });
   // An answer after the turn would start another, which such a client could not follow.
   if (!question.isAwaited && !unpromptedWork) onAbort(runEnded, () => answer({ type: "cancel" }));
   try {
     if (question.type === "approval" && !isRaw) return answer(await approve(question, asker));
+    if (buttons) return answer(await askWithButtons(buttons, { client, placement, closed }));
     placement.outlet.flush();
     if (isRaw) answer({ type: "raw", result: await callBack(client, session.id, request, closed) });
     else if (question.type === "form" || question.type === "link") answer(await elicit(question, asker));

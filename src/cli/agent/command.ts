@@ -4,6 +4,7 @@ import { PROFILE_NAMES, type ProfileName } from "../../acp/client-profiles.js";
 import type { AgentFlags } from "../../acp/settings.js";
 import { isRecord } from "../../base/json.js";
 import { LOG_LEVELS, Log, type LogLevel } from "../../base/log.js";
+import { keyIn, NO_SHELL_SNAPSHOT } from "../../codex/connection/api-key.js";
 import type { ConnectOptions } from "../../codex/connection/options.js";
 import { DEFAULT_MAX_FRAME_BYTES } from "../../rpc/lines.js";
 import { addCodexOptions, CODEX_FLAGS, type CodexFlags, codexArguments, connectOptions } from "../codex-options.js";
@@ -158,9 +159,14 @@ export function stopSignal(): Promise<unknown> {
 
 function localOptions(flags: Flags): ConnectOptions {
   const { args = [], ...options } = connectOptions(flags);
-  // Codex writes its environment to disk in snapshots of the user's shell, and a crash leaves them there.
-  const holdsKey = process.env.CODEX_API_KEY?.trim() || process.env.OPENAI_API_KEY?.trim();
-  return { ...options, args: holdsKey ? ["-c", "features.shell_snapshot=false", ...args] : args };
+  const { env } = process;
+  const apiKey = keyIn(env, "CODEX_API_KEY");
+  return {
+    ...options,
+    args: (apiKey ?? keyIn(env, "OPENAI_API_KEY")) ? [...NO_SHELL_SNAPSHOT, ...args] : args,
+    // Whoever names a way to sign in has chosen it over the key.
+    apiKey: (!env.DEFAULT_AUTH_REQUEST?.trim() && apiKey) || null,
+  };
 }
 
 function remoteOptions({ connect: url, tokenFile, allowInsecureToken }: Flags): ConnectOptions {

@@ -1,11 +1,13 @@
+import type { ThreadTokenUsage } from "../../codex/generated/protocol.js";
 import type { Thread } from "../../codex/thread/thread.js";
 import type { CodexClient } from "../codex-client.js";
 import type { McpStartup } from "../setup/mcp-startup.js";
+import type { Wanted } from "../setup/wanted.js";
+import type { Skills } from "../skills/skills.js";
 import type { SessionUndo } from "../undo/session-undo.js";
 import type { Option } from "../updates.js";
 import type { Goal } from "../work/goal.js";
 import type { WorkParts } from "../work/work.js";
-import type { Skill } from "./skills.js";
 
 /** What a slash command may use of its session. Each turn that it runs for the model goes through `whenReady`. */
 export interface CommandTarget extends Pick<WorkParts, "whenReady"> {
@@ -18,9 +20,15 @@ export interface CommandTarget extends Pick<WorkParts, "whenReady"> {
   threadsWithCommands(): string[];
   /** Set while the session can be continued in Codex's terminal UI without closing it here. */
   terminalCommand: string | undefined;
-  skills(): Skill[];
+  /** Whether the session's provider uses Codex's own sign-in. */
+  usesSignIn: boolean;
+  skills: Pick<Skills, "all" | "refresh">;
+  tokens(): ThreadTokenUsage | undefined;
+  wanted(): Wanted;
   options(): Option[];
   setOption(id: string, value: string): Promise<void>;
+  /** Takes `gpt-5.5` and `gpt-5.5[medium]`. */
+  setModel(modelId: string): Promise<void>;
   setTitle(title: string): Promise<string>;
   signOut(): Promise<void>;
 }

@@ -4,14 +4,17 @@ import type { ReviewTarget, UserInput } from "../../codex/generated/protocol.js"
 import { invalidParams } from "../errors.js";
 import { blockOf, linkText } from "../projection/attachments.js";
 import { typedWords } from "../projection/typed-words.js";
+import type { Skill } from "../skills/listing.js";
 import { type Command, type Content, textBlock } from "../updates.js";
 import type { Task } from "../work/prompt.js";
 import { type InputRules, textInput, toUserInput } from "../work/prompt-input.js";
 import { psCommand, stopCommand } from "./background.js";
 import { bullets, type CommandTarget, type SlashCommand } from "./command.js";
 import { goalCommand } from "./goal.js";
+import { hooksCommand } from "./hooks.js";
 import { mcpCommand } from "./mcp.js";
-import type { Skill } from "./skills.js";
+import { fastCommand, modelCommand } from "./model.js";
+import { planCommand } from "./plan.js";
 import { statusCommand } from "./status.js";
 import { diffCommand, redoCommand, undoCommand } from "./undo.js";
 
@@ -27,17 +30,22 @@ const review = (target: (argument: string) => ReviewTarget): Pick<SlashCommand, 
 
 const COMMANDS = new Map<string, SlashCommand>(
   Object.entries<SlashCommand>({
-    plan: { description: "Switch plan mode on or off", run: togglePlanMode },
+    plan: planCommand,
+    model: modelCommand,
+    fast: fastCommand,
+    hooks: hooksCommand,
     mcp: mcpCommand,
     ps: psCommand,
     stop: stopCommand,
     skills: {
       description: "List the skills",
-      run: async ({ skills }) =>
-        bullets(
-          skills().map(({ name, description }) => `$${name}: ${description}`),
+      async run({ skills }) {
+        await skills.refresh();
+        return bullets(
+          skills.all.map(({ name, description }) => `$${name}: ${description}`),
           "No skills.",
-        ),
+        );
+      },
     },
     status: statusCommand,
     review: {
@@ -95,6 +103,15 @@ export function taskOf(blocks: acp.ContentBlock[], session: CommandTarget, rules
   const name = /^\/(\S+)/.exec(typedWords(parts))?.[1] ?? "";
   const command = COMMANDS.get(name.toLowerCase());
   if (!command) return { type: "turn", input: inputFor(name, toUserInput(blocks, rules), parts, rules) };
+  if (
+    command === planCommand &&
+    typedWords(parts)
+      .slice(name.length + 1)
+      .trim()
+  ) {
+    const input = afterCommand(name, toUserInput(blocks, rules), parts);
+    return { type: "turn", input, prepare: () => session.setOption("collaboration_mode", "plan") };
+  }
 
   if (blocks.some(({ type }) => type === "image" || type === "audio")) refuse(`/${name} takes only text.`);
   const whole = typedWords(parts, command.mention ?? (() => ""))
@@ -122,10 +139,14 @@ function inputFor(name: string, input: UserInput[], parts: Content[], rules: Inp
   return input.toSpliced(index, 1, ...written);
 }
 
-async function togglePlanMode({ setOption, thread }: CommandTarget): Promise<string> {
-  const wasOn = thread.settings.collaborationMode?.mode === "plan";
-  await setOption("collaboration_mode", wasOn ? "default" : "plan");
-  return `Plan mode is ${wasOn ? "off" : "on"}.`;
+/** The prompt without the command's name. */
+function afterCommand(name: string, input: UserInput[], parts: Content[]): UserInput[] {
+  const index = parts.findIndex((part) => part.type === "text" && typedWords([part]).startsWith(`/${name}`));
+  return input.flatMap((part, position) => {
+    if (position !== index || part.type !== "text") return part;
+    const text = part.text.replace(`/${name}`, "").trimStart();
+    return text ? textInput(text) : [];
+  });
 }
 
 function refuse(reason: string): never {

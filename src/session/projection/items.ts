@@ -1,5 +1,6 @@
 import type { ThreadItem } from "../../codex/generated/protocol.js";
 import { type Content, type ToolCall, type ToolStatus, textBlock, type Update } from "../updates.js";
+import { linkCitations } from "./citations.js";
 import { describeCommand, unwrapCommand } from "./command.js";
 import { describeChanges, displayPath } from "./file-changes.js";
 import { fileLink, titleFrom } from "./messages.js";
@@ -41,14 +42,24 @@ export function projectItem(item: ThreadItem, isComplete: boolean, context: Proj
       return [{ type: "message", role: "user", id: messageIdOf(item), content: userContent(item.content) }];
     case "agentMessage":
       return item.text
-        ? [{ type: "message", role: "agent", id, content: [textBlock(item.text)], phase: item.phase ?? undefined }]
+        ? [
+            {
+              type: "message",
+              role: "agent",
+              id,
+              content: [textBlock(linkCitations(item.text, context.cwd))],
+              phase: item.phase ?? undefined,
+            },
+          ]
         : [];
     case "reasoning": {
       const text = (item.summary.length > 0 ? item.summary : item.content).join(THOUGHT_SEPARATOR);
       return text ? [{ type: "message", role: "thought", id, content: [textBlock(text)] }] : [];
     }
     case "plan":
-      return item.text ? [{ type: "plan", id, markdown: item.text, isFinal: isComplete }] : [];
+      return item.text
+        ? [{ type: "plan", id, markdown: linkCitations(item.text, context.cwd), isFinal: isComplete }]
+        : [];
     case "contextCompaction":
       return [{ type: "compaction", id, status: isComplete ? "completed" : "in_progress" }];
     case "commandExecution":

@@ -1,7 +1,9 @@
 import type { CodexEvent } from "../../codex/events.js";
 import type { ThreadItem, Turn } from "../../codex/generated/protocol.js";
 import { type Append, type FileChange, type ToolCall, textBlock, textContent, type Update } from "../updates.js";
+import { Citations } from "./citations.js";
 import { type ItemOf, messageIdOf, type ProjectionContext, projectItem, THOUGHT_SEPARATOR } from "./items.js";
+import { typedInputRow } from "./notices.js";
 import { againstTurnDiff } from "./overwrites.js";
 import { StreamedText } from "./streamed-text.js";
 
@@ -14,6 +16,8 @@ interface OpenItem {
   streamed: StreamedText;
   /** The part of a reasoning item that is streaming. */
   part?: string;
+  /** For an answer. */
+  citations?: Citations;
   isBackground?: boolean;
   /** Set for a patch that has been compared with the disk, which is more than Codex's final account tells. */
   comparedChanges?: FileChange[];
@@ -59,7 +63,7 @@ export class Timeline {
     switch (method) {
       case "item/agentMessage/delta":
         // A reviewer streams raw JSON. Its findings come afterwards, as a message of their own.
-        if (this.#review === "none") this.#append("agent", params.itemId, params.delta);
+        if (this.#review === "none") this.#answer(params.itemId, params.delta);
         break;
       case "item/commandExecution/outputDelta":
         this.#append("terminal", params.itemId, params.delta);
@@ -91,6 +95,10 @@ export class Timeline {
         if (this.#open.has(params.itemId)) {
           this.send({ type: "tool", id: params.itemId, content: [textContent(params.message)] });
         }
+        break;
+      case "item/commandExecution/terminalInteraction":
+        // Without input, the model has only looked for more output.
+        if (params.stdin) this.send(typedInputRow(params.stdin));
         break;
       case "turn/plan/updated": {
         const entries = params.plan.map(({ step, status }) => ({
@@ -211,6 +219,13 @@ export class Timeline {
     this.send({ type: "append", to, id, text, phase });
   }
 
+  #answer(id: string, text: string): void {
+    const open = this.#open.get(id);
+    if (!open) return;
+    open.citations ??= new Citations(this.context.cwd);
+    this.#append("agent", id, open.citations.push(text));
+  }
+
   #think(id: string, part: string, text: string): void {
     const open = this.#open.get(id);
     if (!open) return;
@@ -254,8 +269,9 @@ export class Timeline {
     }
   }
 
-  #abandon({ item }: OpenItem, status: "failed" | "cancelled"): void {
+  #abandon({ item, citations }: OpenItem, status: "failed" | "cancelled"): void {
     const { id } = item;
+    if (citations) this.#append("agent", id, citations.rest);
     this.markShown(id);
     for (const { type } of projectItem(item, false, this.context)) {
       if (type === "terminal") this.send({ type, id, exit: { code: null }, cancellable: false });

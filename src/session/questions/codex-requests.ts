@@ -41,15 +41,17 @@ export function inquiryFor(
   }
 }
 
-function notShown(whyNotShown: string): Inquiry {
-  return { body: { type: "raw", whyNotShown }, resultOf: () => undefined };
+function notShown(whyNotShown: string, message?: string): Inquiry {
+  return { body: { type: "raw", whyNotShown, message }, resultOf: () => undefined };
 }
 
 function modelQuestions({ questions }: ServerParams<"item/tool/requestUserInput">): Inquiry {
-  if (questions.some(({ isSecret }) => isSecret)) return notShown("a form must not ask for a secret");
   const { message, form, answersTo } = questionForm(questions);
+  if (questions.some(({ isSecret }) => isSecret)) return notShown("a form must not ask for a secret", message);
+  const choices = questions.map(({ id, question, options }) => ({ id, question, choices: options ?? [] }));
+  const multipleChoice = choices.every((one) => one.choices.length > 0) ? choices : undefined;
   return {
-    body: { type: "form", subject: "the model's questions", message, form },
+    body: { type: "form", subject: "the model's questions", message, form, multipleChoice },
     resultOf: (answer) =>
       answer.action === "accept"
         ? { answers: Object.fromEntries(questions.map(({ id }) => [id, { answers: answersTo(id, answer.content) }])) }
@@ -67,9 +69,10 @@ function elicitation(params: ServerParams<"mcpServer/elicitation/request">): Inq
     };
   }
   const form = params.mode === "form" ? toForm(params.requestedSchema) : undefined;
-  if (!form || params.mode !== "form") return notShown(`this client cannot show ${subject}`);
+  const message = `${params.serverName}: ${"message" in params ? params.message : "no text"}`;
+  if (!form) return notShown(`this client cannot show ${subject}`, message);
   return {
-    body: { type: "form", subject, message: `${params.serverName}: ${params.message}`, form },
+    body: { type: "form", subject, message, form },
     resultOf: (answer) => ({ content: null, ...answer, _meta: null }),
   };
 }

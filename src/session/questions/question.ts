@@ -13,6 +13,13 @@ export type ApprovalOption = acp.PermissionOption & {
   effect: "once" | "session" | "permanent" | "switchMode" | "refuse" | "stop" | "dismiss";
 };
 
+export interface MultipleChoice {
+  /** The form's field, which takes a choice's label. */
+  id: string;
+  question: string;
+  choices: Array<{ label: string; description: string }>;
+}
+
 /** What the user is shown. A `subject` completes "cannot show …". */
 export type QuestionBody =
   | {
@@ -26,10 +33,11 @@ export type QuestionBody =
       options: ApprovalOption[];
       _meta?: Record<string, unknown> | undefined;
     }
-  | { type: "form"; subject: string; message: string; form: Form }
+  /** `multipleChoice` is the same form, if picking one choice for each question can fill it in. */
+  | { type: "form"; subject: string; message: string; form: Form; multipleChoice?: MultipleChoice[] | undefined }
   | { type: "link"; subject: string; message: string; url: string; elicitationId: string }
   /** A request that can be answered only in Codex's own terms. */
-  | { type: "raw"; whyNotShown: string };
+  | { type: "raw"; whyNotShown: string; message?: string | undefined };
 
 /** Something that a thread asks of its user. */
 export type Question = QuestionBody & {

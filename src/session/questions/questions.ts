@@ -123,7 +123,7 @@ export class Questions {
           `${subject} had no answer within ${timeoutSeconds} s (--interaction-timeout-seconds).`,
         );
       } else if (closure.type === "failed") refuse(thread, "the editor could not ask", closure.error);
-      else if (closure.type === "unsupported") refuse(thread, closure.reason);
+      else if (closure.type === "unsupported") refuse(thread, closure.reason, wordingOf(body));
       const told = closure.type === "expired" ? this.parts.tellModel(thread, NOBODY_ANSWERED) : undefined;
       result.resolve(told?.then(() => closure) ?? closure);
     };
@@ -175,6 +175,15 @@ function approvalBody(approval: Approval<unknown>, { timeline }: SessionThread):
   // The request's own id may name a call that has ended.
   const id = isRunning ? toolCall.id : randomUUID();
   return { type: "approval", title, description, toolCall: { ...toolCall, id }, isRunning, options, _meta };
+}
+
+/** What was to be asked, so that the user can still answer it with a prompt. */
+function wordingOf(body: QuestionBody): string | undefined {
+  if (body.type === "approval") return undefined;
+  if (body.type !== "form" || !body.multipleChoice) return body.message;
+  return body.multipleChoice
+    .map(({ question, choices }) => `${question} (${choices.map(({ label }) => label).join(" / ")})`)
+    .join("\n");
 }
 
 /** An answer that does not fit the form counts as none. */

@@ -3,6 +3,7 @@ import type { PermissionProfileSummary } from "../../codex/generated/protocol.js
 import { hasSameSandbox, rightsOf } from "../../codex/rights/rights.js";
 import { type Settings, type SettingsChange, sandboxChangeTo } from "../../codex/settings.js";
 import type { Choice } from "../updates.js";
+import { type Catalog, isAllowed } from "./catalog.js";
 import type { SetupChange, Wanted } from "./wanted.js";
 
 /** A session's modes: what each is called, and what it sets in Codex. */
@@ -55,7 +56,7 @@ export class SandboxModes implements Modes {
   readonly #unnamed = new Map<string, Settings>();
 
   constructor(
-    private readonly profiles: PermissionProfileSummary[],
+    private readonly catalog: Catalog,
     private readonly configured: Settings,
   ) {
     this.current({ settings: configured });
@@ -100,11 +101,17 @@ export class SandboxModes implements Modes {
 
   /** An administrator's requirements can rule some out. */
   #presets() {
-    return PRESETS.filter(({ change }) => this.profiles.find(({ id }) => id === change.permissions)?.allowed !== false);
+    const { profiles, requirements } = this.catalog;
+    return PRESETS.filter(
+      ({ change }) =>
+        profiles.find(({ id }) => id === change.permissions)?.allowed !== false &&
+        isAllowed(change.approvalPolicy, requirements?.allowedApprovalPolicies) &&
+        isAllowed(change.approvalsReviewer, requirements?.allowedApprovalsReviewers),
+    );
   }
 
   #ownProfiles(): PermissionProfileSummary[] {
-    return this.profiles.filter(({ id, allowed }) => allowed && !id.startsWith(":"));
+    return this.catalog.profiles.filter(({ id, allowed }) => allowed && !id.startsWith(":"));
   }
 }
 

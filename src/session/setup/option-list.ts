@@ -2,6 +2,7 @@ import type { Model } from "../../codex/generated/protocol.js";
 import type { Settings, SettingsChange } from "../../codex/settings.js";
 import { invalidChoice } from "../errors.js";
 import type { Choice, Option } from "../updates.js";
+import { type Catalog, isAllowed } from "./catalog.js";
 import type { Modes } from "./modes.js";
 import type { Wanted } from "./wanted.js";
 
@@ -31,7 +32,7 @@ const COLLABORATION_MODES: Choice[] = [
   { value: "plan", name: "Plan first", description: "Explores and proposes a plan before changing anything" },
 ];
 
-export function listOptions(wanted: Wanted, models: Model[], modes: Modes): Option[] {
+export function listOptions(wanted: Wanted, { models, requirements }: Catalog, modes: Modes): Option[] {
   const { settings } = wanted;
   const model = modelOf(settings.model, models);
   const { approvalPolicy, serviceTier, collaborationMode } = settings;
@@ -67,18 +68,16 @@ export function listOptions(wanted: Wanted, models: Model[], modes: Modes): Opti
       "Approvals",
       "_approval",
       typeof approvalPolicy === "string" ? approvalPolicy : "granular",
-      APPROVAL_POLICIES,
+      APPROVAL_POLICIES.filter(({ value }) => isAllowed(value, requirements?.allowedApprovalPolicies)),
     ),
   ];
 }
 
-/** The change for any option but `mode`. The value is among the option's choices, unless the option is `model`. */
+/** The change for any option but the two modes. The value is among the option's choices, unless the option is `model`. */
 export function changeFor(id: string, value: string | boolean, settings: Settings, models: Model[]): SettingsChange {
   if (typeof value === "boolean") return { serviceTier: value ? fastTierOf(modelOf(settings.model, models)) : null };
   if (id === "model") return modelChange(value, undefined, settings, models);
   if (id === "reasoning_effort") return modelChange(settings.model, value, settings, models);
-  if (id === "collaboration_mode")
-    return inMode(value === "plan" ? "plan" : "default", settings.model, settings.effort);
   return { approvalPolicy: value as "untrusted" | "on-request" | "never" };
 }
 
@@ -114,7 +113,7 @@ export function inMode(mode: "plan" | "default", model: string, effort: string |
   return { collaborationMode: { mode, settings: { model, reasoning_effort: effort, developer_instructions: null } } };
 }
 
-function effortsOf(model: Model | undefined): Choice[] {
+export function effortsOf(model: Model | undefined): Choice[] {
   const efforts = model?.supportedReasoningEfforts.map(({ reasoningEffort: value, description }) => ({
     value,
     description,

@@ -1,19 +1,26 @@
 import type { Model } from "../../codex/generated/protocol.js";
 import { invalidChoice, SessionError } from "../errors.js";
 import type { Option } from "../updates.js";
+import type { Catalog } from "./catalog.js";
 import { MODE_ALIASES, type Modes } from "./modes.js";
 import { changeFor, listOptions, modelChange, modelOf } from "./option-list.js";
+import type { PlanEffort } from "./plan-effort.js";
 import type { SetupChange, Wanted } from "./wanted.js";
 
 /** A session's options, which are a way to show and to change its setup. */
 export class Options {
   constructor(
-    readonly models: Model[],
+    private readonly catalog: Catalog,
     private readonly modes: Modes,
+    private readonly planEffort: PlanEffort,
   ) {}
 
+  get models(): Model[] {
+    return this.catalog.models;
+  }
+
   list(wanted: Wanted): Option[] {
-    return listOptions(wanted, this.models, this.modes);
+    return listOptions(wanted, this.catalog, this.modes);
   }
 
   /** Whether the mode asks before edits, and could be changed to the one that does not. */
@@ -34,6 +41,10 @@ export class Options {
     const value = checked(option, given);
     if (value === option.value) return {};
     if (id === "mode") return this.modes.changeTo(String(value));
+    if (id === "collaboration_mode")
+      return {
+        settings: this.planEffort.changeTo(value === "plan" ? "plan" : "default", wanted.settings, this.models),
+      };
     return { settings: changeFor(id, value, wanted.settings, this.models) };
   }
 

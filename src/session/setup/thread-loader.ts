@@ -13,6 +13,8 @@ interface LoaderParts {
   /** Configuration for every session, above the user's. */
   config: Record<string, JsonValue> | undefined;
   editorFiles: EditorFiles | undefined;
+  /** Whether the provider can be asked for summaries of the model's reasoning. */
+  givesSummaries: boolean | undefined;
   readConfig(cwd: string): Promise<Config>;
 }
 
@@ -96,6 +98,9 @@ export class ThreadLoader {
     const serverNames = own.map(([name]) => name);
     const options = this.optionsFor(cwd, load, userConfig);
     if (Object.keys(servers).length > 0) options.config = mergeConfig(options.config, { mcp_servers: servers });
+    // Unasked, no model shows its reasoning. Codex leaves the request out for a model that cannot.
+    if (this.parts.givesSummaries && !userConfig.model_reasoning_summary)
+      options.config = { model_reasoning_summary: "auto", ...options.config };
     const result = await send(options, serverNames).catch(async (error) => {
       await close();
       throw error;

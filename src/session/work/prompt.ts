@@ -9,11 +9,14 @@ export interface TurnTask {
   type: "turn";
   input: UserInput[];
   options?: TurnOptions | undefined;
+  /** What must be done before the turn starts. Such a prompt never steers another turn. */
+  prepare?(): Promise<void>;
 }
 
 /** A slash command. It may return an answer to show. */
 export interface CommandTask {
   type: "command";
+  /** What the user typed. It is empty for a command that the session has started by itself. */
   content: Content[];
   endsGoal?: boolean;
   /** It also stops a turn that another client has started, for which an editor may show no Stop button. */

@@ -168,7 +168,7 @@ export class Work {
       this.#isOwn = true;
       if (task.type === "turn") this.#startTurn(prompt, task);
       else this.#startCommand(prompt, task);
-    } else if (run?.takesSteering && this.#isActive(run) && task.type === "turn" && !task.options) {
+    } else if (run?.takesSteering && this.#isActive(run) && task.type === "turn" && !task.options && !task.prepare) {
       void this.#steer(prompt, task, run);
     }
   }
@@ -179,7 +179,7 @@ export class Work {
     this.parts.shown.begin();
   }
 
-  #startTurn(prompt: Prompt, { input, options }: TurnTask): void {
+  #startTurn(prompt: Prompt, { input, options, prepare }: TurnTask): void {
     const { thread, shown, whenReady } = this.parts;
     const run = new Run();
     const { signal } = run.stop;
@@ -193,11 +193,13 @@ export class Work {
       turnId.resolve(id);
       this.#advance();
     };
-    whenReady(
-      () => thread.startTurn(input, { ...options, clientUserMessageId: prompt.messageId, signal }),
-      signal,
-      input.find((part) => part.type === "text")?.text,
-    ).then(
+    const start = () =>
+      whenReady(
+        () => thread.startTurn(input, { ...options, clientUserMessageId: prompt.messageId, signal }),
+        signal,
+        input.find((part) => part.type === "text")?.text,
+      );
+    (prepare ? prepare().then(start) : start()).then(
       ({ id }) => running(id),
       (error) => {
         const wasOvertaken = error instanceof CodexError && error.code === "turnActive";
@@ -220,7 +222,8 @@ export class Work {
     this.#state = state;
     shown.begin();
     prompt.insert();
-    shown.send({ type: "message", role: "user", id: prompt.messageId, content: task.content });
+    if (task.content.length > 0)
+      shown.send({ type: "message", role: "user", id: prompt.messageId, content: task.content });
     const perform = async (): Promise<Outcome> => {
       const answer = await task.run(run.stop.signal);
       if (answer) shown.send({ type: "message", role: "agent", id: randomUUID(), content: [textBlock(answer)] });

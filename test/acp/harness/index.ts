@@ -14,9 +14,13 @@ export const inBothVersions = (name, body) => describe.each([1, 2])(`${name}, in
 export const ZED = { _meta: { terminal_output: true } };
 export const WRITABLE = { sandbox_mode: "workspace-write" };
 
+/** `TEST_ACCOUNT=chatgpt` runs the tests on Codex's built-in provider, as `npm run test:account` does. */
+export const ACCOUNT = process.env.TEST_ACCOUNT;
+const createProfile = (options) => createTestProfile({ strict: true, account: ACCOUNT, ...options });
+
 /** A profile that lasts for this test. */
 export async function profileFor(options = {}) {
-  const profile = await createTestProfile(options);
+  const profile = await createProfile(options);
   onTestFinished(() => profile.close());
   return profile;
 }
@@ -38,7 +42,7 @@ export async function startAgent(version, { profile, model, config, capabilities
 }
 
 /** One agent for a group of tests. Each `session()` works in a new folder, and is closed after its test. */
-export function sharedAgent(version, { model, config, capabilities, clientName, ...options } = {}) {
+export function sharedAgent(version, { model, config, account, capabilities, clientName, ...options } = {}) {
   const shared = {
     folder: () => mkdtempSync(join(shared.profile.workspace, "project é-")),
     async session(params = {}) {
@@ -48,7 +52,7 @@ export function sharedAgent(version, { model, config, capabilities, clientName, 
     },
   };
   beforeAll(async () => {
-    shared.profile = await createTestProfile({ model, config });
+    shared.profile = await createProfile({ model, config, ...(account && { account }) });
     shared.model = shared.profile.model;
     shared.agent = await new TestAgent(version, shared.profile, options).initialize(capabilities, clientName);
   });

@@ -1,0 +1,87 @@
+import { Serial } from "../../base/waiting.js";
+import type { CodexEvent } from "../../codex/events.js";
+import { type CodexClient, tellModel } from "../codex-client.js";
+import { SkillFolderWatch } from "./folder-watch.js";
+import { listSkills, type Skill } from "./listing.js";
+
+/** Of the note that tells the model of the additional directories' skills. */
+const MAX_NOTE_CHARS = 32_000;
+const NOTE_OPENING =
+  "The additional directories of this session hold the skills below, in place of any that an earlier note gave for " +
+  "them. When the user names one, or the task fits its description, read its file and follow it.";
+
+interface SkillsParts {
+  codex: CodexClient;
+  threadId: string;
+  /** The session's own folder, then its additional directories. */
+  folders(): string[];
+  onChange(skills: Skill[]): void;
+}
+
+/** Keeps a session's skills as they are on disk. */
+export class Skills {
+  readonly #watch: SkillFolderWatch;
+  readonly #serial = new Serial();
+  /** A refresh that has not begun, and so will see whatever has changed until now. */
+  #waiting: Promise<void> | undefined;
+  #folders: string;
+  /** What the model's context says of the skills that Codex does not list for it. */
+  #told = "";
+  #isClosed = false;
+
+  constructor(
+    private readonly parts: SkillsParts,
+    public all: Skill[],
+  ) {
+    this.#watch = new SkillFolderWatch(parts.codex);
+    this.#folders = JSON.stringify(parts.folders());
+    void this.#serial.run(() => this.#watch.follow(parts.folders()));
+  }
+
+  /** If Codex cannot list them, the known ones stay. */
+  refresh(): Promise<void> {
+    this.#waiting ??= this.#serial.run(async () => {
+      this.#waiting = undefined;
+      if (this.#isClosed) return;
+      const folders = this.parts.folders();
+      await this.#watch.follow(folders);
+      const skills = await listSkills(this.parts.codex, folders).catch(() => this.all);
+      if (this.#isClosed || JSON.stringify(skills) === JSON.stringify(this.all)) return;
+      this.all = skills;
+      this.parts.onChange(skills);
+    });
+    return this.#waiting;
+  }
+
+  /** Call it when the session's setup has changed. */
+  followFolders(): void {
+    const folders = JSON.stringify(this.parts.folders());
+    if (folders !== this.#folders) void this.refresh();
+    this.#folders = folders;
+  }
+
+  /** Codex can add a folder of skills only for all its threads, so the model is told of this session's in a note. */
+  async beforeTurn(prompt: string): Promise<void> {
+    if (/\$[a-z]/.test(prompt)) await this.refresh();
+    const lines = this.all.flatMap(({ name, unlistedUse, path }) =>
+      unlistedUse === undefined ? [] : `- $${name} (${path}): ${unlistedUse}`,
+    );
+    const list = lines.join("\n").slice(0, MAX_NOTE_CHARS).toWellFormed();
+    if (list === this.#told) return;
+    await tellModel(this.parts.codex, this.parts.threadId, `${NOTE_OPENING}\n${list || "There are none."}`);
+    this.#told = list;
+  }
+
+  observe({ method, params }: CodexEvent): void {
+    if (method === "sdk/reconnectSucceeded") this.#watch.forget();
+    const isWatched = method === "fs/changed" && this.#watch.has(params.watchId);
+    if (isWatched || method === "skills/changed" || method === "sdk/reconnectSucceeded") void this.refresh();
+    else if (method === "thread/reverted" || (method === "item/completed" && params.item.type === "contextCompaction"))
+      this.#told = "";
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    void this.#serial.run(() => this.#watch.follow([]));
+  }
+}

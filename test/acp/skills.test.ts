@@ -1,0 +1,55 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { say } from "codex-bridge/testing";
+import { expect, test } from "vitest";
+import { codexPid, inBothVersions, sharedAgent } from "./harness/index.js";
+
+function writeSkill(project, name, description = `Does ${name}`) {
+  const folder = join(project, ".agents", "skills", name);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "SKILL.md"), `---\nname: ${name}\ndescription: ${description}\n---\nBody of ${name}\n`);
+  return folder;
+}
+
+const offered = (view, name) =>
+  view
+    .of("available_commands_update")
+    .at(-1)
+    ?.availableCommands.find((command) => command.name === name)?.description;
+
+inBothVersions("skills", (version) => {
+  const shared = sharedAgent(version);
+  const context = () => JSON.stringify(shared.model.requests.at(-1).body.input);
+
+  test("those on offer follow the disk, also after a crash of Codex", async () => {
+    const extra = shared.folder();
+    const session = await shared.session({ additionalDirectories: [extra] });
+    // This waits until the folders are watched.
+    await session.prompt("/skills");
+    const folder = writeSkill(session.cwd, "greet");
+    await session.until((view) => offered(view, "$greet"));
+    writeSkill(session.cwd, "greet", "Waves");
+    await session.until((view) => offered(view, "$greet") === "Waves");
+    shared.model.script(say("Hello"));
+    await session.prompt("/$greet Ada");
+    expect(context()).toContain("Body of greet");
+
+    process.kill(codexPid(shared.agent), "SIGKILL");
+    writeSkill(extra, "deploy");
+    await session.until((view) => offered(view, "$deploy"));
+    rmSync(folder, { recursive: true });
+    await session.until((view) => !offered(view, "$greet"));
+  });
+
+  test("the model is told once of an additional directory's skill, and only in that session", async () => {
+    const extra = shared.folder();
+    const path = join(writeSkill(extra, "deploy"), "SKILL.md");
+    const [session, other] = [await shared.session({ additionalDirectories: [extra] }), await shared.session()];
+    shared.model.script(say("One"), say("Two"), say("Three"));
+    await session.prompt("Go");
+    await session.prompt("/$deploy now");
+    expect(context().split(`$deploy (${path}): Does deploy`)).toHaveLength(2);
+    await other.prompt("Go");
+    expect(context()).not.toContain("Does deploy");
+  });
+});
