@@ -7,6 +7,7 @@ import type { Config, JsonValue } from "../codex/generated/protocol.js";
 import type { Settings } from "../codex/settings.js";
 import type { LoadOptions } from "../codex/thread/load-requests.js";
 import type { ForkOptions, Thread, ThreadOptions } from "../codex/thread/thread.js";
+import type { Tool } from "../codex/thread/tools.js";
 import type { CodexClient } from "./codex-client.js";
 import { invalidParams, invalidRequest, quote } from "./errors.js";
 import type { SessionRecord, SessionRecords } from "./records.js";
@@ -53,6 +54,8 @@ export interface OpenOptions
   records: SessionRecords;
   /** Configuration for the session, above the user's. */
   config?: Record<string, JsonValue> | undefined;
+  /** The caller's own tools. Codex takes them only for a new thread. `editorFiles` brings others in their place. */
+  tools?: Tool[];
   /** Whether Codex can open a file that is saved on this machine. */
   takesFiles?: boolean;
   /** The mode of a new session. */
@@ -103,10 +106,11 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
   let thread: Thread | undefined;
   let session: Session | undefined;
   try {
-    const tools = editorFiles?.tools(cwd, {
-      id: () => thread?.id ?? "",
-      approveEdit: async (edit, call) => (await callbacks.promise).approveEdit(edit, call),
-    });
+    const tools =
+      editorFiles?.tools(cwd, {
+        id: () => thread?.id ?? "",
+        approveEdit: async (edit, call) => (await callbacks.promise).approveEdit(edit, call),
+      }) ?? options.tools;
     thread = await loader.load(cwd, load, userConfig, (loadOptions) => {
       const params = isPreview ? blankOptions(loadOptions, userConfig) : { ...fields, ...loadOptions, tools };
       const wantsTurn = options.sharing && origin.how === "resume" && { initialTurnsPage: LATEST_TURN };

@@ -89,6 +89,8 @@ export interface ThreadSnapshot {
 export interface PromptRequest {
   content: acp.ContentBlock[];
   idempotencyKey?: string | null | undefined;
+  /** The id that the user's message gets in updates and in history. An idempotency key decides it instead. */
+  messageId?: string;
   turn?: TurnOptions | undefined;
 }
 
@@ -332,7 +334,7 @@ export class Session {
     };
   }
 
-  prompt({ content, idempotencyKey, turn }: PromptRequest): Prompt {
+  prompt({ content, idempotencyKey, messageId: givenId, turn }: PromptRequest): Prompt {
     const { model } = this.#setup.wanted.settings;
     const task = taskOf(content, this.#commandTarget(), {
       model,
@@ -343,7 +345,7 @@ export class Session {
     });
     if (task.type === "turn") task.options = turn;
     else if (turn) throw invalidParams("A slash command takes no _meta.codex.turn.");
-    const messageId = idempotencyKey ? this.#keys.messageIdFor(idempotencyKey) : randomUUID();
+    const messageId = idempotencyKey ? this.#keys.messageIdFor(idempotencyKey) : (givenId ?? randomUUID());
     // Otherwise the command would wait for the very goal that it is to end.
     if (task.type === "command" && task.endsGoal && !this.#keys.knowsCommand(messageId)) {
       this.#goal.withdraw().catch((error) => this.#threads.root.notify(notStoppedNotice(error)));
