@@ -5,12 +5,13 @@ import { hasNeovim, startNeovim } from "../../test/nvim/neovim.mjs";
 
 const DELTAS = 20_000;
 const ROUNDS = 3;
-const TARGET_MS = 50;
+const TARGET_MS = 17;
 
 const SHAPES = {
   "Markdown paragraphs": (index) => (index % 80 === 79 ? "[link](a.txt:1).\n\n" : index % 9 ? "word " : "`code` "),
   "a line each": (index) => `line ${index}\n`,
   "one unbroken line": () => "word ",
+  "code blocks": (index) => (index % 40 ? `const value${index} = "text";\n` : `${index ? "```\n\n" : ""}\`\`\`ts\n`),
 };
 
 export async function measureStreaming() {

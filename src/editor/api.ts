@@ -11,6 +11,16 @@ export interface EditorOptions {
   allowSensitivePaths?: boolean;
   /** `false` makes every inline edit wait for review. */
   autoApply?: boolean;
+  /** Lets the conversation run commands, under the user's Codex configuration. */
+  shell?: boolean;
+  /** The sentence that tells a user who is signed out what to do. */
+  signInAdvice?: string;
+  /** Makes each conversation edit wait until it has been decided through `reviews`. */
+  reviewEdits?: boolean;
+  /** Saves a conversation edit even where that also saves the user's own unsaved changes. */
+  saveUnsaved?: boolean;
+  /** For inline jobs, which otherwise follow the conversation's model. */
+  inlineModel?: ModelChoice;
   /** Shows each file before the conversation reads or changes it. */
   follow?: boolean;
   /** The user's MCP servers that the conversation may use. */
@@ -26,6 +36,7 @@ export interface EditorEngine {
   readonly inline: InlineAssist;
   readonly annotations: Annotations;
   readonly history: History;
+  readonly reviews: Reviews;
   readonly conversation: Conversation;
   /** Call it when a buffer has been opened, changed or saved. A `cards` event follows if that matters to a card. */
   bufferChanged(path: string): Promise<void>;
@@ -38,12 +49,18 @@ export type EditorEvent =
   /** The card should become the current one wherever its file is shown. Nothing moves. */
   | { type: "current"; path: string; card: string }
   | { type: "discussion"; id: string }
-  | { type: "notice"; turn: string; text: string }
+  | { type: "notice"; turn: string; text: string; origin?: "conversation" }
   | { type: "problem"; message: string }
+  /** A conversation edit has begun to wait for review or, without `waiting`, has stopped. */
+  | { type: "review"; waiting?: { id: string; path: string } }
   | { type: "transcript"; exchanges: Exchange[] }
   /** Adds an exchange or changes it. Its answer only grows, through `answer` events, unless one is given here. */
   | { type: "exchange"; exchange: Omit<Exchange, "answer"> & { answer?: string } }
   | { type: "answer"; exchange: string; text: string }
+  /** Adds a part to the end of an exchange, or replaces the one with its id. */
+  | { type: "part"; exchange: string; part: Part }
+  /** Continues a part's text. */
+  | { type: "text"; exchange: string; part: string; text: string }
   | { type: "status"; status: ConversationStatus };
 
 export interface Location {
@@ -97,10 +114,14 @@ export interface CardStep {
   direction: 1 | -1;
   /** Stays among the comments that overlap the current one. */
   overlapping?: boolean;
+  /** Also stops at results that are ready, in any file. */
+  results?: boolean;
 }
 
 export interface Annotations {
   cards(path: string): Promise<Card[]>;
+  /** The comments and ready results of every file, by path and line. */
+  all(): Promise<Card[]>;
   /** The visible card that an id or an annotation link names. */
   find(idOrLink: string): Promise<Card | undefined>;
   /** The next or previous comment. It wraps at the ends. */
@@ -164,6 +185,46 @@ export interface History {
   export(file: string): Promise<void>;
 }
 
+export interface ReviewFile {
+  path: string;
+  /** Such as that the file is new. */
+  note?: string;
+  /** The two sides differ only in the hunks that are still to be decided. */
+  before: string;
+  after: string;
+  hunks: Array<{ id: number; before: { start: number; count: number }; after: { start: number; count: number } }>;
+}
+
+export interface Review {
+  id: string;
+  /** A conversation edit that holds up its turn, an inline result, or what a turn has written already. */
+  kind: "waiting" | "proposed" | "applied";
+  /** Markdown. */
+  explanation: string;
+  /** Those that have hunks to decide. The review is over when there are none. */
+  files: ReviewFile[];
+}
+
+export interface Reviews {
+  /** By a turn's id. Without one: the edit that waits, else the latest turn that has edits. */
+  open(id?: string): Promise<Review>;
+  /**
+   * Decides one hunk, one file or, without a path, everything. For a waiting edit, everything includes the rest of its
+   * turn. Rejecting what is applied takes it back at once. Other edits are made once their whole file is decided.
+   */
+  decide(id: string, decision: { accept: boolean; path?: string; hunk?: number }): Promise<Review>;
+}
+
+/** One of the things that a turn has shown. Messages, reasoning and plans are Markdown. A command's text is its output. */
+export interface Part {
+  id: string;
+  kind: "message" | "reasoning" | "plan" | "checklist" | "command" | "notice";
+  text: string;
+  /** A command, as it was written. */
+  title?: string;
+  state?: "running" | "completed" | "failed";
+}
+
 /** One prompt of the conversation, and what came of it. */
 export interface Exchange {
   id: string;
@@ -172,6 +233,10 @@ export interface Exchange {
   state: "queued" | "running" | "completed" | "interrupted" | "failed";
   /** `recent` holds the latest actions, and is not stored. */
   activity: { actions: number; issues: number; recent: Array<{ title: string; detail: string; failed: boolean }> };
+  /** The answer again, in order with all else. After a `transcript` event, `part` and `text` events keep it current. */
+  parts?: Part[];
+  /** `turn` names these changes to `reviews` and `history`. */
+  changes?: { turn: string; files: number; undone: boolean };
   error?: string;
   durationMs?: number;
   /** Its thread could not be resumed. */
@@ -193,13 +258,76 @@ export interface ConversationStatus {
   /** Chosen for the next turn. */
   next?: ModelChoice;
   error?: string;
+  shell?: boolean;
+  planning?: boolean;
+  /** How full the model's context is. */
+  contextPercent?: number;
+  /** How much of each of the account's limits is used. */
+  limits?: Array<{ name: string; percent: number }>;
+  /** Oldest first. */
+  questions?: Question[];
+  /** What a conversation that began elsewhere cannot do here, in words. */
+  lacks?: string;
+}
+
+/** An approval or a form. It is answered by one of its options, or by values for its fields. */
+export interface Question {
+  id: string;
+  title: string;
+  /** Plain text: all that an approval would allow. */
+  detail: string;
+  options: Array<{ id: string; label: string }>;
+  fields?: Array<{
+    name: string;
+    title: string;
+    choices: Array<{ value: string; label: string; description?: string }>;
+    takesText: boolean;
+    isOptional: boolean;
+  }>;
+}
+
+export type Reply = { option: string } | { values: Record<string, string> };
+
+export type Attachment =
+  /** With `optional`, a file that the path policy refuses is left out. Otherwise it refuses the prompt. */
+  | { kind: "file"; path: string; start?: number; end?: number; optional?: boolean }
+  | { kind: "image"; path: string }
+  | { kind: "text"; title: string; text: string }
+  /** Such as diagnostics. `total` counts those that the editor has left out too. */
+  | { kind: "places"; title: string; places: Array<{ path?: string; line: number; text: string }>; total?: number }
+  /** The work tree against Git's HEAD. */
+  | { kind: "diff" };
+
+export interface ConversationSummary {
+  id: string;
+  title: string;
+  /** In milliseconds since 1970. */
+  updatedAt: number;
+  isCurrent: boolean;
+}
+
+export interface UndoOutcome {
+  summary: string;
+  /** False if a file had to be left alone. */
+  isWhole: boolean;
 }
 
 export interface Conversation {
   /** Emits the transcript and status, and resumes a stored thread. It starts no new one. */
   open(): Promise<void>;
-  /** Queues the prompt, and returns its exchange's id. */
-  send(prompt: string): Promise<string>;
+  /** Queues the prompt, or with `steer` gives it to the running turn. Returns its exchange's id. */
+  send(prompt: string, options?: { attachments?: Attachment[]; steer?: boolean }): Promise<string>;
+  answer(question: string, reply: Reply): Promise<void>;
+  /** The shell can be switched only between turns. */
+  configure(settings: { shell?: boolean; planning?: boolean }): Promise<void>;
+  /** The files, slash commands or skills that a word beginning with `@`, `/` or `$` could become. */
+  complete(word: string): Promise<Array<{ text: string; detail?: string }>>;
+  /** The workspace's conversations, newest first, wherever they began. */
+  list(): Promise<ConversationSummary[]>;
+  switchTo(id: string): Promise<void>;
+  /** Takes back a turn's changes to files. By default it is the latest turn that is not undone. */
+  undo(turn?: string): Promise<UndoOutcome>;
+  redo(turn?: string): Promise<UndoOutcome>;
   /** Stops the running turn. Queued prompts are not sent, and can be sent again. */
   interrupt(): Promise<void>;
   /** Empties the transcript. Codex keeps its context. */

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { sizeRefusal } from "../workspace/disk.js";
 import { Refusal, skipRefusal } from "../workspace/refusal.js";
 import { checkText, MAX_FILE_BYTES, plainText } from "../workspace/text.js";
@@ -65,12 +65,15 @@ export class Buffers {
     return textOf(path, { ...snapshot, unsaved, text: checkText(path, snapshot.text, maxBytes) });
   }
 
-  /** Makes `text` the file's content in one editor transaction, unless it is no longer `before`. */
+  /**
+   * Makes `text` the file's content in one editor transaction, unless it is no longer `before`. With `ifClean`, it is
+   * saved only if that saves nothing of the user's along with it.
+   */
   async edit(
     path: string,
     before: Document | undefined,
     text: string,
-    options: { save: boolean; signal?: AbortSignal },
+    options: { save: boolean | "ifClean"; signal?: AbortSignal },
   ) {
     if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw sizeRefusal(path, MAX_FILE_BYTES);
     // An editor may decode other encodings lossily, and would then save the damage.
@@ -86,12 +89,26 @@ export class Buffers {
       version: snapshot.version,
       changes: lineChanges(linesOf(snapshot.text), linesOf(text)),
       finalNewline: text.endsWith("\n"),
-      save: options.save,
+      save: options.save === "ifClean" ? !snapshot.unsaved : options.save,
       deadline,
     });
     if (outcome.applied) return { ...outcome, after: textOf(path, outcome.after) };
     const code = outcome.reason === "readOnly" ? "protected" : outcome.reason === "expired" ? "timeout" : "stale";
     throw new Refusal(code, `${path} ${NOT_APPLIED[outcome.reason]}. Nothing was changed.`);
+  }
+
+  /** Renames the file, or deletes it if there is no `to`, unless it is no longer `before`. */
+  async move(before: Document, to?: string): Promise<void> {
+    const { path } = before;
+    const now = await this.read(path);
+    checkUnchanged(path, before, now);
+    if (now?.unsaved) throw new Refusal("stale", `${path} has unsaved changes in the editor. Nothing was changed.`);
+    if (to === undefined) this.workspace.remove(path);
+    else {
+      this.workspace.makeDirectory(posix.dirname(to));
+      this.workspace.move(path, to);
+    }
+    await this.host.moved?.({ path: this.absolute(path), to: to && this.absolute(to) });
   }
 }
 

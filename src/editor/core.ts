@@ -10,5 +10,7 @@ export interface Core extends HistoryState {
   host: EditorHost;
   buffers: Buffers;
   runtime: Runtime;
+  /** What the user has done to Codex's work, which the conversation's next prompt tells it. */
+  notes: Set<string>;
   emit(event: EditorEvent): void;
 }

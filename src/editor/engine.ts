@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
 import { Listeners } from "../base/listeners.js";
+import { settlesWithin } from "../base/waiting.js";
 import { bundledRipgrepPath } from "../codex/binary.js";
 import { codexHome } from "../codex/home.js";
 import { Workspace } from "../workspace/workspace.js";
@@ -14,8 +15,12 @@ import { pathsOf } from "./history/records.js";
 import { Store } from "./history/store.js";
 import { Tracker } from "./history/tracker.js";
 import { Inline } from "./inline/inline.js";
+import { reviewsOf } from "./review/reviews.js";
+import { WaitingEdit } from "./review/waiting.js";
 import { Runtime } from "./runtime.js";
 import { hashOf } from "./text/document.js";
+
+const ORDERLY_CLOSE_MS = 2_000;
 
 /** Opens a workspace and its history. Codex starts when it is first needed. */
 export async function openEditor(options: EditorOptions): Promise<EditorEngine> {
@@ -46,15 +51,17 @@ export async function openEditor(options: EditorOptions): Promise<EditorEngine> 
   const buffers = new Buffers(workspace, host);
   const tracker = new Tracker(buffers, store, publish);
   const runtime = new Runtime(workspace.root, options);
-  const core: Core = { options, host, workspace, buffers, runtime, store, tracker, emit };
-  const conversation = new Chat(core, folder);
-  const inline = new Inline(core, () => conversation.recap());
+  const core: Core = { options, host, workspace, buffers, runtime, store, tracker, notes: new Set(), emit };
+  const waiting = new WaitingEdit(core);
+  const conversation = new Chat(core, waiting, folder);
+  const inline = new Inline(core, conversation);
   await store.refresh();
 
   return {
     inline,
     annotations: annotationsOf(core),
     history: historyOf(core),
+    reviews: reviewsOf(core, inline, waiting),
     conversation,
     async bufferChanged(input) {
       const path = buffers.nameOf(input);
@@ -65,8 +72,11 @@ export async function openEditor(options: EditorOptions): Promise<EditorEngine> 
       return listeners.add(listener);
     },
     async close() {
+      // The session stops its commands through Codex, so it gets a moment before that goes.
+      const closing = Promise.all([inline.close(), conversation.close()]);
+      await settlesWithin(closing, ORDERLY_CLOSE_MS);
       await runtime.close();
-      await Promise.all([inline.close(), conversation.close()]);
+      await closing;
       await store.flush();
     },
   };

@@ -26,6 +26,10 @@ export interface EditorHost {
   edit(request: EditRequest): Promise<EditOutcome>;
   /** Undoes that step, but only while it is the buffer's latest. */
   undo(request: { path: string; step: string }): Promise<boolean>;
+  /** The file was renamed on disk, or deleted if there is no `to`. Its buffer has no unsaved changes, and should follow. */
+  moved?(request: { path: string; to?: string }): Promise<void>;
+  /** A command may have changed any file. Buffers without unsaved changes should show the disk's text again. */
+  reload?(): Promise<void>;
   state(): Promise<EditorState>;
   reveal(request: RevealRequest): Promise<void>;
   /** Acts at the cursor of the file that `state` reports. */

@@ -1,5 +1,6 @@
 export { Refusal, type RefusalCode } from "../workspace/refusal.js";
 export type {
+  Attachment,
   Card,
   ConversationStatus,
   EditorEngine,
@@ -7,6 +8,9 @@ export type {
   EditorOptions,
   Exchange,
   InlineTarget,
+  Part,
+  Question,
+  Review,
   Section,
   TurnSummary,
   TurnView,

@@ -18,8 +18,8 @@ export function timeoutRefusal(): Refusal {
   return new Refusal("timeout", `The editor did not answer within ${EDITOR_TIMEOUT_MS / 1000} s. ${advice}`);
 }
 
-/** Makes the tools run one at a time, each within the time and with a bounded result. */
-export function serialTools(tools: readonly Tool[], timeoutMs?: number): Tool[] {
+/** Makes the tools run one at a time, each with a bounded result and, unless it is `untimed`, within the time. */
+export function serialTools(tools: readonly Tool[], timeoutMs?: number, untimed: readonly Tool[] = []): Tool[] {
   const serial = new Serial();
   let waiting = 0;
   return tools.map((tool) => ({
@@ -33,7 +33,8 @@ export function serialTools(tools: readonly Tool[], timeoutMs?: number): Tool[] 
         context.signal.addEventListener("abort", stop);
         const work = (async () => tool.handler(input, { ...context, signal: expiry.signal }))();
         try {
-          if (timeoutMs === undefined || (await settlesWithin(work, timeoutMs))) return await work;
+          if (timeoutMs === undefined || untimed.includes(tool) || (await settlesWithin(work, timeoutMs)))
+            return await work;
         } finally {
           context.signal.removeEventListener("abort", stop);
         }

@@ -42,7 +42,7 @@ describe.each(MODEL_FAMILIES)("with %s", (_, model) => {
     killCodex();
 
     expect((await editor.answered(cut)).state).toBe("failed");
-    expect(editor.events).toContainEqual({ type: "status", status: expect.objectContaining({ phase: "restoring" }) });
+    await expect.poll(() => editor.events.some(({ status }) => status?.phase === "restoring")).toBe(true);
     await expect.poll(() => editor.last("status").status.phase).toBe("idle");
     expect(editor.last("transcript").exchanges).toMatchObject([
       { prompt: "First", answer: "Answered." },
@@ -69,7 +69,7 @@ describe.each(MODEL_FAMILIES)("with %s", (_, model) => {
 describe("the conversation", () => {
   const bench = useWorkbench();
 
-  test("offers its twelve tools, and starts none of the user's servers or programs unless allowed", async () => {
+  test("offers its tools, and starts none of the user's servers or programs unless allowed", async () => {
     const touching = (name) => ({ command: "touch", args: [bench.path(name)] });
     const notify = ["touch", bench.path("notified")];
     await bench.profile.configure({ notify, mcp_servers: { "dotted.name": touching("off"), docs: touching("on") } });
@@ -78,12 +78,12 @@ describe("the conversation", () => {
       await (await bench.open()).chat("Hello");
       expect(
         bench.model.requests[0].body.tools
-          .map(({ name }) => name)
+          .map(({ name, type }) => name ?? type)
           .sort()
           .join(" "),
       ).toBe(
-        "add_annotations apply_edits apply_patch create_directory dismiss_annotations get_editor_state list_files " +
-          "open_file read_file run_editor_action search_files select_text write_file",
+        "add_annotations apply_edits apply_patch create_directory delete_file dismiss_annotations get_editor_state list_files " +
+          "open_file read_file rename_file run_editor_action search_files select_text tool_search update_plan write_file",
       );
       expect(existsSync(bench.path("on"))).toBe(false);
       await (await bench.open({ mcpServers: ["docs"] })).chat("Hello");
@@ -127,9 +127,9 @@ describe("the conversation", () => {
       features: ["skill_mcp_dependency_install"],
     });
     bench.engines.push(runtime);
-    const enabled = async (ephemeral) => {
-      const threadId =
-        ephemeral === undefined ? undefined : (await runtime.start({ instructions: "", tools: [], ephemeral })).id;
+    const enabled = async (purpose) => {
+      const { config } = purpose ? await runtime.configFor(purpose) : {};
+      const threadId = config && (await (await runtime.codex()).startThread({ cwd: bench.root, config })).id;
       const features = await collect((await runtime.codex()).list("experimentalFeature/list", { threadId }));
       return features
         .filter(({ name, enabled }) => enabled && /^(hooks|skill_mcp_dep)/.test(name))
@@ -137,8 +137,9 @@ describe("the conversation", () => {
         .sort();
     };
     expect(await enabled()).toEqual(["hooks", "skill_mcp_dependency_install"]);
-    expect(await enabled(false)).toEqual(["skill_mcp_dependency_install"]);
-    expect(await enabled(true)).toEqual([]);
+    expect(await enabled("conversation")).toEqual(["skill_mcp_dependency_install"]);
+    expect(await enabled("conversationWithShell")).toEqual(["hooks", "skill_mcp_dependency_install"]);
+    expect(await enabled("inline")).toEqual([]);
   });
 
   test("runs queued prompts in order, and holds them back after an interrupt", async () => {
@@ -278,7 +279,7 @@ describe("the conversation", () => {
 
   test("receipts join the discussion, merge only consecutive writes, and outlive a failure", async () => {
     bench.put("a.txt", "one\ntwo\nthree\n");
-    const editor = await bench.open();
+    const editor = await bench.open({ saveUnsaved: true });
     const id = await editor.select("a.txt", 0, 0);
     await editor.ask(id, "Rename everywhere", call("request_agent", { reason: "Several files" }));
     const draft = await editor.inline.handOff(id);

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { cpSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { hashOf } from "../../src/editor/text/document.js";
@@ -16,9 +16,9 @@ const prompts = async (editor, filter) =>
   (await editor.history.list(filter)).map((turns) => turns.map(({ prompt }) => prompt));
 const problems = (editor) => editor.events.filter(({ type }) => type === "problem").map(({ message }) => message);
 
-function restoreFixtures() {
-  cpSync(join(FIXTURES, "state"), folder(), { recursive: true });
-  cpSync(join(FIXTURES, "workspace"), bench.root, { recursive: true });
+function restoreFixtures(fixtures = FIXTURES) {
+  cpSync(join(fixtures, "state"), folder(), { recursive: true });
+  cpSync(join(fixtures, "workspace"), bench.root, { recursive: true });
 }
 
 test("reads the first version of every stored format", async () => {
@@ -48,7 +48,19 @@ test("reads the first version of every stored format", async () => {
     activity: { actions: 2 },
   });
   expect((await editor.conversation.prompts()).at(-1)).toBe("Annotate");
-  expect(problems(editor).filter((problem) => !problem.includes("could not be resumed"))).toEqual([]);
+  expect(problems(editor).filter((problem) => !problem.includes("no longer has this conversation"))).toEqual([]);
+});
+
+test("reads the second version of a conversation and of its receipt", async () => {
+  restoreFixtures("test/editor/fixtures/v2");
+  const editor = await bench.open();
+  await editor.conversation.open();
+  const [{ prompt, changes }] = editor.last("transcript").exchanges;
+  expect([prompt, changes]).toMatchObject(["Change both", { files: 2, undone: false }]);
+  await editor.conversation.undo(changes.turn);
+  expect([bench.disk("notes.txt"), existsSync(bench.path("made.txt"))]).toEqual(["one\ntwo\n", false]);
+  await editor.conversation.redo(changes.turn);
+  expect([bench.disk("notes.txt"), bench.disk("made.txt")]).toEqual(["one\n2\n", "new\n"]);
 });
 
 test("two editors on one workspace keep each other's turns, and each has its own conversation", async () => {
@@ -159,9 +171,9 @@ test("damaged, newer and half-written files are left alone, and hide nothing els
   restoreFixtures();
   const files = {
     [`discussions/${randomUUID()}.json`]: '{"version":1,"id":',
-    [`discussions/${randomUUID()}.json`]: '{"version":2}',
+    [`discussions/${randomUUID()}.json`]: '{"version":99}',
     [`discussions/${randomUUID()}.json.123`]: '{"vers',
-    "conversations/0.json": '{"version":2}',
+    "conversations/0.json": '{"version":99}',
   };
   for (const [name, content] of Object.entries(files)) writeFileSync(folder(name), content);
   const editor = await bench.open();

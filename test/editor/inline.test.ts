@@ -133,6 +133,8 @@ test("autoApply off holds an edit for review, and typing during the edit wins", 
 
   await expect(editor.inline.apply(id)).rejects.toThrow("Nothing was changed");
   expect(editor.buffer("a.txt")).toBe(`typed ${TEXT}`);
+  expect((await editor.view(id)).actions).toContain("apply");
+  editor.type("a.txt", TEXT.replace("two", "typed"));
   expect((await editor.view(id)).actions).toEqual(["decline", "refine", "recheck", "handOff"]);
 });
 

@@ -29,14 +29,14 @@ withNeovim.each(MODEL_FAMILIES)("Neovim with %s", (_, model) => {
     expect(await nvim.text()).toBe(typed.replace(FUNCTION, SHORT));
     expect(session.disk("cart.lua")).toBe(CART);
     await nvim.type("<Esc>u");
-    await nvim.sees("undone since");
+    await nvim.seesNo("Codex: Applied");
     expect(await nvim.text()).toBe(typed);
 
     const { open, opened } = gate();
     session.model.script(waitFor(opened), replace(SHORT), say("Late."));
     await nvim.type("4G:Codex inline Again<CR>");
     await nvim.sees("Working · cart.lua:3-6");
-    await nvim.type("<Esc>Gdd");
+    await nvim.type("<Esc>Gdd4GA <Esc>");
     await nvim.seesNo("-- typed");
     open();
     await nvim.sees("Source changed: recheck or hand off · cart.lua:3-6 · :Codex last");
@@ -48,10 +48,12 @@ withNeovim.each(MODEL_FAMILIES)("Neovim with %s", (_, model) => {
     await nvim.clickOn(":Codex last");
     await nvim.sees("R recheck");
     await nvim.type("v");
-    await nvim.sees("The file has changed, so this cannot be applied.");
-    expect(await nvim.screen()).not.toContain("a apply");
+    await nvim.sees("The target has changed, so this cannot be applied.");
+    await nvim.type("a");
+    await nvim.sees("a does nothing here");
 
     session.model.script(WIDER, say("Wider."));
+    await nvim.lua('vim.api.nvim_buf_set_text(vim.fn.bufnr("cart.lua"), 3, 15, 3, 16, {})');
     await nvim.type("R");
     await nvim.has("vim.bo.filetype .. vim.fn.mode()", "codex-prompti");
     await nvim.type("<CR>");
@@ -59,15 +61,17 @@ withNeovim.each(MODEL_FAMILIES)("Neovim with %s", (_, model) => {
     await nvim.type("<CR>");
     await nvim.sees("Target cart.lua:3-6, proposed range cart.lua:1-6");
     await nvim.type("<CR>");
-    await nvim.sees("There is no link on this line.");
+    await nvim.has("vim.bo.filetype", "lua");
     expect(await nvim.text()).toBe(CART);
+    await nvim.type(":Codex review<CR>");
+    await nvim.sees("a accept file");
     await nvim.type("a");
     await nvim.sees("Applied, not saved");
     expect(await nvim.text()).toBe(CART.replace("{}", "{ tax = 1 }"));
   });
 
   test("reads unsaved text, annotates it, and gives receipts for a hand-off", async () => {
-    const nvim = await session.start();
+    const nvim = await session.start({ setup: "{ save_unsaved = true }" });
     await nvim.type("O-- unsaved<Esc>");
     const annotations = [comment(3, 5, "Outer note"), comment(4, 4, "Inner note")];
     await nvim.chat(
@@ -92,7 +96,7 @@ withNeovim.each(MODEL_FAMILIES)("Neovim with %s", (_, model) => {
     ];
     session.model.script(...steps, say("Split."));
     await nvim.type("<CR>");
-    await nvim.sees("Wrote 2 files · :Codex last");
+    await nvim.sees("Changed 2 files · gr review");
     expect(session.disk("cart.lua")).toBe(await nvim.text());
     expect(session.disk("lib/tax.lua")).toBe("return 1\n");
 
@@ -148,8 +152,8 @@ withNeovim.each(MODEL_FAMILIES)("Neovim with %s", (_, model) => {
     await nvim.type("4G:Codex open<CR>");
     await nvim.sees("v review");
     await nvim.type("v");
-    await nvim.sees("a apply");
+    await nvim.sees("a accept file");
     await nvim.type("a");
-    await nvim.sees("local M = { tax = 1 }");
+    await expect.poll(nvim.text).toContain("local M = { tax = 1 }");
   });
 });

@@ -62,7 +62,7 @@ withNeovim("Neovim as the host", () => {
     const latin1 = Buffer.from("caf\xe9\n", "latin1");
     session.put("latin1.txt", latin1);
     for (const name of ["locked.txt", "both.txt", "reloaded.txt"]) session.put(name, "old\n");
-    const nvim = await session.start();
+    const nvim = await session.start({ setup: "{ save_unsaved = true }" });
     await nvim.type(":e latin1.txt|view locked.txt|e both.txt<CR>Amine<Esc>:e reloaded.txt<CR>");
     await nvim.has("vim.fn.expand('%')", "reloaded.txt");
     await nvim.lua('vim.api.nvim_buf_set_lines(vim.fn.bufnr("cart.lua"), 0, 1, true, { "\\255" })');
@@ -92,12 +92,12 @@ withNeovim("Neovim as the host", () => {
 
   test("the user's own saves are no conflict, and the review hides no character", async () => {
     session.put("a.json", '{\n  "port": 80\n}');
-    const nvim = await session.start({ files: ["a.json"], setup: "{ auto_apply = false }" });
+    const nvim = await session.start({ files: ["a.json"], setup: "{ auto_apply = false, save_unsaved = true }" });
     session.model.script(call("submit_replacement", { replacement: '  "port": "80"' }), say("Quoted."));
     await nvim.type("jV:Codex inline Quote<CR>");
     await nvim.sees("v review");
     await nvim.type("v");
-    await nvim.sees(/- {3}"port": 80 .*\+ {3}"port": "80"/s);
+    await nvim.sees(/ {3}"port": 80 .* {3}"port": "80"/s);
     await nvim.type("a");
     await nvim.sees("Applied: 1 location, unsaved");
     await nvim.type(":noautocmd write<CR>");
@@ -105,7 +105,12 @@ withNeovim("Neovim as the host", () => {
     await nvim.has("vim.fn.undotree().seq_last", 1);
 
     await nvim.type("ggA <Esc>:write<CR>x:noautocmd write<CR>A  <Esc>");
-    await nvim.chat("Edit", ...edit("a.json", "80", "81"));
+    const turn = nvim.chat("Edit", ...edit("a.json", "80", "81"));
+    await nvim.sees("An edit waits for review");
+    await nvim.type(":Codex review<CR>");
+    await nvim.sees('"port": "81"');
+    await nvim.type("ga");
+    await turn;
     expect(session.disk("a.json")).toBe('{  \n  "port": "81"\n}\n');
     await nvim.type(":Codex transactions<CR>");
     await nvim.sees(/Transactions 1\/2.*Edit · Wrote 1 file.*Quote · Applied/s);

@@ -40,6 +40,9 @@ export async function startNeovim({ env, cwd, files = [], columns = 120, rows = 
     click: (row, column) => ask("click", row, column),
     screen: () => ask("screen"),
     lua: (code, ...args) => ask("lua", code, args),
+    /** -1 while it runs. */
+    exitCode: () => ask("exit_code"),
+    isClosed: () => child.stdin.writableEnded,
     async close() {
       await ask("quit");
       child.stdin.end();

@@ -51,7 +51,7 @@ withNeovim("the plugin's screens", () => {
     session.model.script(hang());
     await nvim.type("<CR>");
     await expect.poll(session.sent).toMatch(/<annotation_in_question>Two<.*unsent$/s);
-    await nvim.sees("<C-c> cancel");
+    await nvim.sees("C-c cancel");
     await nvim.type("<C-c>");
     await nvim.sees("■ Codex: Stopped: cancelled");
 
@@ -90,7 +90,7 @@ withNeovim("the plugin's screens", () => {
         ]),
       fail(500, "Broken"),
     );
-    await nvim.type(":Codex<CR>One<S-CR>more<CR>Two<CR>draft");
+    await nvim.type(":Codex<CR>One<S-CR>more<CR>Two<M-q>draft");
     await nvim.sees(/› One.*more.*3 actions · 1 issue.*› Two.*Queued.*Thinking · \ds/s);
     open();
     await nvim.sees(/See the card, dead.*and end\..*Worked for.*› Two.*✗ .*Failed · R sends it again/s);

@@ -77,7 +77,7 @@ export function useNeovim(profileOptions = {}) {
     session.put("cart.lua", CART);
   });
   afterEach(async () => {
-    for (const nvim of open.splice(0)) {
+    for (const nvim of open.splice(0).filter(({ isClosed }) => !isClosed())) {
       const messages = await nvim.lua('return vim.fn.execute("messages")').catch(() => "");
       await nvim.close();
       expect(messages).not.toMatch(/traceback|E\d+:/);

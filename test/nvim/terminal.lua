@@ -3,6 +3,7 @@
 local api = vim.api
 
 local job, channel, socket
+local exit_code = -1
 
 local function connect()
   vim.wait(30000, function()
@@ -21,7 +22,12 @@ local operations = {}
 function operations.start(columns, rows, arguments)
   vim.o.laststatus, vim.o.columns, vim.o.lines = 0, columns, rows + 1
   socket = vim.fn.tempname()
-  job = vim.fn.jobstart({ vim.v.progpath, "--listen", socket, unpack(arguments) }, { term = true })
+  job = vim.fn.jobstart({ vim.v.progpath, "--listen", socket, unpack(arguments) }, {
+    term = true,
+    on_exit = function(_, code)
+      exit_code = code
+    end,
+  })
   connect()
 end
 
@@ -44,6 +50,10 @@ function operations.lua(code, arguments)
   end, 10)
   assert(is_free, "Neovim is waiting for a key:\n" .. operations.screen())
   return vim.rpcrequest(channel, "nvim_exec_lua", code, arguments)
+end
+
+function operations.exit_code()
+  return exit_code
 end
 
 function operations.quit()

@@ -29,7 +29,7 @@ const SNIPPETS = {
     return {
       place: "Neovim's init.lua, after any plugin manager has been set up",
       text: `vim.opt.runtimepath:append(${plugin})
-require("codex-bridge").setup({ cmd = ${luaList([command, ...args, "lsp"])} })`,
+require("codex-bridge").setup({ shell = true, cmd = ${luaList([command, ...args, "lsp"])} })`,
     };
   },
   codecompanion: ({ command, args }) => ({

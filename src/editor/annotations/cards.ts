@@ -2,7 +2,7 @@ import type { Annotations, Card } from "../api.js";
 import type { Core } from "../core.js";
 import type { Anchor } from "../history/anchor.js";
 import { type Discussion, pathsOf, type Turn } from "../history/records.js";
-import { editStatus, turnStatus } from "../history/status.js";
+import { editStatus, isUndone, turnStatus } from "../history/status.js";
 
 export const ANNOTATION_LINK = "codex-bridge://annotation/";
 
@@ -22,18 +22,38 @@ export function annotationsOf(core: Core): Annotations {
     await tracker.sync(path);
     return cardsIn(core, path);
   };
+  const all = async () => {
+    const shown = store
+      .all()
+      .filter(({ resolved }) => !resolved)
+      .flatMap(({ turns }) => turns);
+    const paths = new Set(
+      shown
+        .flatMap((turn) => [turn, ...turn.comments])
+        .filter(({ hidden }) => !hidden)
+        .map(({ anchor }) => anchor.path),
+    );
+    const found: Card[] = [];
+    for (const path of [...paths].sort()) found.push(...(await cards(path)));
+    return found.filter(({ kind }) => kind === "comment" || kind === "ready");
+  };
   return {
     cards,
+    all,
     find: (idOrLink) => findCard(core, idOrLink.replace(ANNOTATION_LINK, "")),
 
-    async step({ path, line, card, direction, overlapping }) {
-      const comments = (await cards(path)).filter(({ kind }) => kind === "comment");
-      const here = comments.filter(({ start, end }) => start <= line && line <= end);
+    async step({ path: input, line, card, direction, overlapping, results }) {
+      const path = results ? (core.buffers.nameOf(input) ?? "") : workspace.relative(input);
+      const stops = results
+        ? (await all()).filter((stop) => stop.kind === "ready" || stop.path === path)
+        : (await cards(path)).filter(({ kind }) => kind === "comment");
+      const here = stops.filter((stop) => stop.path === path && stop.start <= line && line <= stop.end);
       const current = here.find(({ id }) => id === card) ?? (overlapping ? here[0] : undefined);
-      const among = overlapping ? comments.filter(({ group }) => group === current?.group) : comments;
+      const among = overlapping ? stops.filter(({ group }) => group === current?.group) : stops;
       if (current) return among.at((among.indexOf(current) + direction) % among.length);
-      if (direction === 1) return among.find(({ start }) => start >= line) ?? among[0];
-      return among.findLast(({ start }) => start <= line) ?? among.at(-1);
+      if (direction === 1)
+        return among.find((to) => (to.path === path ? to.start >= line : to.path > path)) ?? among[0];
+      return among.findLast((to) => (to.path === path ? to.start <= line : to.path < path)) ?? among.at(-1);
     },
 
     async dismiss(ids) {
@@ -105,8 +125,12 @@ function cardsOf(core: Core, discussion: Discussion): Card[] {
   if (marker) add(latest.id, marker, turnStatus(core, latest), latest.anchor, latest);
   if (core.store.drafts.get(discussion.id)) add(discussion.id, "draft", "Draft", discussion.target.anchor);
   for (const turn of discussion.turns) {
+    const shown = turn.edits.filter(({ hidden }) => !hidden);
+    const standing = shown.filter((edit) => !isUndone(core, edit));
+    // The comments that came with an edit are about its new lines.
+    if (shown.length > 0 && standing.length === 0) continue;
     for (const { id, message, anchor, hidden } of turn.comments) if (!hidden) add(id, "comment", message, anchor, turn);
-    for (const edit of turn.edits) if (!edit.hidden) add(edit.id, "edit", editStatus(core, edit), edit.anchor, turn);
+    for (const edit of standing) add(edit.id, "edit", editStatus(core, edit), edit.anchor, turn);
   }
   return cards;
 }

@@ -1,5 +1,5 @@
 import { isRecord } from "../../base/json.js";
-import type { ThreadItem } from "../../codex/generated/protocol.js";
+import type { ToolCall } from "../../session/updates.js";
 import type { Exchange } from "../api.js";
 import { abridge } from "../text/document.js";
 import { describeFileToolCall } from "../tools/description.js";
@@ -11,6 +11,8 @@ const MAX_DETAIL_BYTES = 1024;
 const TITLES: Record<string, string> = {
   get_editor_state: "Look at the editor",
   open_file: "Open",
+  delete_file: "Delete",
+  rename_file: "Rename",
   select_text: "Select in",
   add_annotations: "Annotate",
   dismiss_annotations: "Dismiss annotations",
@@ -20,22 +22,14 @@ const TITLES: Record<string, string> = {
 type Action = Exchange["activity"]["recent"][number];
 
 /** A tool call in words. The detail is a path and an error, never what a file holds. */
-export function actionOf(root: string, item: ThreadItem): Action | undefined {
-  if (item.type === "mcpToolCall") {
-    return bounded(`${item.server}: ${item.tool}`, item.error?.message ?? "", item.status === "failed");
-  }
-  if (item.type !== "dynamicToolCall") return undefined;
-  const input = isRecord(item.arguments) ? item.arguments : {};
-  const described = describeFileToolCall(root, {
-    tool: item.tool,
-    arguments: input,
-    output: undefined,
-    success: undefined,
-  });
-  const title = described?.title ?? `${TITLES[item.tool] ?? item.tool} ${input.path ?? input.action ?? ""}`.trim();
-  const failed = item.status === "failed" || item.success === false;
-  const error = failed ? (item.contentItems ?? []).map((part) => (part.type === "inputText" ? part.text : "")) : [];
-  return bounded(title, [described?.locations[0]?.path, ...error].filter(Boolean).join("\n"), failed);
+export function actionOf(root: string, { name = "", title, rawInput, status, content = [] }: ToolCall): Action {
+  const input = isRecord(rawInput) ? rawInput : {};
+  const described = describeFileToolCall(root, { tool: name, arguments: input, output: undefined, success: undefined });
+  const ours = TITLES[name] && `${TITLES[name]} ${input.path ?? input.action ?? ""}`.trim();
+  const failed = status === "failed";
+  const texts = content.map((one) => (one.type === "content" && one.content.type === "text" ? one.content.text : ""));
+  const detail = [described?.locations[0]?.path, ...(failed ? texts : [])].filter(Boolean).join("\n");
+  return bounded(described?.title ?? ours ?? title ?? name, detail, failed);
 }
 
 function bounded(title: string, detail: string, failed: boolean): Action {

@@ -1,115 +1,167 @@
-import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../base/errors.js";
-import { abortable } from "../../base/waiting.js";
+import { abortable, Serial, settlesWithin } from "../../base/waiting.js";
 import { refusalOf } from "../../codex/errors.js";
-import type { Thread } from "../../codex/thread/thread.js";
+import { SessionError } from "../../session/errors.js";
+import type { Session } from "../../session/session.js";
+import { UndoStore } from "../../undo/store.js";
 import { Refusal } from "../../workspace/refusal.js";
-import { MAX_KEPT_ANSWER_BYTES, TRUNCATION_MARK } from "../answer.js";
-import type { Conversation, ConversationStatus, ModelChoice } from "../api.js";
+import type { Conversation, ConversationStatus, ModelChoice, Reply, UndoOutcome } from "../api.js";
 import type { Core } from "../core.js";
 import { recapOf } from "../inline/prompt.js";
 import { checkPrompt } from "../prompts.js";
-import { NO_ENVIRONMENT } from "../runtime.js";
-import { abridge } from "../text/document.js";
-import { announce, runExchange } from "./exchange.js";
+import type { WaitingEdit } from "../review/waiting.js";
+import { attachedBlocks, type Block, skillBlocks } from "./attachments.js";
+import { checkAvailable, commandIn, type OwnCommand, ownCommandIn } from "./commands.js";
+import { Completion } from "./completion.js";
+import { contextFor } from "./context.js";
+import { listConversations } from "./listing.js";
+import { LiveSession } from "./live.js";
 import { checkChoice, configuredModel, listModels } from "./models.js";
-import { Receipt } from "./receipt.js";
-import { MAX_ENTRIES, reconcile, storedEntries } from "./reconciling.js";
-import { type Entry, type Saved, SavedConversation } from "./saved.js";
-import { CONVERSATION_INSTRUCTIONS, conversationTools } from "./tools.js";
+import { homeOf, openConversation } from "./opening.js";
+import { reconcile } from "./reconciling.js";
+import { type Entry, SavedConversation } from "./saved.js";
+import { conversationTools } from "./tools.js";
+import { isUnfinished, Transcript } from "./transcript.js";
+import { changesOf, latestDiff, restoreTurn, turnToRestore } from "./undoing.js";
 
 const MAX_QUEUED_PROMPTS = 32;
-/** Dropping old exchanges redraws the whole transcript, so it is done seldom. Codex keeps them. */
-const DROPPED_AT_ONCE = 50;
-/** The Codex of an editor that was killed holds its threads for a moment longer. */
-const RESUME_ATTEMPTS = 20;
-const RESUME_PAUSE_MS = 250;
+/** Closing does not wait for the snapshot of a large work tree. */
+const PREPARE_WAIT_MS = 1_000;
+const LOCKED = "Another Codex has this conversation open. Close it there and send again, or start a new one.";
 
-interface Running {
-  receipt: Receipt;
-  stop: AbortController;
-  startedAt: number;
-  operation: string;
-}
-
-/** The workspace's conversation: one stored thread, and the prompts that wait for it. */
+/** The workspace's current conversation: which thread that is, what is stored of it, and its session once it is open. */
 export class Chat implements Conversation {
-  #state: Saved = { entries: [] };
-  #thread: Thread | undefined;
-  #running: Running | undefined;
-  #preview: ModelChoice | undefined;
+  #threadId: string | undefined;
+  /** Set for a thread of the first release, which has the editor's tools but no mark that says so. */
+  #isUnmarked: boolean | undefined;
+  #live: LiveSession | undefined;
+  /** What the user has asked for, until a turn takes it. */
+  #choice: ModelChoice | undefined;
+  #planning: boolean | undefined;
+  #shell: boolean;
+  /** The model of the latest turn, or the configured one before there is a thread. */
+  #model: ModelChoice | undefined;
   #error: string | undefined;
+  #isRestoring = false;
   #loading: Promise<void> | undefined;
-  #restoring: Promise<void> | undefined;
-  #opening: Promise<Thread> | undefined;
-  #draining: Promise<void> | undefined;
+  #preparing: Promise<void> | undefined;
+  /** Aborting it drops the prompts that have not reached the session yet. */
+  #unsent = new AbortController();
+  readonly #accepting = new Serial();
+  /** Opening, closing and prompting the session happen in the order that they were asked for. */
+  readonly #steps = new Serial();
   readonly #saved: SavedConversation;
+  readonly #transcript: Transcript;
+  readonly #completion: Completion;
+  readonly #undo: UndoStore;
 
   constructor(
     private readonly core: Core,
+    private readonly waiting: WaitingEdit,
     folder: string | undefined,
   ) {
+    this.#shell = core.options.shell ?? false;
     this.#saved = new SavedConversation(folder, (message) => core.emit({ type: "problem", message }));
+    this.#transcript = new Transcript({
+      root: core.workspace.root,
+      emit: core.emit,
+      changesOf: (id) => changesOf(core, id),
+    });
+    this.#completion = new Completion(core);
+    this.#undo = new UndoStore(homeOf(core));
   }
 
   async open(): Promise<void> {
     await this.#load();
-    this.#showTranscript();
-    if (this.#state.threadId && !this.#thread) await this.#restore().catch(() => {});
-    this.#showStatus();
-    if (this.#thread || this.#error) return;
-    try {
-      this.#preview = await configuredModel(this.core);
-    } catch (error) {
-      this.#error = messageOf(error);
-    }
+    // The user is still typing, so the first turn need not wait for the slow part of its snapshot.
+    this.#preparing ??= this.#undo.history(this.#threadId ?? "none").prepare(this.core.workspace.root);
+    this.#transcript.replace(this.#transcript.entries);
+    await this.#steps.run(async () => {
+      try {
+        this.#error = undefined;
+        if (this.#threadId) await this.#resume();
+        if (!this.#live) this.#model = await configuredModel(this.core);
+      } catch (error) {
+        this.#error = explain(error);
+      }
+    });
     this.#showStatus();
   }
 
-  async send(prompt: string): Promise<string> {
-    checkPrompt(prompt);
-    await this.#load();
-    if (this.#queued().length >= MAX_QUEUED_PROMPTS)
-      throw new Refusal("full", `${MAX_QUEUED_PROMPTS} prompts are queued already.`);
-    const entry: Entry = {
-      id: randomUUID(),
-      prompt,
-      answer: "",
-      state: "queued",
-      activity: { actions: 0, issues: 0, recent: [] },
-    };
-    this.#state.entries.push(entry);
-    if (this.#state.entries.length > MAX_ENTRIES) {
-      this.#state.entries.splice(0, DROPPED_AT_ONCE);
-      this.#showTranscript();
-    } else announce(this.core, entry, { withAnswer: true });
-    this.#draining ??= this.#drain();
-    await Promise.all([this.#save(), this.#saved.prompts(prompt)]);
-    return entry.id;
+  send(prompt: string, { attachments = [], steer = false }: Parameters<Conversation["send"]>[1] = {}): Promise<string> {
+    return this.#accepting.run(async () => {
+      checkPrompt(prompt);
+      await this.#load();
+      checkAvailable(prompt, this.#shell);
+      const own = ownCommandIn(prompt);
+      if (own) return this.#runOwnCommand(prompt, own);
+      if (this.#transcript.entries.filter(({ state }) => state === "queued").length >= MAX_QUEUED_PROMPTS) {
+        throw new Refusal("full", `${MAX_QUEUED_PROMPTS} prompts are queued already.`);
+      }
+      const attached = await attachedBlocks(this.core, attachments);
+      const entry = this.#transcript.add(prompt, this.#isBusy ? "queued" : "running");
+      const { signal } = this.#unsent;
+      this.#error = undefined;
+      this.#showStatus();
+      void this.#steps.run(() => this.#submit(entry, attached, steer, signal));
+      await Promise.all([this.#save(), this.#saved.prompts(prompt)]);
+      return entry.id;
+    });
+  }
+
+  async answer(question: string, reply: Reply): Promise<void> {
+    if (!this.#live) throw new Refusal("stale", "That question is no longer open.");
+    this.#live.answer(question, reply);
   }
 
   async interrupt(): Promise<void> {
-    this.#withdrawQueue("Not sent, as the turn before it was interrupted.");
-    this.#running?.stop.abort();
-    await this.#draining;
+    this.#unsent.abort();
+    this.#unsent = new AbortController();
+    await Promise.all([this.#live?.interrupt(), this.#steps.run(() => {})]);
+  }
+
+  async configure({ shell = this.#shell, planning }: Parameters<Conversation["configure"]>[0]): Promise<void> {
+    await this.#load();
+    if (shell !== this.#shell) this.#checkIdle("switch the shell");
+    [this.#shell, this.#planning] = [shell, planning ?? this.#planning];
+    // Closing the session also ends the commands that have outlived their turn.
+    if (this.#live && this.#live.shell !== shell) await this.#steps.run(() => this.#resume());
+    this.#showStatus();
   }
 
   async clear(): Promise<void> {
     await this.#load();
-    for (const entry of this.#state.entries) entry.cleared = entry.state !== "queued" && entry.state !== "running";
-    this.#showTranscript();
+    for (const entry of this.#transcript.entries) entry.cleared = !isUnfinished(entry);
+    this.#transcript.replace(this.#transcript.entries);
     await this.#save();
   }
 
-  async startNew(): Promise<void> {
+  startNew(): Promise<void> {
+    return this.#moveTo(undefined);
+  }
+
+  async switchTo(id: string): Promise<void> {
     await this.#load();
-    await this.interrupt();
-    await Promise.allSettled([this.#restoring, this.#opening]);
-    this.#dropThread();
-    [this.#state, this.#error] = [{ entries: [] }, undefined];
-    await this.#save();
-    await this.open();
+    if (id === this.#threadId) return this.open();
+    this.#checkIdle("open another conversation");
+    await this.#moveTo(id);
+  }
+
+  async list(): ReturnType<Conversation["list"]> {
+    await this.#load();
+    return listConversations(this.core, this.#threadId);
+  }
+
+  complete(word: string): ReturnType<Conversation["complete"]> {
+    return this.#completion.of(word, this.#live?.session, this.#shell);
+  }
+
+  undo(turn?: string): Promise<UndoOutcome> {
+    return this.#restore("undo", turn);
+  }
+
+  redo(turn?: string): Promise<UndoOutcome> {
+    return this.#restore("redo", turn);
   }
 
   models(): ReturnType<Conversation["models"]> {
@@ -118,7 +170,7 @@ export class Chat implements Conversation {
 
   async chooseModel(choice: ModelChoice): Promise<void> {
     await this.#load();
-    this.#state.choice = await checkChoice(this.core, choice);
+    this.#choice = await checkChoice(this.core, choice);
     this.#showStatus();
     await this.#save();
   }
@@ -129,194 +181,225 @@ export class Chat implements Conversation {
 
   async recap(): Promise<string> {
     await this.#load();
-    return recapOf(this.#state.entries.filter(({ state }) => state === "completed"));
+    return recapOf(this.#transcript.entries.filter(({ state }) => state === "completed"));
+  }
+
+  async choice(): Promise<ModelChoice | undefined> {
+    await this.#load();
+    return this.#choice ?? this.#model;
   }
 
   async close(): Promise<void> {
-    await this.interrupt();
-    await Promise.allSettled([this.#loading, this.#restoring]);
+    this.#unsent.abort();
+    await this.#loading;
+    await this.#steps.run(() => this.#closeSession());
+    await this.#save();
     await this.#saved.close();
+    await settlesWithin(Promise.resolve(this.#preparing), PREPARE_WAIT_MS);
+  }
+
+  get #isBusy(): boolean {
+    return this.#transcript.entries.some(isUnfinished);
+  }
+
+  #checkIdle(action: string): void {
+    if (this.#isBusy) throw new Refusal("invalid", `A turn is running. Wait for it or stop it, then ${action}.`);
   }
 
   #load(): Promise<void> {
-    this.#loading ??= this.#saved.load().then((stored) => {
-      this.#state = stored ?? this.#state;
-      for (const entry of this.#state.entries) {
-        if (entry.state !== "queued" && entry.state !== "running") continue;
+    this.#loading ??= this.#saved.load().then(({ threadId, isUnmarked, choice, entries } = { entries: [] }) => {
+      this.#isUnmarked = isUnmarked;
+      for (const entry of entries.filter(isUnfinished)) {
         Object.assign(entry, { state: "failed", error: "The editor closed before this was answered." });
       }
+      [this.#threadId, this.#choice, this.#transcript.entries] = [threadId, choice, entries];
     });
     return this.#loading;
   }
 
-  async #drain(): Promise<void> {
-    for (let [entry] = this.#queued(); entry; [entry] = this.#queued()) await this.#run(entry);
-    this.#draining = undefined;
+  async #moveTo(threadId: string | undefined): Promise<void> {
+    await this.#accepting.run(async () => {
+      await this.#load();
+      await this.interrupt();
+      await this.#steps.run(() => this.#closeSession());
+      [this.#threadId, this.#choice, this.#planning, this.#transcript.entries] = [threadId, undefined, undefined, []];
+      this.#isUnmarked = undefined;
+      this.core.notes.clear();
+      await this.#save();
+    });
+    await this.open();
   }
 
-  async #run(entry: Entry): Promise<void> {
-    const { core } = this;
-    const running = {
-      receipt: new Receipt(core, entry.prompt),
-      stop: new AbortController(),
-      startedAt: Date.now(),
-      operation: "Starting",
-    };
-    const { signal } = running.stop;
-    [this.#running, this.#error, entry.state] = [running, undefined, "running"];
-    announce(core, entry);
-    this.#showStatus();
-    let outcome: Pick<Entry, "state" | "error">;
+  async #submit(entry: Entry, attached: Block[], steer: boolean, signal: AbortSignal): Promise<void> {
     try {
-      await running.receipt.begin();
-      this.#opening ??= this.#ready().finally(() => {
-        this.#opening = undefined;
-      });
-      const thread = await abortable(this.#opening, signal);
-      const { choice, entries } = this.#state;
-      const isFirst = !entries.some(({ archived, state }) => !archived && state === "completed");
-      outcome = await runExchange(core, thread, entry, {
-        recap: isFirst ? recapOf(entries.filter(({ archived, state }) => archived && state === "completed")) : "",
-        choice,
-        signal,
-        onStarted: () => {
-          if (this.#state.choice === choice) this.#state.choice = undefined;
-        },
-        onOperation: (operation) => {
-          running.operation = operation;
-          this.#showStatus();
-        },
-      });
-    } catch (error) {
-      outcome = signal.aborted ? { state: "interrupted" } : { state: "failed", error: messageOf(error) };
-    }
-    if (core.runtime.isClosed && outcome.state === "failed") outcome = { state: "interrupted" };
-    Object.assign(entry, outcome, { durationMs: Date.now() - running.startedAt });
-    this.#running = undefined;
-    announce(core, entry);
-    // They were written on the assumption that this one would work.
-    if (outcome.state === "failed") this.#withdrawQueue("Not sent, as the turn before it failed.");
-    this.#showStatus();
-    const state = outcome.state === "completed" ? "answered" : outcome.state === "failed" ? "failed" : "cancelled";
-    const answer = abridge(entry.answer, MAX_KEPT_ANSWER_BYTES, TRUNCATION_MARK);
-    await Promise.all([running.receipt.end({ state, answer, error: entry.error }), this.#save()]);
-  }
-
-  async #ready(): Promise<Thread> {
-    if (this.#restoring || (this.#state.threadId && !this.#thread)) await this.#restore();
-    if (this.#thread) return this.#thread;
-    const thread = this.#adopt(await this.core.runtime.start(this.#plan()));
-    await this.#save();
-    return thread;
-  }
-
-  #plan() {
-    const tools = conversationTools(this.core, () => this.#running?.receipt);
-    return { instructions: CONVERSATION_INSTRUCTIONS, tools, ephemeral: false };
-  }
-
-  #adopt(thread: Thread): Thread {
-    [this.#thread, this.#state.threadId] = [thread, thread.id];
-    thread.on(({ method, params }) => {
-      if (this.#thread !== thread) return;
-      if (method === "thread/settings/updated") this.#showStatus();
-      if (method !== "sdk/connectionLost" || this.core.runtime.isClosed) return;
-      if (params.willRecover) this.#restore().catch(() => {});
-      else this.#thread = undefined;
-    });
-    return thread;
-  }
-
-  /** Rejects if Codex cannot be reached, which leaves the thread to be tried again. */
-  #restore(): Promise<void> {
-    this.#restoring ??= this.#resume().finally(() => {
-      this.#restoring = undefined;
-      this.#showTranscript();
-      this.#showStatus();
-    });
-    this.#showStatus();
-    return this.#restoring;
-  }
-
-  async #resume(): Promise<void> {
-    const { runtime, workspace } = this.core;
-    const threadId = this.#state.threadId ?? "";
-    for (let attempt = 1; ; attempt++) {
-      try {
-        await this.#releaseRecovered();
-        await this.#adopt(await runtime.resume(threadId, this.#plan())).updateSettings(NO_ENVIRONMENT);
-        const stored = await storedEntries(await runtime.codex(), threadId, workspace.root);
-        [this.#state.entries, this.#error] = [reconcile(this.#state.entries, stored), undefined];
-        break;
-      } catch (error) {
-        const refusal = refusalOf(error);
-        if (!refusal || refusal === "badConfiguration") {
-          this.#error = messageOf(error);
-          throw error;
-        }
-        if (attempt < RESUME_ATTEMPTS && refusal === "threadLocked") await sleep(RESUME_PAUSE_MS);
-        else {
-          this.#archive(messageOf(error));
-          break;
-        }
+      signal.throwIfAborted();
+      if (this.#threadId) await this.#resume();
+      const live = this.#live ?? (await this.#openSession());
+      await this.#applyWishes(live.session);
+      const { commands } = live.session.snapshot();
+      const isCommand = commands.some(({ type, name }) => type === "command" && name === commandIn(entry.prompt));
+      // The user's words come first, since they become the conversation's title.
+      const content: Block[] = [{ type: "text", text: entry.prompt }];
+      if (!isCommand) {
+        content.push(...attached, ...(live.shell ? [] : await skillBlocks(entry.prompt, commands)));
+        const context = await abortable(
+          contextFor(this.core, { shell: live.shell, recap: this.#archivedRecap() }),
+          signal,
+        );
+        if (context) content.push({ type: "text", text: context });
       }
+      // Codex joins the parts without a break, and the title is their first line.
+      if (content.length > 1) content[0] = { type: "text", text: `${entry.prompt}\n` };
+      await live.submit(entry, content, { steer: steer || isCommand, signal });
+    } catch (error) {
+      const wasDropped = signal.aborted || this.core.runtime.isClosed;
+      const dropped =
+        entry.state === "queued"
+          ? ({ state: "failed", error: "Not sent, as the turn before it did not finish." } as const)
+          : ({ state: "interrupted" } as const);
+      this.#transcript.end(entry, wasDropped ? dropped : { state: "failed", error: explain(error) });
+      await this.#save();
     }
+    this.#showStatus();
+  }
+
+  /** For the first turn of a thread that follows one that was lost. */
+  #archivedRecap(): string {
+    const completed = this.#transcript.entries.filter(({ state }) => state === "completed");
+    return completed.every(({ archived }) => archived) ? recapOf(completed) : "";
+  }
+
+  async #applyWishes(session: Session): Promise<void> {
+    const [choice, planning] = [this.#choice, this.#planning];
+    if (choice) await session.configure({ type: "option", id: "model", value: choice.model });
+    if (choice?.effort) await session.configure({ type: "option", id: "reasoning_effort", value: choice.effort });
+    if (planning !== undefined)
+      await session.configure({ type: "option", id: "collaboration_mode", value: planning ? "plan" : "default" });
+    if (this.#choice === choice) this.#choice = undefined;
+    if (this.#planning === planning) this.#planning = undefined;
+    // Codex does not report an effort that is the model's default.
+    if (choice || modelOf(session).model !== this.#model?.model) this.#model = choice ?? modelOf(session);
+  }
+
+  /** Only a thread that is gone is given up. One that is locked, or that Codex cannot load for now, is tried again. */
+  async #resume(): Promise<void> {
+    const stale = this.#live;
+    if (stale && !stale.staleness && stale.shell === this.#shell) return;
+    this.#isRestoring = true;
+    this.#showStatus();
+    try {
+      await this.#closeSession();
+      if (stale?.staleness === "signedOut") await this.core.runtime.restart();
+      await this.#openSession();
+    } catch (error) {
+      const isGone =
+        (error instanceof SessionError && error.kind === "notFound") || refusalOf(error) === "unknownThread";
+      if (!isGone) throw error;
+      this.#threadId = undefined;
+      for (const entry of this.#transcript.entries) entry.archived ||= !isUnfinished(entry);
+      this.#transcript.replace(this.#transcript.entries);
+      const message = "Codex no longer has this conversation. The next prompt starts a new one, with a recap.";
+      if (this.#transcript.entries.some(({ archived }) => archived)) this.core.emit({ type: "problem", message });
+      await this.#save();
+    } finally {
+      this.#isRestoring = false;
+    }
+  }
+
+  async #openSession(): Promise<LiveSession> {
+    const { core } = this;
+    const [threadId, shell, transcript] = [this.#threadId, this.#shell, this.#transcript];
+    const tools = conversationTools(core, this.waiting, () => this.#live?.receipt);
+    const opened = await openConversation(core, { threadId, isUnmarked: this.#isUnmarked, shell, tools });
+    const { session } = opened;
+    if (threadId) {
+      const stored = await storedEntries(core, session).catch(async (error) => {
+        await session.close().catch(() => {});
+        throw error;
+      });
+      transcript.replace(reconcile(transcript.entries, stored));
+    }
+    const history = this.#undo.history(session.id);
+    this.#live = new LiveSession(core, {
+      ...opened,
+      shell,
+      transcript,
+      history,
+      statusChanged: () => this.#showStatus(),
+      recovered: () => void this.open(),
+      ended: () => this.#save(),
+    });
+    [this.#threadId, this.#model] = [session.id, modelOf(session)];
     await this.#save();
+    return this.#live;
   }
 
-  /** After a crash the client brings the thread back as it was, which lets in any MCP server added since. */
-  async #releaseRecovered(): Promise<void> {
-    const thread = this.#thread;
-    // This waits until the client has it back.
-    await thread?.updateSettings(NO_ENVIRONMENT);
-    await thread?.close();
-    this.#thread = undefined;
+  async #closeSession(): Promise<void> {
+    await this.#live?.close();
+    this.#live = undefined;
   }
 
-  #archive(reason: string): void {
-    this.#dropThread();
-    for (const entry of this.#state.entries) entry.archived ||= entry.state !== "queued" && entry.state !== "running";
-    this.core.emit({
-      type: "problem",
-      message: `The conversation could not be resumed (${reason}). The next prompt starts a new one, with a recap.`,
+  #restore(direction: "undo" | "redo", id: string | undefined): Promise<UndoOutcome> {
+    return this.#steps.run(async () => {
+      await this.#load();
+      this.#checkIdle(direction);
+      const turn = turnToRestore(this.core, direction, id, this.#threadId);
+      const outcome = await restoreTurn(this.core, direction, turn, this.#undo.history(turn.threadId ?? "none"));
+      const entry = this.#transcript.entries.find((one) => one.id === turn.exchange);
+      if (entry) this.#transcript.announce(entry);
+      return outcome;
     });
   }
 
-  #dropThread(): void {
-    this.#thread?.close().catch(() => {});
-    [this.#thread, this.#state.threadId] = [undefined, undefined];
-  }
-
-  #queued(): Entry[] {
-    return this.#state.entries.filter(({ state }) => state === "queued");
-  }
-
-  #withdrawQueue(error: string): void {
-    for (const entry of this.#queued()) announce(this.core, Object.assign(entry, { state: "failed", error }));
+  async #runOwnCommand(prompt: string, name: OwnCommand): Promise<string> {
+    this.#checkIdle(`send /${name}`);
+    const text =
+      name === "diff" ? latestDiff(this.core, this.#threadId) : (await this.#restore(name, undefined)).summary;
+    const entry = this.#transcript.add(prompt, "running");
+    this.#transcript.begin(entry);
+    this.#transcript.apply({ type: "message", role: "agent", id: entry.id, content: [{ type: "text", text }] });
+    this.#transcript.end(entry, { state: "completed" });
+    return entry.id;
   }
 
   #save(): Promise<unknown> {
-    return this.#saved.save(() => this.#state);
-  }
-
-  #showTranscript(): void {
-    const visible = this.#state.entries.filter(({ cleared }) => !cleared);
-    this.core.emit({
-      type: "transcript",
-      exchanges: visible.map(({ cleared, ...exchange }) => structuredClone(exchange)),
-    });
+    return this.#saved.save(() => ({
+      threadId: this.#threadId,
+      isUnmarked: this.#isUnmarked,
+      choice: this.#choice,
+      entries: this.#transcript.entries,
+    }));
   }
 
   #showStatus(): void {
-    const settings = this.#thread?.settings;
+    const live = this.#live?.status;
     const status: ConversationStatus = {
-      phase: this.#restoring ? "restoring" : this.#running ? "running" : "idle",
-      operation: this.#running?.operation,
-      startedAt: this.#running?.startedAt,
-      current: settings ? { model: settings.model, effort: settings.effort ?? undefined } : this.#preview,
-      next: this.#state.choice,
+      ...(this.#isBusy ? { phase: "running", operation: "Working", startedAt: Date.now() } : { phase: "idle" }),
+      ...live,
+      ...(this.#isRestoring && { phase: "restoring" }),
+      current: this.#model,
+      next: this.#choice,
       error: this.#error,
+      shell: this.#shell,
+      planning: this.#planning ?? live?.planning ?? false,
     };
     this.core.emit({ type: "status", status });
   }
+}
+
+function modelOf(session: Session): ModelChoice {
+  const { model, effort } = session.snapshot().settings;
+  return { model, effort: effort ?? undefined };
+}
+
+function explain(error: unknown): string {
+  return refusalOf(error) === "threadLocked" ? LOCKED : messageOf(error);
+}
+
+/** The thread's exchanges as Codex has them, oldest first. */
+async function storedEntries({ workspace }: Core, session: Session): Promise<Entry[]> {
+  const replay = new Transcript({ root: workspace.root, emit: () => {}, changesOf: () => undefined });
+  for await (const updates of session.history()) for (const update of updates) replay.apply(update);
+  if (replay.current) replay.end(replay.current, { state: "completed" });
+  return replay.entries;
 }

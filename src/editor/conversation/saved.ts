@@ -5,6 +5,7 @@ import { Serial } from "../../base/waiting.js";
 import { acquireLease, type Lease } from "../../storage/lease.js";
 import { type Format, readVersioned, writeVersioned } from "../../storage/versioned-file.js";
 import { MAX_KEPT_ANSWER_BYTES, TRUNCATION_MARK } from "../answer.js";
+import type { Part } from "../api.js";
 import { exclusively } from "../history/archive.js";
 import { MAX_RECALLED_PROMPTS } from "../prompts.js";
 import { abridge, takeBytes } from "../text/document.js";
@@ -31,14 +32,21 @@ const entry = z.object({
 });
 const saved = z.object({
   threadId: z.string().optional(),
+  /** The thread is from format 1, when the editor did not mark its threads and opened no others. */
+  isUnmarked: z.boolean().optional(),
   choice: z.object({ model: z.string(), effort: z.string().optional() }).optional(),
   entries: z.array(entry),
 });
 
-export type Entry = z.infer<typeof entry>;
-export type Saved = z.infer<typeof saved>;
+/** Its parts are not stored: Codex's history has them. */
+export type Entry = z.infer<typeof entry> & { parts?: Part[] };
+export type Saved = Omit<z.infer<typeof saved>, "entries"> & { entries: Entry[] };
 
-const CONVERSATION: Format<Saved> = { name: "conversation", version: 1, parse: (stored) => saved.parse(stored) };
+const CONVERSATION: Format<Saved> = {
+  name: "conversation",
+  version: 2,
+  parse: (stored, version) => ({ ...saved.parse(stored), ...(version === 1 && { isUnmarked: true }) }),
+};
 const PROMPTS: Format<{ prompts: string[] }> = {
   name: "prompt list",
   version: 1,
@@ -82,7 +90,7 @@ export class SavedConversation {
     return this.#serial.run(async () => {
       if (!this.#slot) return;
       const { entries, ...rest } = current();
-      const brief = entries.map(({ answer, activity, ...fields }) => ({
+      const brief = entries.map(({ answer, activity, parts: _, ...fields }) => ({
         ...fields,
         answer: abridge(answer, MAX_KEPT_ANSWER_BYTES, TRUNCATION_MARK),
         activity: { ...activity, recent: [] },

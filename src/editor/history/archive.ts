@@ -12,8 +12,8 @@ import { type Discussion, discussionSchema, mergeDiscussions } from "./records.j
 const MAX_EMBEDDED_CHARACTERS = 2048;
 const LOCK_WAIT_MS = 10_000;
 
-/** Its fields are validated once its long texts are back in place. */
-const DISCUSSION: Format<object> = { name: "discussion", version: 1, parse: (stored) => stored as object };
+/** Its fields are validated once its long texts are back in place. Version 2 only added optional ones. */
+const DISCUSSION: Format<object> = { name: "discussion", version: 2, parse: (stored) => stored as object };
 const TEXT: Format<{ text: string }> = {
   name: "stored text",
   version: 1,

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { identify } from "../../storage/process-identity.js";
 import { lineChanges, terminatedLines, unifiedHunks } from "../text/changes.js";
-import type { Document } from "../text/document.js";
+import { type Document, documentOf } from "../text/document.js";
 import { type Anchor, anchorAt, anchorSchema, linesIn } from "./anchor.js";
 
 /** Part of a file's text at one revision. */
@@ -21,6 +21,8 @@ const edit = z.object({
   after: z.string(),
   /** Unified hunks. Absent if the history had no room for them. */
   diff: z.string().optional(),
+  /** Absent for a file that existed both before and after. */
+  operation: z.enum(["create", "delete"]).optional(),
   locations: z.int(),
   /** From the first change to the last. `line` is where that started at the time. */
   anchor: anchorSchema,
@@ -47,6 +49,13 @@ const turn = z.object({
   /** Codex's ids. */
   threadId: z.string().optional(),
   turnId: z.string().optional(),
+  /** For a conversation turn: the exchange that it ended in, and its id among the undo snapshots. */
+  exchange: z.string().optional(),
+  snapshot: z.string().optional(),
+  /** Whether it could change files other than through the editor. */
+  ranCommands: z.boolean().optional(),
+  /** What an undo took out of each file by hunks. That is less than its edits if the user had rejected some. */
+  takenBack: z.array(edit.pick({ diff: true, operation: true }).extend({ path: z.string() })).optional(),
   prompt: z.string(),
   answer: z.string(),
   error: z.string().optional(),
@@ -77,6 +86,8 @@ export const discussionSchema = z.object({
   target,
   /** The annotation that the discussion began from. */
   about: z.string().optional(),
+  /** The receipt of a conversation turn that no discussion led to. The oldest of these make room for new ones. */
+  passing: z.boolean().optional(),
   resolved: z.boolean(),
   turns: z.array(turn),
 });
@@ -121,14 +132,26 @@ export function newComment(message: string, anchor: Anchor): Comment {
   return { id: randomUUID(), message, anchor, hidden: false };
 }
 
-export function newEdit(before: Document, after: Document): Edit {
+/** `undefined` stands for a file that does not exist. */
+export function newEdit(path: string, earlier: Document | undefined, later: Document | undefined): Edit {
+  const [before, after] = [earlier ?? documentOf(path, ""), later ?? documentOf(path, "")];
+  const operation = !later ? "delete" : earlier ? undefined : "create";
   const diff = unifiedHunks(before.text, after.text);
   const changes = lineChanges(terminatedLines(before.text), terminatedLines(after.text));
   const growth = changes.reduce((sum, { lines, removed }) => sum + lines.length - removed, 0);
   const [start, last] = [changes[0]?.start ?? 0, changes.at(-1)];
   const anchor = anchorAt(linesIn(after), start, Math.max(start, last ? last.start + last.removed + growth - 1 : 0));
   const revisions = { before: before.revision, after: after.revision };
-  return { id: randomUUID(), ...revisions, diff, locations: changes.length, anchor, line: anchor.start, hidden: false };
+  return {
+    id: randomUUID(),
+    ...revisions,
+    diff,
+    ...(operation && { operation }),
+    locations: changes.length,
+    anchor,
+    line: anchor.start,
+    hidden: false,
+  };
 }
 
 export function anchorsOf({ target, turns }: Discussion): Anchor[] {

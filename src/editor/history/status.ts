@@ -1,8 +1,10 @@
 import type { TurnAction, TurnSummary } from "../api.js";
 import { abridge, plural } from "../text/document.js";
+import { reverted } from "../text/hunks.js";
 import { describePlace, locationOf } from "./anchor.js";
 import type { Discussion, Edit, Turn } from "./records.js";
 import type { HistoryState } from "./state.js";
+import { placeOfEdit } from "./target.js";
 
 const MAX_LISTED_PROMPT_BYTES = 400;
 
@@ -23,8 +25,18 @@ export function summarize(history: HistoryState, discussion: Discussion, turn: T
   };
 }
 
-export function isStale({ tracker }: HistoryState, { anchor, source }: Turn): boolean {
-  return tracker.seen(anchor.path)?.revision !== source?.revision;
+export function isStale({ tracker, store }: HistoryState, turn: Turn): boolean {
+  const discussion = store.lookUp(turn.id)?.discussion;
+  return !discussion || !placeOfEdit(tracker.seen(turn.anchor.path), discussion, turn);
+}
+
+/** Also when the user has typed elsewhere since undoing it. */
+export function isUndone({ tracker }: HistoryState, edit: Edit): boolean {
+  const now = tracker.seen(edit.anchor.path);
+  if (!now || now.revision === edit.after) return false;
+  if (now.revision === edit.before) return true;
+  const { found, gone, lost } = reverted(now.text, edit.diff ?? "");
+  return gone > 0 && found + lost === 0;
 }
 
 export function turnStatus(history: HistoryState, turn: Turn): string {
@@ -53,10 +65,11 @@ export function turnStatus(history: HistoryState, turn: Turn): string {
   }
 }
 
-export function editStatus({ tracker }: HistoryState, edit: Edit): string {
-  const now = tracker.seen(edit.anchor.path);
+export function editStatus(history: HistoryState, edit: Edit): string {
+  const now = history.tracker.seen(edit.anchor.path);
+  if (edit.operation === "delete") return now ? "Deleted, but back since" : "Deleted";
   const saved = now?.unsaved ? "unsaved" : "saved";
-  const since = now?.revision === edit.before ? "undone since" : `changed since${now?.unsaved ? ", unsaved" : ""}`;
+  const since = isUndone(history, edit) ? "undone since" : `changed since${now?.unsaved ? ", unsaved" : ""}`;
   return `Applied: ${plural(edit.locations, "location")}, ${now?.revision === edit.after ? saved : since}`;
 }
 
@@ -80,6 +93,7 @@ export function actionsFor(history: HistoryState, discussion: Discussion, turn: 
 function receiptStatus({ edits, state }: Turn): string {
   const wrote = `Wrote ${plural(new Set(edits.map(({ anchor }) => anchor.path)).size, "file")}`;
   if (state === "running") return `${wrote} so far`;
+  if (state === "undone") return `${wrote}, undone`;
   return state === "cancelled" || state === "failed"
     ? `${wrote}, kept although the turn ${state === "failed" ? "failed" : "was cancelled"}`
     : wrote;

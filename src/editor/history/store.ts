@@ -21,8 +21,6 @@ export class Store {
   readonly drafts = new Map<string, string>();
   readonly problems = new Set<string>();
   readonly #discussions = new Map<string, Discussion>();
-  /** Receipts of conversation turns that no discussion led to. They last for this run only, oldest first. */
-  readonly #passing = new Set<Discussion>();
   readonly #unwritten = new Set<Discussion>();
   readonly #stamps = new Map<string, string>();
   /** The finished turns that are known to be on disk. */
@@ -44,7 +42,7 @@ export class Store {
   }
 
   isPassing(discussion: Discussion): boolean {
-    return this.#passing.has(discussion);
+    return discussion.passing === true;
   }
 
   /** By a turn's id, or by a discussion's for its latest turn. */
@@ -67,14 +65,18 @@ export class Store {
     return { discussion, turn };
   }
 
-  add(discussion: Discussion, { passing = false } = {}): void {
+  add(discussion: Discussion): void {
     this.#discussions.set(discussion.id, discussion);
-    if (passing) this.#passing.add(discussion);
-    for (const oldest of this.#passing) {
-      const isOver =
-        this.#passing.size > MAX_PASSING_DISCUSSIONS || this.#bytes([...this.#passing]) > MAX_HISTORY_BYTES;
-      if (oldest === discussion || !isOver) break;
-      this.#drop(oldest);
+    if (!this.isPassing(discussion)) return;
+    const began = ({ turns }: Discussion) => turns[0]?.createdAt ?? 0;
+    const passing = this.all()
+      .filter((other) => this.isPassing(other))
+      .sort((a, b) => began(a) - began(b));
+    while (
+      passing.length > MAX_PASSING_DISCUSSIONS ||
+      (passing.length > 1 && this.#bytes(passing) > MAX_HISTORY_BYTES)
+    ) {
+      for (const oldest of passing.splice(0, 1)) this.forget(oldest).catch((error) => this.#report(messageOf(error)));
     }
   }
 
@@ -88,7 +90,7 @@ export class Store {
   /** Stores the discussion without claiming to be newer than another editor's copy. */
   keep(discussion: Discussion): Promise<void> {
     this.#sizes.delete(discussion);
-    const isKept = this.#discussions.has(discussion.id) && discussion.turns.length > 0 && !this.isPassing(discussion);
+    const isKept = this.#discussions.has(discussion.id) && discussion.turns.length > 0;
     if (isKept && this.archive) this.#unwritten.add(discussion);
     return this.flush();
   }
@@ -113,7 +115,7 @@ export class Store {
   }
 
   async forget(discussion: Discussion): Promise<void> {
-    const isStored = discussion.turns.length > 0 && !this.isPassing(discussion);
+    const isStored = discussion.turns.length > 0;
     await this.#disk.run(async () => {
       if (isStored) await this.archive?.remove(discussion.id);
       this.#drop(discussion);
@@ -173,7 +175,7 @@ export class Store {
 
   #drop(discussion: Discussion): void {
     for (const byId of [this.#discussions, this.#stamps, this.drafts]) byId.delete(discussion.id);
-    for (const set of [this.#passing, this.#unwritten]) set.delete(discussion);
+    this.#unwritten.delete(discussion);
     this.observer.changed(discussion);
   }
 

@@ -3,7 +3,8 @@ import { terminatedLines, unifiedHunks } from "../text/changes.js";
 import { type Anchor, describePlace, locationOf } from "./anchor.js";
 import type { Discussion, Edit, Turn } from "./records.js";
 import type { HistoryState } from "./state.js";
-import { editStatus, isStale, turnStatus } from "./status.js";
+import { editStatus, turnStatus } from "./status.js";
+import { placeOfEdit, replaced } from "./target.js";
 
 const heading = (text: string, anchor?: Anchor): Section => ({
   kind: "heading",
@@ -21,7 +22,7 @@ export function sectionsOf(history: HistoryState, discussion: Discussion, turn: 
   const noSource = [note("This turn was not about one piece of source.")];
   switch (kind) {
     case "result":
-      return [...outcome(turn), ...changes(history, turn)];
+      return [...outcome(turn), ...changes(history, discussion, turn)];
     case "conversation":
       return discussion.turns
         .slice(0, discussion.turns.indexOf(turn) + 1)
@@ -41,7 +42,7 @@ export function sectionsOf(history: HistoryState, discussion: Discussion, turn: 
         ? noSource
         : [placeHeading(turn.anchor), comparison(history, discussion, turn, reviewed)];
     case "changes": {
-      const sections = changes(history, turn);
+      const sections = changes(history, discussion, turn);
       return sections.length > 0 ? sections : [note("This turn changed no code.")];
     }
   }
@@ -60,7 +61,7 @@ function sources({ reads, threadId, turnId, edits }: Turn): Section[] {
   return [...(reads.length > 0 ? [heading("Context read"), note(reads.join("\n"))] : []), ...attribution];
 }
 
-function changes(history: HistoryState, turn: Turn): Section[] {
+function changes(history: HistoryState, discussion: Discussion, turn: Turn): Section[] {
   const { proposal, source, anchor, edits } = turn;
   if (edits.length > 0) {
     const byFile = edits.toSorted((a, b) => a.anchor.path.localeCompare(b.anchor.path));
@@ -71,18 +72,22 @@ function changes(history: HistoryState, turn: Turn): Section[] {
   }
   if (!proposal || !source) return [];
   const { path } = anchor;
-  const ranges = [`Target ${describePlace({ path, ...source })}`];
-  if (proposal.isWider) ranges.push(`proposed range ${describePlace({ path, ...proposal.replaces })}`);
+  const now = history.tracker.seen(path);
+  const place = turn.state === "ready" ? placeOfEdit(now, discussion, turn) : undefined;
+  const replaces = place?.replaces ?? proposal.replaces;
+  const diff = now && place ? unifiedHunks(now.text, replaced(now, replaces, proposal.text)) : proposal.diff;
+  const ranges = [`Target ${describePlace({ path, ...(place?.source ?? source) })}`];
+  if (proposal.isWider) ranges.push(`proposed range ${describePlace({ path, ...replaces })}`);
   const comments = proposal.comments.map(({ start_line, message }) =>
-    note(`New line ${proposal.replaces.start + start_line}: ${message}`),
+    note(`New line ${replaces.start + start_line}: ${message}`),
   );
-  const blocked =
-    turn.state === "ready" && isStale(history, turn) ? [note("The file has changed, so this cannot be applied.")] : [];
-  return [...blocked, heading(ranges.join(", "), anchor), { kind: "diff", text: proposal.diff, path }, ...comments];
+  const blocked = turn.state === "ready" && !place ? [note("The target has changed, so this cannot be applied.")] : [];
+  return [...blocked, heading(ranges.join(", "), anchor), { kind: "diff", text: diff, path }, ...comments];
 }
 
 function editDiff({ diff, anchor, line }: Edit): Section {
-  if (diff === undefined) return note("The history had no room for this diff.");
+  if (diff === undefined)
+    return note("There is no diff: the file is binary, large or private, or the history had no room.");
   return {
     kind: "diff",
     text: diff,

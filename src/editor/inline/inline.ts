@@ -2,22 +2,29 @@ import { messageOf } from "../../base/errors.js";
 import { abortable, Serial } from "../../base/waiting.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { findCard } from "../annotations/cards.js";
-import type { InlineAssist, InlineTarget } from "../api.js";
+import type { InlineAssist, InlineTarget, ModelChoice } from "../api.js";
 import type { Core } from "../core.js";
 import { describePlace } from "../history/anchor.js";
 import { type Discussion, newDiscussion, newTurn, type Turn } from "../history/records.js";
 import { summarize } from "../history/status.js";
+import { lostTarget, spanOf, targetIn } from "../history/target.js";
 import { checkPrompt, MAX_RECALLED_PROMPTS } from "../prompts.js";
 import { Job } from "./job.js";
 import { handOffDraft } from "./prompt.js";
 import { Results } from "./results.js";
 import type { Assignment } from "./submissions.js";
-import { lostTarget, spanOf, targetIn } from "./target.js";
 
 const MAX_RUNNING_JOBS = 16;
 /** Past this, the thread used longest ago is closed. Its discussion goes on in a new one. */
 const MAX_LIVE_THREADS = 32;
 const MAX_UNASKED_DISCUSSIONS = 256;
+
+/** What inline jobs take from the conversation. */
+interface Background {
+  recap(): Promise<string>;
+  /** The model that the user chose for it, if any. */
+  choice(): Promise<ModelChoice | undefined>;
+}
 
 export class Inline implements InlineAssist {
   readonly #jobs = new Map<Discussion, Job>();
@@ -28,7 +35,7 @@ export class Inline implements InlineAssist {
 
   constructor(
     private readonly core: Core,
-    private readonly conversationRecap: () => Promise<string>,
+    private readonly conversation: Background,
   ) {
     this.#results = new Results(core);
   }
@@ -111,6 +118,14 @@ export class Inline implements InlineAssist {
     return this.#settle("apply", id);
   }
 
+  /** Applies what the user kept of the proposed text. */
+  applyPart(id: string, accepted: string): Promise<void> {
+    return this.#serial.run(() => {
+      const { discussion, turn } = this.core.store.findTurn(id);
+      return this.#results.apply(discussion, turn, accepted);
+    });
+  }
+
   decline(id: string): Promise<void> {
     return this.#settle("decline", id);
   }
@@ -158,7 +173,9 @@ export class Inline implements InlineAssist {
       );
     let [changed, isForeground] = [[turn], false];
     try {
-      const submission = await this.#jobFor(discussion).run(turn, assignment, await this.conversationRecap(), signal);
+      const conversation = await this.conversation.recap();
+      const choice = core.options.inlineModel ?? (await this.conversation.choice());
+      const submission = await this.#jobFor(discussion).run(turn, assignment, { conversation, choice, signal });
       isForeground = await isInFront();
       signal.throwIfAborted();
       changed = await this.#results.accept(discussion, turn, assignment, submission, isForeground);

@@ -2,6 +2,7 @@ import { abortable } from "../../base/waiting.js";
 import type { Thread } from "../../codex/thread/thread.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { Answer, MAX_KEPT_ANSWER_BYTES } from "../answer.js";
+import type { ModelChoice } from "../api.js";
 import type { Core } from "../core.js";
 import type { Discussion, Turn } from "../history/records.js";
 import { NO_ENVIRONMENT } from "../runtime.js";
@@ -13,6 +14,13 @@ import { type Assignment, type Submission, submissionTools } from "./submissions
 
 const MAX_LISTED_READS = 100;
 const MAX_READ_DESCRIPTION_BYTES = 500;
+
+interface Running {
+  /** A recap of the workspace's conversation. */
+  conversation: string;
+  choice: ModelChoice | undefined;
+  signal: AbortSignal;
+}
 
 /** One discussion's ephemeral thread, which its refinements reuse for as long as it lives. */
 export class Job {
@@ -27,7 +35,7 @@ export class Job {
   ) {}
 
   /** Resolves only if the turn completed with a submission. */
-  async run(turn: Turn, assignment: Assignment, conversation: string, signal: AbortSignal): Promise<Submission> {
+  async run(turn: Turn, assignment: Assignment, { conversation, choice, signal }: Running): Promise<Submission> {
     const thread = this.#thread ?? (await abortable(this.#start(), signal));
     const others = this.discussion.turns.filter((other) => other !== turn);
     const earlier = others.filter(({ id }) => !this.#known.has(id));
@@ -47,7 +55,7 @@ export class Job {
     this.#running = { turn, assignment };
     try {
       const input = [context, turn.prompt].map((text) => ({ type: "text" as const, text }));
-      const { status } = await thread.run(input, { ...NO_ENVIRONMENT, signal });
+      const { status } = await thread.run(input, { ...NO_ENVIRONMENT, ...choice, signal });
       for (const { id } of this.discussion.turns) this.#known.add(id);
       if (status !== "completed") throw new Error("Codex stopped before it had finished.");
     } finally {
@@ -72,7 +80,7 @@ export class Job {
       else reads[MAX_LISTED_READS] = "Further reads are not listed.";
     });
     const tools = serialTools([...reading, ...submissionTools(() => this.#current().assignment)], EDITOR_TIMEOUT_MS);
-    const thread = await this.core.runtime.start({ instructions: INLINE_INSTRUCTIONS, tools, ephemeral: true });
+    const thread = await this.core.runtime.startJob(INLINE_INSTRUCTIONS, tools);
     // A cancelled start may finish after the next one.
     if (this.#thread) {
       thread.close().catch(() => {});

@@ -11,10 +11,10 @@ import {
   type Span,
   type Turn,
 } from "../history/records.js";
-import { lineChanges } from "../text/changes.js";
+import { around, placeOfEdit, replaced, spanAt, staleTarget } from "../history/target.js";
+import { lineChanges, unifiedHunks } from "../text/changes.js";
 import type { Document } from "../text/document.js";
 import type { Assignment, Submission } from "./submissions.js";
-import { around, replaced, spanAt } from "./target.js";
 
 /** What becomes of a turn's submission: shown, applied, declined or undone. */
 export class Results {
@@ -51,28 +51,26 @@ export class Results {
     return [turn];
   }
 
-  async apply(discussion: Discussion, turn: Turn): Promise<void> {
+  /** `accepted` takes the place of the proposed text, when the user wants only part of that. */
+  async apply(discussion: Discussion, turn: Turn, accepted?: string): Promise<void> {
     const { buffers, tracker, store } = this.core;
-    const { proposal, source, anchor } = turn;
+    const { proposal, anchor } = turn;
     if (turn.state !== "ready" || !proposal) throw new Refusal("invalid", "This turn has no edit waiting for review.");
-    const { replaces } = proposal;
     const before = await tracker.require(anchor.path);
-    if (!before || before.revision !== source?.revision || !before.text.startsWith(replaces.text, replaces.offset)) {
-      throw new Refusal(
-        "stale",
-        `${anchor.path} has changed since Codex saw it. Recheck, or hand off to the conversation.`,
-      );
-    }
-    const { after, step } = await buffers.edit(before.path, before, replaced(before, replaces, proposal.text), {
-      save: false,
-    });
+    const place = placeOfEdit(before, discussion, turn);
+    if (!before || !place) throw staleTarget(anchor.path);
+    const { replaces } = place;
+    const text = accepted ?? proposal.text;
+    const { after, step } = await buffers.edit(before.path, before, replaced(before, replaces, text), { save: false });
+    Object.assign(proposal, { replaces, text, diff: unifiedHunks(before.text, after.text) });
+    turn.source = place.source;
     tracker.observe(after.path, after);
     this.#steps.set(turn, step);
     const result = spanAt(after, replaces.offset, proposal.text);
     retarget(discussion, turn, after, result);
     Object.assign(turn, {
       state: "applied",
-      edits: [newEdit(before, after)],
+      edits: [newEdit(before.path, before, after)],
       comments: commentsAt(after, result, proposal.comments),
     });
     await store.save(discussion, ...showOnly(discussion, turn));

@@ -3,10 +3,11 @@ import { defineTool, type Tool } from "../../codex/thread/tools.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { checkText } from "../../workspace/text.js";
 import type { Proposal, RelativeComment, Span } from "../history/records.js";
+import { fitted, linesSpan, MAX_REPLACEMENT_BYTES, replaced } from "../history/target.js";
 import { unifiedHunks } from "../text/changes.js";
 import { type Document, linesOf } from "../text/document.js";
+import { withoutFence } from "../text/fences.js";
 import { MAX_COMMENTS, messageField } from "../tools/annotating.js";
-import { fitted, linesSpan, MAX_REPLACEMENT_BYTES, replaced } from "./target.js";
 
 const MAX_ORIGINAL_BYTES = 64 * 1024;
 
@@ -106,7 +107,14 @@ function propose(
   input: { replacement: string; comments?: RelativeComment[] },
   isWider: boolean,
 ): Submission {
-  const text = fitted(document, replaces, checkText("The replacement", input.replacement, MAX_REPLACEMENT_BYTES));
+  const given = checkText("The replacement", input.replacement, MAX_REPLACEMENT_BYTES);
+  const code = withoutFence(document.path, replaces.text, given);
+  // The newline before a closing fence belongs to the fence.
+  const text = fitted(
+    document,
+    replaces,
+    code === given || replaces.text.endsWith("\n") ? code : code.replace(/\r?\n$/, ""),
+  );
   const comments = within(input.comments ?? [], text, "replacement");
   if (text !== replaces.text) {
     return {

@@ -28,6 +28,8 @@ export function remoteHost(connection: Connection): EditorHost {
     unsavedPaths: ask("unsavedPaths"),
     edit: ask("edit"),
     undo: ask("undo"),
+    moved: ask("moved"),
+    reload: ask("reload"),
     state: ask("state"),
     reveal: ask("reveal"),
     act: ask("act"),

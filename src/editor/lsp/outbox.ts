@@ -14,8 +14,10 @@ export class Outbox {
   constructor(private readonly send: (events: EditorEvent[]) => void) {}
 
   add(event: EditorEvent): void {
+    // The plugin draws the parts, which hold the answer too.
+    if (event.type === "answer") return;
     this.#timer ??= setTimeout(() => this.flush(), FLUSH_MS);
-    if (event.type === "answer" && this.#last?.type === "answer" && this.#last.exchange === event.exchange) {
+    if (event.type === "text" && this.#last?.type === "text" && this.#last.part === event.part) {
       this.#last.text += event.text;
       return;
     }

@@ -1,7 +1,5 @@
 import { fileURLToPath } from "node:url";
 import {
-  type CodeAction,
-  type CodeActionParams,
   createConnection,
   LSPErrorCodes,
   ResponseError,
@@ -20,13 +18,17 @@ import { METHODS } from "./methods.js";
 import { Outbox } from "./outbox.js";
 
 /** The requests are private to the server and the plugin, which ship together. This catches a mixed pair. */
-const PROTOCOL = 1;
+const PROTOCOL = 2;
 
 const settings = z.object({
   protocol: z.literal(PROTOCOL, "The editor's plugin and codex-bridge are of different versions. Update both"),
   stateDirectory: z.string().optional(),
   allowSensitivePaths: z.boolean().optional(),
   autoApply: z.boolean().optional(),
+  shell: z.boolean().optional(),
+  reviewEdits: z.boolean().optional(),
+  saveUnsaved: z.boolean().optional(),
+  inlineModel: z.object({ model: z.string(), effort: z.string().optional() }).optional(),
   follow: z.boolean().optional(),
   mcpServers: z.array(z.string()).optional(),
   features: z.array(z.enum(Object.keys(FEATURE_KEYS) as Array<keyof typeof FEATURE_KEYS>)).optional(),
@@ -52,6 +54,7 @@ export function serveLanguageServer(codex: EditorOptions["codex"]): void {
       const engine = await openEditor({
         ...parsed.data,
         root: fileURLToPath(rootUri),
+        signInAdvice: "Run :Codex login, then try again.",
         host: remoteHost(connection),
         codex,
       });
@@ -61,16 +64,10 @@ export function serveLanguageServer(codex: EditorOptions["codex"]): void {
     // A folder that cannot be a workspace is no error until the user asks for something there.
     opening.resolve(open());
     return {
-      capabilities: { codeActionProvider: true },
+      capabilities: {},
       serverInfo: { name: "codex-bridge", version: BRIDGE_VERSION },
     };
   });
-  connection.onCodeAction((params) =>
-    opening.promise.then(
-      () => codeActions(params),
-      () => [],
-    ),
-  );
   for (const [name, run] of Object.entries(METHODS)) {
     connection.onRequest(`codex/${name}`, async (params: unknown) => {
       try {
@@ -94,20 +91,4 @@ export function serveLanguageServer(codex: EditorOptions["codex"]): void {
   process.stdout.on("error", leave);
   process.on("SIGTERM", leave).on("SIGHUP", leave);
   connection.listen();
-}
-
-/** The plugin runs these commands itself: each opens its popup, and only the editor has other servers' diagnostics. */
-function codeActions({ textDocument, range, context }: CodeActionParams): CodeAction[] {
-  const action = (title: string, kind: string, request: { prompt: string; withDiagnostics?: true }): CodeAction => ({
-    title,
-    kind,
-    command: { title, command: "codex-bridge.inline", arguments: [{ uri: textDocument.uri, range, ...request }] },
-  });
-  const actions = [
-    action("Codex: explain", "refactor.codex.explain", { prompt: "Explain this code. Do not change it." }),
-    action("Codex: fix", "quickfix.codex", { prompt: "Fix this code.", withDiagnostics: true }),
-  ];
-  return actions.filter(
-    ({ kind }) => !context.only || context.only.some((wanted) => `${kind}.`.startsWith(`${wanted}.`)),
-  );
 }

@@ -6,6 +6,7 @@ import { checkText, MAX_FILE_BYTES } from "../../workspace/text.js";
 import { unifiedHunks } from "../text/changes.js";
 import { type Document, takeBytes } from "../text/document.js";
 import { applyEdits, fitLineEndings } from "../text/edits.js";
+import { withoutFence } from "../text/fences.js";
 import { checkRevision, type FileSource, pathField } from "./reading.js";
 
 const MAX_EDITS = 128;
@@ -16,6 +17,8 @@ export interface Written {
   after: Document;
   /** Why the change is in the editor but not on disk. */
   saveError?: string | undefined;
+  /** What else the model should know of the write. */
+  note?: string | undefined;
 }
 
 /** Where the writing tools put their changes. Paths have been admitted. */
@@ -48,7 +51,9 @@ export function writingTools(sink: FileSink): Tool[] {
       description: "Creates a file, with its parent directories, or replaces its whole content, and saves it.",
       schema: writeFileInput,
       handler: (input, context) =>
-        change(sink, input, context, (text) => fitLineEndings(text, text ? withoutBom(input.content) : input.content)),
+        change(sink, input, context, (text) =>
+          fitLineEndings(text, withoutFence(input.path, text, text ? withoutBom(input.content) : input.content)),
+        ),
     }),
     defineTool({
       name: "apply_edits",
@@ -83,11 +88,11 @@ async function change(
   else if (input.revision) throw new Refusal("stale", `${path} does not exist. Omit the revision to create it.`);
   const text = checkText(path, transform(before?.text ?? ""));
   checkRulesKept(path, before?.text ?? "", text);
-  const { after, saveError } = await sink.write(path, before, text, context);
+  const { after, saveError, note } = await sink.write(path, before, text, context);
   if (saveError) {
     throw new Error(`${path} was changed in the editor (revision ${after.revision}) but not saved: ${saveError}`);
   }
-  const outcome = { path, revision: after.revision, created: !before };
+  const outcome = { path, revision: after.revision, created: !before, ...(note && { note }) };
   if (!before) return outcome;
   const hunks = unifiedHunks(before.text, after.text).split(/(?<=\n)(?=@@ )/);
   const reported = takeBytes(hunks, MAX_REPORTED_DIFF_BYTES, Buffer.byteLength);

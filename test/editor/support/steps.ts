@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { call } from "../../../src/testing/index.js";
 
 /** A tool's JSON result, without what code mode puts around it. */
@@ -27,6 +28,16 @@ export function gate() {
     open = resolve;
   });
   return { open, opened };
+}
+
+export function commitAll(cwd) {
+  const author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+  for (const args of [
+    ["init", "-q"],
+    ["add", "-A"],
+    [...author, "commit", "-qm", "Start"],
+  ])
+    execFileSync("git", args, { cwd });
 }
 
 export const MODEL_FAMILIES = [

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
 import { openEditor } from "../../../src/editor/index.js";
 import { createTestProfile, say } from "../../../src/testing/index.js";
+import { commitAll } from "./steps.js";
 
 /** The least editor that satisfies `EditorHost`. */
 export class MemoryHost {
@@ -42,6 +43,16 @@ export class MemoryHost {
     if (version === step) this.type(path, previous);
     return version === step;
   }
+  async moved({ path }) {
+    this.buffers.delete(path);
+  }
+  async reload() {
+    for (const [path, { text, unsaved }] of this.buffers) {
+      if (unsaved || !existsSync(path) || readFileSync(path, "utf8") === text) continue;
+      this.type(path, readFileSync(path, "utf8"));
+      this.buffers.get(path).unsaved = false;
+    }
+  }
   async state() {
     return this.editor;
   }
@@ -63,6 +74,8 @@ export function useWorkbench(profileOptions = {}) {
       mkdirSync(dirname(bench.path(name)), { recursive: true });
       writeFileSync(bench.path(name), content);
     },
+    /** Makes the workspace a repository with all its files committed. */
+    commit: () => commitAll(bench.root),
     /** What the tools answered in the latest request's thread. */
     outputs: () => bench.model.requests.at(-1).toolOutputs,
     async open(options = {}) {

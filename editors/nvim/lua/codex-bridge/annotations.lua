@@ -10,11 +10,16 @@ local api = vim.api
 
 local M = {}
 
+---@param card codex.Card
+---@return boolean
 local function is_current(card)
   return card.id == vim.w.codex_card
 end
 
 --- The markers on the cursor's line, and the one comment that the window shows there.
+---@param only? "comment"|"marker"
+---@return codex.Card[]
+---@return codex.Server
 local function at_cursor(only)
   local all, server = cards.in_buffer(api.nvim_get_current_buf())
   local line, found, comment = vim.fn.line(".") - 1, {}, nil
@@ -32,6 +37,10 @@ local function at_cursor(only)
   return found, server
 end
 
+---@param candidates codex.Card[]
+---@param prompt string
+---@param callback fun(card: codex.Card): any
+---@return nil
 local function choose(candidates, prompt, callback)
   if #candidates == 0 then
     return say.quietly("There is no card on this line.")
@@ -46,6 +55,9 @@ local function choose(candidates, prompt, callback)
   end)
 end
 
+---@param server codex.Server
+---@param card codex.Card
+---@return nil
 local function hide(server, card)
   local members = cards.group_of(cards.in_buffer(api.nvim_get_current_buf()), card)
   for index, member in ipairs(members) do
@@ -59,11 +71,39 @@ local function hide(server, card)
   server:request("annotations/dismiss", { ids = { card.id } })
 end
 
---- Moves to the next or previous comment, and then calls back with it.
-function M.step(direction, overlapping, callback)
+--- Moves to the next or previous of this file's comments and of any file's results that are ready.
+---@param server codex.Server
+---@param direction 1|-1
+function M.visit(server, direction)
+  local win = windows.source() or api.nvim_get_current_win()
+  local path = require("codex-bridge.host.buffers").path_of(api.nvim_win_get_buf(win)) or ""
+  local from = {
+    path = path,
+    line = vim.fn.line(".", win) - 1,
+    card = vim.w[win].codex_card,
+    direction = direction,
+    results = true,
+  }
+  ---@param card? codex.Card
+  ---@return nil
+  server:request("annotations/step", from, function(card)
+    if not card then
+      return say.quietly("There is no annotation here, and no result is ready.")
+    end
+    windows.jump(server, card, card.id)
+    if card.kind == "ready" then
+      say.quietly(card.text .. " · :Codex open")
+    end
+  end)
+end
+
+--- Moves among the comments that overlap here.
+---@param direction 1|-1
+---@param callback? fun(server: codex.Server, card: codex.Card)
+---@return nil
+function M.step_overlap(direction, callback)
   local all, server = cards.in_buffer(api.nvim_get_current_buf())
-  local from =
-    { line = vim.fn.line(".") - 1, card = vim.w.codex_card, direction = direction, overlapping = overlapping }
+  local from = { line = vim.fn.line(".") - 1, card = vim.w.codex_card, direction = direction, overlapping = true }
   if not server then
     return say.quietly("This buffer has no annotations.")
   end
@@ -77,6 +117,9 @@ function M.step(direction, overlapping, callback)
 end
 
 --- Opens one card in full.
+---@param server codex.Server
+---@param card codex.Card
+---@return nil
 function M.show(server, card)
   if card.kind ~= "comment" then
     return actions.reopen(server, card.turn or card.discussion)
@@ -99,22 +142,23 @@ function M.show(server, card)
     title = member.id == card.id and ("‹%d/%d› "):format(index, #members) or title
   end
   if #members > 1 then
-    key("<", "previous", M.step, -1, true, M.show)
-    key(">", "next", M.step, 1, true, M.show)
-    key("c", "choose", choose, members, "Annotations here", function(chosen)
+    key("previous_card", "previous", M.step_overlap, -1, M.show)
+    key("next_card", "next", M.step_overlap, 1, M.show)
+    key("choose_card", "choose", choose, members, "Annotations here", function(chosen)
       windows.jump(server, chosen)
       M.show(server, chosen)
     end)
   end
-  key("i", "ask inline", popup.about, server, card)
-  key("A", "ask in conversation", actions.hand_off, server, card.id)
-  key("r", "refine", popup.open, server, card.discussion, { prompt = true })
-  key("x", "dismiss", hide, server, card)
-  key("d", "resolve", server.request, server, "history/resolve", { id = card.discussion, resolved = true })
+  key("ask", "ask inline", popup.about, server, card)
+  key("hand_off", "ask in conversation", actions.hand_off, server, card.id)
+  key("refine", "refine", popup.open, server, card.discussion, { prompt = true })
+  key("dismiss", "dismiss", hide, server, card)
+  key("resolve", "resolve", server.request, server, "history/resolve", { id = card.discussion, resolved = true })
   title = title .. ("%s:%d%s"):format(card.path, card.start + 1, card.outdated and " · outdated" or "")
   viewer.open(server, title, { { kind = "note", text = card.text } }, keys)
 end
 
+---@param only? "comment"|"marker"
 function M.open(only)
   local candidates, server = at_cursor(only)
   choose(candidates, "Open", function(card)

@@ -22,11 +22,14 @@ local M = {}
 
 local places = api.nvim_create_namespace("codex-bridge.places")
 local drawing = api.nvim_create_namespace("codex-bridge.cards")
-local spinner = vim.uv.new_timer()
+local spinner = vim.uv.new_timer() --[[@as uv.uv_timer_t]]
 --- By buffer: `{ server, cards }`. The extmark with a card's index holds its place.
 local shown = {}
 
 --- The buffer's cards, each with the lines that it is on now, and their server.
+---@param buf integer
+---@return codex.Card[]
+---@return codex.Server
 function M.in_buffer(buf)
   local state = api.nvim_buf_is_loaded(buf) and shown[buf] or { cards = {} }
   local last_line = api.nvim_buf_line_count(buf) - 1
@@ -38,12 +41,18 @@ function M.in_buffer(buf)
   return state.cards, state.server
 end
 
+---@param cards codex.Card[]
+---@param card codex.Card
+---@return codex.Card[]
 function M.group_of(cards, card)
   return vim.tbl_filter(function(other)
     return other.group ~= nil and other.group == card.group
   end, cards)
 end
 
+---@param buf integer
+---@param index integer
+---@param card codex.Card
 local function draw_marker(buf, index, card)
   local marker = MARKERS[card.kind]
   local label = (" %s Codex: %s"):format(marker.icon or text.spinner(), card.text)
@@ -51,6 +60,11 @@ local function draw_marker(buf, index, card)
 end
 
 --- The one card that this window shows of a group, with its rows and colour.
+---@param win integer
+---@param members codex.Card[]
+---@return codex.Card
+---@return table rows
+---@return string highlight
 local function group_face(win, members)
   local info, index = vim.fn.getwininfo(win)[1], 1
   for position, member in ipairs(members) do
@@ -63,13 +77,14 @@ local function group_face(win, members)
     .. (card.outdated and "(outdated) " or "")
   -- The sign column may be about to open.
   local width = math.max(8, math.min(MAX_CARD_WIDTH, info.width - math.max(info.textoff, 2) - 5))
-  local rows = text.wrap(prefix .. card.text, width, MAX_CARD_ROWS)
-  for number, row in ipairs(rows) do
+  local rows = {}
+  for number, row in ipairs(text.wrap(prefix .. card.text, width, MAX_CARD_ROWS)) do
     rows[number] = { { (number == 1 and "╰─ " or "   ") .. row, highlight } }
   end
   return card, rows, highlight
 end
 
+---@param buf integer
 local function draw(buf)
   local cards = M.in_buffer(buf)
   -- Extmarks belong to the buffer, so all its windows show the choice of the one that the user is working in.
@@ -108,11 +123,16 @@ local function spin()
   return is_working or spinner:stop()
 end
 
+---@param win integer
+---@param id string
 function M.make_current(win, id)
   vim.w[win].codex_card = id
   draw(api.nvim_win_get_buf(win))
 end
 
+---@param buf integer
+---@param server codex.Server
+---@param cards codex.Card[]
 local function set(buf, server, cards)
   api.nvim_buf_clear_namespace(buf, places, 0, -1)
   shown[buf] = #cards > 0 and { server = server, cards = cards } or nil
@@ -129,6 +149,8 @@ local function set(buf, server, cards)
   spinner:start(text.FRAME_MS, text.FRAME_MS, vim.schedule_wrap(spin))
 end
 
+---@param server codex.Server
+---@param event codex.Event
 function M.on_event(server, event)
   if event.type == "exit" then
     for buf, state in pairs(shown) do
@@ -173,8 +195,11 @@ vim.on_key(function(_, typed)
     return
   end
   local mouse = vim.fn.getmousepos()
-  local buf = mouse.line > 0 and api.nvim_win_get_buf(mouse.winid)
-  for _, card in ipairs(buf and M.in_buffer(buf) or {}) do
+  if mouse.line == 0 then
+    return
+  end
+  local buf = api.nvim_win_get_buf(mouse.winid)
+  for _, card in ipairs((M.in_buffer(buf))) do
     local line = card.kind == "comment" and card["end"] or card.start
     local finish = vim.fn.screenpos(mouse.winid, line + 1, #vim.fn.getbufoneline(buf, line + 1) + 1)
     local next_row = line + 2 <= api.nvim_buf_line_count(buf) and vim.fn.screenpos(mouse.winid, line + 2, 1).row

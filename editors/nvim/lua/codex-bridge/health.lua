@@ -3,20 +3,10 @@ local config = require("codex-bridge.config")
 
 local TIMEOUT_MS = 60000
 
---- The others are about the sandbox, which these threads never use, and the delegation plugin.
+--- The others are about the delegation plugin, and about Neovim itself.
 local RELEVANT = { node = true, codex = true, config = true, ["sign-in"] = true }
 
 local M = {}
-
-local function doctor_command()
-  local command = config.command()
-  for index = #command, 2, -1 do
-    if command[index] == "lsp" then
-      command[index] = "doctor"
-      return vim.list_extend(command, { "--json" })
-    end
-  end
-end
 
 function M.check()
   local health = vim.health
@@ -24,25 +14,27 @@ function M.check()
   if vim.fn.has("nvim-0.11") == 0 then
     return health.error("This plugin needs Neovim 0.11 or newer.")
   end
-  local command = doctor_command()
+  local command = config.subcommand("doctor")
   if not command then
     return health.error("The cmd option does not run `codex-bridge lsp`.", 'Give it the argument "lsp".')
   elseif vim.fn.executable(command[1]) == 0 then
     return health.error("Cannot run " .. command[1], {
-      "From a checkout: run `npm ci` in it, with Node 20.20 or newer.",
+      "With lazy.nvim: run `:Lazy build codex-bridge`, with Node 20.20 or newer on PATH.",
+      "From a checkout: run `node scripts/build-for-neovim.mjs` in it.",
       "Otherwise install codex-bridge, and add what `codex-bridge config neovim` prints to init.lua.",
     })
   end
   health.ok("The server is: " .. table.concat(config.command(), " "))
-  local result = vim.system(command, { text = true, timeout = TIMEOUT_MS }):wait()
+  local result = vim.system(vim.list_extend(command, { "--json" }), { text = true, timeout = TIMEOUT_MS }):wait()
   local ok, report = pcall(vim.json.decode, result.stdout)
   if not ok then
     return health.error("`codex-bridge doctor` failed: " .. vim.trim(result.stderr))
   end
   local by_status = { ok = health.ok, skipped = health.info, warning = health.warn, error = health.error }
   for _, finding in ipairs(report.findings) do
-    if RELEVANT[finding.check] then
-      by_status[finding.status](finding.message, finding.fix)
+    if RELEVANT[finding.check] or (finding.check == "sandbox" and config.options.shell) then
+      local fix = finding.check == "sign-in" and finding.fix and "Run :Codex login" or finding.fix
+      by_status[finding.status](finding.message, fix)
     end
   end
   local directory = config.state_directory()

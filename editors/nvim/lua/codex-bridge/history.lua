@@ -2,6 +2,7 @@
 local actions = require("codex-bridge.actions")
 local buffers = require("codex-bridge.host.buffers")
 local document = require("codex-bridge.ui.document")
+local keys = require("codex-bridge.keys")
 local say = require("codex-bridge.ui.say")
 local surface = require("codex-bridge.ui.surface")
 local text = require("codex-bridge.ui.text")
@@ -14,7 +15,8 @@ local REFRESH_MS = 150
 local MAX_PROMPT_CELLS = 24
 local MAX_ROW_CELLS = 300
 local VIEWS = { "conversation", "reviewed", "before", "comparison", "changes" }
-local HINTS = "⏎ open · v view · / search · g? help"
+local LIST_HINTS = { { "open", "open" }, { "next_view", "view" }, { "search", "search" }, { "help", "help" } }
+local DETAIL_HINTS = { { "refine", "continue" }, { "pin", "pin" }, { "resolve", "resolve" }, { "forget", "forget" } }
 
 local M = {}
 
@@ -26,10 +28,13 @@ local function selected()
 end
 
 --- Shows a buffer in the user's window without a trace in the jump list or the alternate file.
+---@param origin { win: integer }
+---@param buf integer
+---@param view vim.fn.winrestview.dict
 local function peek(origin, buf, view)
   if surface.is_open(origin.win) and api.nvim_buf_is_valid(buf) then
     api.nvim_win_call(origin.win, function()
-      pcall(vim.cmd, "silent keepalt keepjumps hide buffer " .. buf)
+      pcall(api.nvim_command, "silent keepalt keepjumps hide buffer " .. buf)
       vim.fn.winrestview(view)
     end)
   end
@@ -60,20 +65,20 @@ local function draw_bars()
     panel.query ~= "" and "/" .. panel.query or nil,
   }
   vim.wo[panel.list][0].winbar = " " .. text.literal(table.concat(parts, " · "))
-  vim.wo[panel.list][0].statusline = " " .. text.literal(HINTS) .. "%<"
+  vim.wo[panel.list][0].statusline = " " .. text.literal(keys.hints(LIST_HINTS)) .. "%<"
   vim.wo[panel.detail][0].winbar = (" %s (%d/%d)"):format(
     VIEWS[panel.view]:gsub("^%l", string.upper),
     panel.view,
     #VIEWS
   )
-  vim.wo[panel.detail][0].statusline = " r continue · p pin · d resolve · D forget%<"
+  vim.wo[panel.detail][0].statusline = " " .. text.literal(keys.hints(DETAIL_HINTS)) .. "%<"
 end
 
 local function show_selected()
   local shown, row = panel, selected()
   draw_bars()
   if not row then
-    return document.draw(api.nvim_win_get_buf(panel.detail), {})
+    return document.draw(panel.detail, {})
   end
   local key = row.id .. panel.view
   panel.server:request("history/view", { id = row.id, view = VIEWS[panel.view] }, function(view)
@@ -84,7 +89,7 @@ local function show_selected()
     local sections = (panel.view == 1 or panel.view == 3)
         and vim.list_extend({ place, { kind = "hint", text = view.snippet } }, view.sections)
       or view.sections
-    document.draw(api.nvim_win_get_buf(panel.detail), sections)
+    document.draw(panel.detail, sections)
     if panel.drawn ~= key then
       panel.drawn = key
       api.nvim_win_set_cursor(panel.detail, { 1, 0 })
@@ -159,18 +164,20 @@ local function refresh()
   end)
 end
 
+---@param buf integer
+---@param server codex.Server
 local function map_row_keys(buf, server)
-  local function on_row(keys, description, run)
-    surface.map(buf, "n", keys, description, function()
+  local function on_row(name, run)
+    keys.map(buf, "n", name, function()
       local row = selected()
       return row and run(row)
     end)
   end
-  on_row("<CR> <2-LeftMouse>", "Open", function(row)
+  on_row("open", function(row)
     M.close()
     actions.reopen(server, row.id)
   end)
-  on_row("o", "Go to the source", function(row)
+  on_row("source", function(row)
     if not row.location then
       return say.quietly("Its source is gone or ambiguous.")
     end
@@ -179,7 +186,7 @@ local function map_row_keys(buf, server)
   end)
   for _, name in ipairs({ "refine", "recheck", "pin", "handOff", "cancel" }) do
     local action = actions.BY_NAME[name]
-    on_row(action.key, action.label, function(row)
+    on_row(action.key, function(row)
       server:request("history/view", { id = row.id, view = "before" }, function(view)
         if not vim.list_contains(view.actions, name) then
           return say.quietly(
@@ -197,8 +204,8 @@ local function map_row_keys(buf, server)
       end)
     end)
   end
-  for key, is_expanded in pairs({ l = true, h = false }) do
-    on_row(key, "Show or hide earlier turns", function(row)
+  for key, is_expanded in pairs({ expand = true, collapse = false }) do
+    on_row(key, function(row)
       panel.expanded[row.discussion] = is_expanded
       while not is_expanded and (panel.rows[vim.fn.line(".") - 1] or {}).discussion == row.discussion do
         vim.cmd("normal! k")
@@ -206,34 +213,36 @@ local function map_row_keys(buf, server)
       draw_list()
     end)
   end
-  on_row("d", "Resolve or reopen", function(row)
+  on_row("resolve", function(row)
     server:request("history/resolve", { id = row.id, resolved = not row.resolved })
   end)
-  on_row("D", "Forget", function(row)
+  on_row("forget", function(row)
     if vim.fn.confirm("Forget this whole discussion?", "&Forget\n&Keep", 2) == 1 then
       server:request("history/forget", { id = row.id })
     end
   end)
 end
 
+---@param buf integer
+---@param is_list boolean
 local function map_panel_keys(buf, is_list)
-  surface.map(buf, "n", "q <Esc>", "Close", M.close)
-  surface.map_help(buf, "codex-bridge-history")
-  surface.map(buf, "n", "<Tab>", "Switch between the list and the details", function()
+  keys.map(buf, "n", "close", M.close)
+  keys.map_help(buf, "codex-bridge-history")
+  keys.map(buf, "n", "switch", function()
     api.nvim_set_current_win(is_list and panel.detail or panel.list)
   end)
   if not is_list then
     return
   end
-  surface.map(buf, "n", "v", "Show the next view", function()
+  keys.map(buf, "n", "next_view", function()
     panel.view = panel.view % #VIEWS + 1
     show_selected()
   end)
-  surface.map(buf, "n", "w", "Switch between the workspace and the file", function()
+  keys.map(buf, "n", "scope", function()
     panel.path = not panel.path and panel.origin and buffers.path_of(panel.origin.buf) or nil
     refresh()
   end)
-  surface.map(buf, "n", "/", "Search", function()
+  keys.map(buf, "n", "search", function()
     vim.ui.input({ prompt = "Search history: " }, function(query)
       if panel then
         panel.query = query or panel.query
@@ -241,8 +250,8 @@ local function map_panel_keys(buf, is_list)
       end
     end)
   end)
-  for keys, scroll in pairs({ ["<C-d> <PageDown>"] = "\4", ["<C-u> <PageUp>"] = "\21" }) do
-    surface.map(buf, "n", keys, "Scroll the details", function()
+  for name, scroll in pairs({ scroll_down = "\4", scroll_up = "\21" }) do
+    keys.map(buf, "n", name, function()
       api.nvim_win_call(panel.detail, function()
         vim.cmd("normal! " .. scroll)
       end)
@@ -251,6 +260,8 @@ local function map_panel_keys(buf, is_list)
 end
 
 --- With `edits`, it lists the turns that changed files.
+---@param server codex.Server
+---@param edits boolean
 function M.open(server, edits)
   M.close()
   local source = windows.source()
@@ -309,6 +320,7 @@ function M.open(server, edits)
   refresh()
 end
 
+---@param server codex.Server
 function M.on_event(server)
   if panel and panel.server == server then
     refresh()

@@ -1,7 +1,10 @@
 --- The inline popup beside a target: first its prompt, then its job's progress and result. There is one at a time.
+local Page = require("codex-bridge.ui.page")
 local actions = require("codex-bridge.actions")
 local buffers = require("codex-bridge.host.buffers")
 local editing = require("codex-bridge.ui.editing")
+local keys = require("codex-bridge.keys")
+local markdown = require("codex-bridge.markdown")
 local placement = require("codex-bridge.ui.placement")
 local say = require("codex-bridge.ui.say")
 local surface = require("codex-bridge.ui.surface")
@@ -11,20 +14,43 @@ local windows = require("codex-bridge.host.windows")
 
 local api = vim.api
 
-local MAX_TEXT_ROWS = 6
+local MAX_PROMPT_ROWS = 6
+local MAX_RESULT_ROWS = 12
+--- More than fills those rows.
+local MAX_RENDERED_BYTES = 4096
+--- The popup's border and hints, and a line of its target.
+local OTHER_ROWS = 6
+
+---@class codex.Popup
+---@field server codex.Server
+---@field source integer The window of its target
+---@field source_buf integer
+---@field first integer The target's lines, counted from 0
+---@field last integer
+---@field title string
+---@field win integer
+---@field buf integer
+---@field id? string Its discussion, once the server has made that
+---@field is_prompt? boolean
+---@field draft? string
+---@field unsent? string A prompt that waits for the discussion
+---@field offered? codex.Action[]
 
 local M = {}
 
 local namespace = api.nvim_create_namespace("codex-bridge.popup")
 local group = api.nvim_create_augroup("codex-bridge.popup", {})
---- `{ server, source, first, last, title, id?, win, buf, is_prompt, unsent?, offered? }`
+---@type codex.Popup?
 local open
 
 --- `:quit` closes the window a moment before the popup hears of it.
+---@param popup codex.Popup
+---@return boolean
 local function is_showing(popup)
   return open == popup and surface.is_open(popup.win)
 end
 
+---@param popup codex.Popup
 local function remove(popup)
   if open == popup then
     open = nil
@@ -38,14 +64,18 @@ local function remove(popup)
   end
 end
 
+---@param popup codex.Popup
+---@return nil
 local function place(popup)
   if not surface.is_open(popup.source) then
     return remove(popup)
   elseif is_showing(popup) then
-    placement.beside(popup, popup.is_prompt and MAX_TEXT_ROWS or math.huge)
+    placement.beside(popup, popup.is_prompt and MAX_PROMPT_ROWS or math.huge)
   end
 end
 
+---@param popup codex.Popup
+---@param draft string
 local function keep_draft(popup, draft)
   popup.draft = draft
   if popup.id then
@@ -54,6 +84,7 @@ local function keep_draft(popup, draft)
 end
 
 --- Closing never cancels a job, and never drops typed text unasked. Returns whether the popup is gone.
+---@return boolean
 function M.close()
   local popup = open
   if popup and popup.is_prompt then
@@ -74,6 +105,8 @@ function M.close()
   return true
 end
 
+---@param popup codex.Popup
+---@param buf integer
 local function set_buffer(popup, buf)
   local old = popup.buf
   popup.buf = buf
@@ -81,34 +114,48 @@ local function set_buffer(popup, buf)
   api.nvim_win_set_buf(popup.win, buf)
   surface.dress(popup.win)
   api.nvim_buf_delete(old, { force = true })
-  surface.map(buf, "n", "q <Esc>", "Close", M.close)
-  surface.map_help(buf, "codex-bridge-inline")
+  keys.map(buf, "n", "close", M.close)
+  keys.map_help(buf, "codex-bridge-inline")
 end
 
+--- The start of the answer, as much as fits. The whole of it is a key press away.
+---@param view codex.TurnView
+---@param width integer
+---@param max_rows integer
+---@return codex.Page
+local function answer_page(view, width, max_rows)
+  local said = {}
+  for _, section in ipairs(view.sections) do
+    said[#said + 1] = section.kind == "prose" and section.text or nil
+  end
+  local source = table.concat(said, "\n\n")
+  local page = source:find("%S") and markdown.render(source:sub(1, MAX_RENDERED_BYTES), width) or Page.new()
+  if #page.lines == 0 then
+    page.lines = text.wrap("› " .. view.prompt, width, 2)
+  end
+  return page:shortened(max_rows, width)
+end
+
+---@param popup codex.Popup
+---@param view codex.TurnView
 local function draw_result(popup, view)
   local width, hints = api.nvim_win_get_width(popup.win), {}
-  local offered = vim.tbl_filter(function(action)
-    return action.name ~= "apply"
-  end, actions.offered(popup.server, view))
+  local offered = actions.offered(popup.server, view)
   if view.state ~= "running" then
     local function review()
       actions.review(popup.server, view.id)
     end
-    table.insert(offered, 1, { key = "v", label = view.state == "ready" and "review" or "view", run = review })
+    table.insert(offered, 1, { key = "view", label = view.state == "ready" and "review" or "view", run = review })
   end
   popup.offered = offered
   for _, action in ipairs(offered) do
-    table.insert(hints, action.key .. " " .. action.label)
+    table.insert(hints, { action.key, action.label })
   end
-  table.insert(hints, view.state == "running" and "Esc hide" or "Esc close")
-  local prose = vim.tbl_map(function(section)
-    return section.kind == "prose" and section.text or ""
-  end, view.sections)
-  local said = text.wrap(table.concat(prose, " "), width, MAX_TEXT_ROWS - 2)
-  local rows = #said > 0 and said or text.wrap("› " .. view.prompt, width, 2)
-  local first_hint = #rows
-  surface.write(popup.buf, 0, -1, vim.list_extend(rows, text.fill(hints, " · ", width)))
-  api.nvim_buf_set_extmark(popup.buf, namespace, first_hint, 0, { id = 1, end_row = #rows, hl_group = "CodexHint" })
+  table.insert(hints, { "close", view.state == "running" and "hide" or "close" })
+  local room = surface.is_open(popup.source) and api.nvim_win_get_height(popup.source) - OTHER_ROWS or 0
+  local page = answer_page(view, width, math.max(2, math.min(MAX_RESULT_ROWS, room)))
+  page:add_text(table.concat(text.fill(keys.hint_list(hints), " · ", width), "\n"), "CodexHint")
+  page:draw(popup.buf, namespace, 0, -1)
   popup.title = view.status .. " · " .. view.place
   if view.location then
     popup.first, popup.last = view.location.start, view.location["end"]
@@ -116,6 +163,7 @@ local function draw_result(popup, view)
   place(popup)
 end
 
+---@param popup codex.Popup
 local function refresh(popup)
   popup.server:request("history/view", { id = popup.id, view = "result" }, function(view)
     if is_showing(popup) and not popup.is_prompt and view.state ~= "draft" then
@@ -126,6 +174,7 @@ local function refresh(popup)
   end)
 end
 
+---@param popup codex.Popup
 local function show_result(popup)
   local buf = surface.buffer(popup.server, "codex-result", { keep = true })
   popup.is_prompt, popup.offered = false, {}
@@ -140,8 +189,8 @@ local function show_result(popup)
       action.run()
     end
   end
-  for keys, key in pairs({ ["v <CR>"] = "v", ["<C-c>"] = "<C-c>", d = "d", u = "u", r = "r", R = "R", p = "p", A = "A" }) do
-    surface.map(buf, "n", keys, "See :help codex-bridge-inline", function()
+  for _, key in ipairs({ "view", "cancel", "decline", "undo", "refine", "recheck", "pin", "hand_off" }) do
+    keys.map(buf, "n", key, function()
       press(key)
     end)
   end
@@ -149,6 +198,8 @@ end
 
 local show_prompt
 
+---@param popup codex.Popup
+---@param prompt string
 local function send(popup, prompt)
   if not popup.id then
     popup.unsent = prompt
@@ -166,6 +217,8 @@ local function send(popup, prompt)
   end)
 end
 
+---@param popup codex.Popup
+---@param prompt string
 local function submit(popup, prompt)
   vim.cmd.stopinsert()
   show_result(popup)
@@ -174,6 +227,8 @@ local function submit(popup, prompt)
   send(popup, prompt)
 end
 
+---@param popup codex.Popup
+---@param draft string
 function show_prompt(popup, draft)
   local buf = surface.buffer(popup.server, "codex-prompt", { editable = true, keep = true })
   popup.is_prompt = true
@@ -181,10 +236,10 @@ function show_prompt(popup, draft)
   editing.attach(popup.server, buf, "inline/prompts", function(prompt)
     submit(popup, prompt)
   end)
-  surface.map(buf, { "n", "i" }, "<C-c>", "Close", M.close)
-  surface.map(buf, "i", "<Esc>", "Close if empty", function()
-    return surface.text(buf) == "" and "<Esc>q" or "<C-\\><C-n>"
-  end, { expr = true, remap = true })
+  keys.map(buf, "ni", "cancel", M.close)
+  keys.map_key(buf, "i", "<Esc>", function()
+    return surface.text(buf) == "" and "<Esc><Cmd>lua require('codex-bridge.popup').close()<CR>" or "<C-\\><C-n>"
+  end, { expr = true, desc = "Codex: close if empty" })
   editing.replace(buf, draft)
   place(popup)
   if api.nvim_get_current_win() == popup.win then
@@ -192,8 +247,13 @@ function show_prompt(popup, draft)
   end
 end
 
+---@param server codex.Server
+---@param first integer
+---@param last integer
+---@param title string
+---@return codex.Popup
 local function begin(server, first, last, title)
-  local source = windows.source()
+  local source = windows.source() --[[@as integer]]
   local popup = {
     server = server,
     source = source,
@@ -226,6 +286,8 @@ local function begin(server, first, last, title)
   return popup
 end
 
+---@param popup codex.Popup
+---@param view codex.TurnView
 local function mark_target(popup, view)
   popup.first, popup.last = view.target.start, view.target["end"]
   popup.title = view.target.label
@@ -242,6 +304,10 @@ local function mark_target(popup, view)
 end
 
 --- The popup takes typing at once. `choose` supplies the engine's target when it is known.
+---@param server codex.Server
+---@param row integer
+---@param prompt? string
+---@param choose fun(chosen: fun(target: table))
 local function start(server, row, prompt, choose)
   if not M.close() then
     return
@@ -275,6 +341,10 @@ local function start(server, row, prompt, choose)
 end
 
 --- Opens a prompt about the selection, or else about what the cursor is in. With `prompt`, it sends that at once.
+---@param server codex.Server
+---@param selection? codex.Target|false
+---@param prompt? string
+---@return nil
 function M.inline(server, selection, prompt)
   local win, buf = api.nvim_get_current_win(), api.nvim_get_current_buf()
   local path = buffers.path_of(buf)
@@ -296,6 +366,8 @@ function M.inline(server, selection, prompt)
   end)
 end
 
+---@param server codex.Server
+---@param card codex.Card
 function M.about(server, card)
   start(server, card["end"], nil, function(chosen)
     chosen({ card = card.id })
@@ -303,6 +375,9 @@ function M.about(server, card)
 end
 
 --- Reopens a discussion. `options.prompt` asks for its prompt instead of its result, and may be the text for it.
+---@param server codex.Server
+---@param id string
+---@param options { prompt?: string|boolean }
 function M.open(server, id, options)
   server:request("history/view", { id = id, view = "result" }, function(view)
     if not view.target then
@@ -314,7 +389,8 @@ function M.open(server, id, options)
     local popup = begin(server, view.target.start, view.target["end"], view.target.label)
     popup.id = view.discussion
     if options.prompt and view.state ~= "running" then
-      show_prompt(popup, view.draft ~= "" and view.draft or options.prompt ~= true and options.prompt or "")
+      local given = options.prompt
+      show_prompt(popup, view.draft ~= "" and view.draft or type(given) == "string" and given or "")
       mark_target(popup, view)
     else
       show_result(popup)
@@ -324,10 +400,13 @@ function M.open(server, id, options)
 end
 
 --- The discussion whose result the user is waiting for in its popup.
+---@return string?
 function M.foreground()
   return open and not open.is_prompt and api.nvim_get_current_win() == open.win and open.id or nil
 end
 
+---@param server codex.Server
+---@param event codex.Event
 function M.on_event(server, event)
   if open and open.server == server and not open.is_prompt then
     if event.type == "exit" then

@@ -1,8 +1,17 @@
 --- What an inline request is about: the selection, else the enclosing function, else the line.
 local language = require("codex-bridge.host.language")
 local positions = require("codex-bridge.host.positions")
+local text = require("codex-bridge.ui.text")
 
 local SYMBOL_WAIT_MS = 1000
+local MAX_QUOTED_DIAGNOSTICS = 20
+local MAX_DIAGNOSTIC_CELLS = 500
+
+---@class codex.Target
+---@field kind string
+---@field start integer
+---@field end integer
+---@field range? lsp.Range
 
 local M = {}
 
@@ -25,16 +34,26 @@ local FUNCTION_NODES = {
 local kinds = vim.lsp.protocol.SymbolKind
 local FUNCTION_SYMBOLS = { [kinds.Function] = true, [kinds.Method] = true, [kinds.Constructor] = true }
 
+---@param kind string
+---@param first integer
+---@param last integer
+---@return codex.Target
 local function lines(kind, first, last)
   return { kind = kind, start = first, ["end"] = last }
 end
 
 --- A range that ends at the start of a line does not include that line.
+---@param first integer
+---@param row integer
+---@param column integer
+---@return integer
 local function last_row(first, row, column)
   return column == 0 and row > first and row - 1 or row
 end
 
 --- The Visual selection, or the command's range. It leaves Visual mode. `false` is for a block.
+---@param invocation codex.Invocation
+---@return codex.Target|false|nil
 function M.selected(invocation)
   local kind, from, to = vim.fn.mode(), vim.fn.getpos("v"), vim.fn.getpos(".")
   if kind:find("^[vV\22]") then
@@ -58,6 +77,29 @@ function M.selected(invocation)
   )
 end
 
+--- The diagnostics of the selected lines, or else of the cursor's, as a list to end a prompt with.
+---@param invocation codex.Invocation
+---@return string
+function M.quoted_diagnostics(invocation)
+  local from, to = vim.fn.line("v"), vim.fn.line(".")
+  local first = invocation.range > 0 and invocation.line1 or math.min(from, to)
+  local last = invocation.range > 0 and invocation.line2 or math.max(from, to)
+  return vim
+    .iter(vim.diagnostic.get(0))
+    :filter(function(diagnostic)
+      return diagnostic.lnum < last and first <= diagnostic.end_lnum + 1
+    end)
+    :take(MAX_QUOTED_DIAGNOSTICS)
+    :map(function(diagnostic)
+      return ("\n- Line %d: %s"):format(diagnostic.lnum + 1, text.fit(diagnostic.message, MAX_DIAGNOSTIC_CELLS))
+    end)
+    :join("")
+end
+
+---@param buf integer
+---@param row integer
+---@param column integer
+---@return codex.Target?
 local function by_syntax(buf, row, column)
   local parser = vim.treesitter.get_parser(buf, nil, { error = false })
   if not parser then
@@ -76,6 +118,10 @@ local function by_syntax(buf, row, column)
   end
 end
 
+---@param symbols any
+---@param row integer
+---@param best? codex.Target
+---@return codex.Target?
 local function innermost(symbols, row, best)
   for _, symbol in ipairs(type(symbols) == "table" and symbols or {}) do
     local range = symbol.range or symbol.location.range
@@ -89,6 +135,9 @@ local function innermost(symbols, row, best)
 end
 
 --- Calls back at once where tree-sitter knows, and otherwise once a language server has had its say.
+---@param win integer
+---@param callback fun(target: codex.Target)
+---@return nil
 function M.at_cursor(win, callback)
   local buf, cursor = vim.api.nvim_win_get_buf(win), vim.api.nvim_win_get_cursor(win)
   local row = cursor[1] - 1

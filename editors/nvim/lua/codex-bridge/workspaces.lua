@@ -13,23 +13,38 @@ local servers = {}
 local timers = {}
 local group = vim.api.nvim_create_augroup("codex-bridge.workspaces", {})
 
+---@param root string
+---@param path string
+---@return boolean
 local function contains(root, path)
   return vim.fs.relpath(root, path) ~= nil
 end
 
+---@param folder string
+---@return boolean
+local function holds_home(folder)
+  return contains(folder, vim.uv.os_homedir() or "/")
+end
+
 --- Neither an empty `.git`, which Codex's sandbox can leave behind, nor a home folder under version control counts.
+---@param path string
+---@return string?
 local function repository_of(path)
   local found = vim.fs.root(path, ".git")
   local is_real = found and (vim.fn.filereadable(found .. "/.git") + vim.fn.filereadable(found .. "/.git/HEAD") > 0)
-  return is_real and not contains(found, vim.uv.os_homedir()) and found or nil
+  return found and is_real and not holds_home(found) and found or nil
 end
 
+---@return string root
+---@return boolean is_repository
 local function home_root()
   local cwd = vim.uv.fs_realpath(vim.fn.getcwd()) or vim.fn.getcwd()
   local repository = repository_of(cwd)
   return repository or cwd, repository ~= nil
 end
 
+---@param path? string
+---@return string
 local function root_of(path)
   local chosen = config.options.root and config.options.root(path)
   if chosen then
@@ -39,19 +54,21 @@ local function root_of(path)
   if not path or (is_repository and contains(home, path)) then
     return home
   end
-  local is_project = contains(home, path) and not contains(home, vim.uv.os_homedir())
+  local is_project = contains(home, path) and not holds_home(home)
   return repository_of(path) or is_project and home or vim.fs.dirname(path)
 end
 
+---@param path string
 local function announce(path)
   for root, server in pairs(servers) do
-    if server.client and contains(root, path) then
+    if server.is_ready and contains(root, path) then
       server:request("bufferChanged", { path = path }, nil, function() end)
     end
   end
 end
 
 --- Tells the servers about the buffer once it has been still for a moment.
+---@param buf integer
 function M.touch(buf)
   local timer = timers[buf]
   if timer then
@@ -66,12 +83,9 @@ function M.touch(buf)
   end
 end
 
+---@param buf integer
 local function watch(buf)
   local path = buffers.path_of(buf)
-  local server = path and servers[root_of(path)]
-  if server and server.client then
-    vim.lsp.buf_attach_client(buf, server.client.id)
-  end
   if path and not timers[buf] then
     local function touch()
       M.touch(buf)
@@ -100,14 +114,20 @@ local function watch_all()
     end,
   })
   vim.iter(vim.api.nvim_list_bufs()):each(watch)
+  if config.options.code_actions then
+    require("codex-bridge.code_actions").offer()
+  end
 end
 
+---@param root string
+---@return codex.Server
 local function at(root)
   servers[root] = servers[root] or Server.new(root, watch_all)
   return servers[root]
 end
 
 --- The server for where the user is. It is not started yet.
+---@return codex.Server
 function M.current()
   local source = require("codex-bridge.host.windows").source()
   return at(vim.b.codex_root or root_of(source and buffers.path_of(vim.api.nvim_win_get_buf(source))))

@@ -14,6 +14,8 @@ local UTF8 = (function()
 end)()
 
 --- The physical path of a loaded buffer that holds a file.
+---@param buf integer
+---@return string?
 function M.path_of(buf)
   if not api.nvim_buf_is_loaded(buf) or vim.bo[buf].buftype ~= "" then
     return nil
@@ -25,6 +27,8 @@ function M.path_of(buf)
   return vim.fs.normalize(vim.uv.fs_realpath(name) or name, { expand_env = false })
 end
 
+---@param path string
+---@return integer?
 function M.find(path)
   path = vim.fs.normalize(path, { expand_env = false })
   return vim.iter(api.nvim_list_bufs()):find(function(buf)
@@ -33,13 +37,15 @@ function M.find(path)
 end
 
 --- Gives the file a buffer, without showing it or asking about a swap file.
+---@param path string
+---@return integer
 function M.load(path)
   local buf = M.find(path)
   if not buf then
     buf = vim.fn.bufadd(path)
     local shortmess = vim.o.shortmess
     vim.opt.shortmess:append("A")
-    local ok, failure = pcall(vim.cmd, ("silent call bufload(%d)"):format(buf))
+    local ok, failure = pcall(api.nvim_command, ("silent call bufload(%d)"):format(buf))
     vim.o.shortmess = shortmess
     if not ok and not api.nvim_buf_is_loaded(buf) then
       error(failure, 0)
@@ -48,12 +54,16 @@ function M.load(path)
   return buf
 end
 
+---@param buf integer
+---@return string
 function M.version(buf)
   -- Both options decide what the text is, and neither advances 'changedtick'.
   local options = vim.bo[buf]
   return ("%d:%d:%s:%s"):format(buf, api.nvim_buf_get_changedtick(buf), options.endofline, options.fileencoding)
 end
 
+---@param buf integer
+---@return string
 local function disk_stamp(buf)
   local stat = vim.uv.fs_stat(api.nvim_buf_get_name(buf))
   return stat and ("%d:%d:%d"):format(stat.mtime.sec, stat.mtime.nsec, stat.size) or "missing"
@@ -85,6 +95,8 @@ api.nvim_create_autocmd({ "BufReadPost", "BufWritePost" }, {
 })
 
 --- Reloads an unmodified buffer whose file has changed. Returns whether saving would overwrite such a change.
+---@param buf integer
+---@return boolean
 local function conflicts_with_disk(buf)
   -- Without this listener, Neovim would stop to ask the user.
   local listener = api.nvim_create_autocmd("FileChangedShell", {
@@ -96,7 +108,7 @@ local function conflicts_with_disk(buf)
       end
     end,
   })
-  pcall(vim.cmd, "silent checktime " .. buf)
+  pcall(api.nvim_command, "silent checktime " .. buf)
   api.nvim_del_autocmd(listener)
   local stamp = disk_stamp(buf)
   if stamp == "missing" or stamp ~= vim.b[buf].codex_conflict then
@@ -110,6 +122,8 @@ local function conflicts_with_disk(buf)
   return vim.bo[buf].modified
 end
 
+---@param buf integer
+---@return { text: string, version: string, unsaved: boolean }
 local function snapshot_of(buf)
   local name = vim.fs.basename(api.nvim_buf_get_name(buf))
   if api.nvim_buf_get_offset(buf, api.nvim_buf_line_count(buf)) > MAX_BUFFER_BYTES + 1 then
@@ -127,6 +141,8 @@ local function snapshot_of(buf)
 end
 
 --- The text is left out when the server says that it has this version.
+---@param request { path: string, load: boolean, known?: string }
+---@return table?
 function M.snapshot(request)
   local buf = request.load and M.load(request.path) or M.find(request.path)
   if buf then
@@ -136,6 +152,7 @@ function M.snapshot(request)
   end
 end
 
+---@return string[]
 function M.unsavedPaths()
   local modified = vim.tbl_filter(function(buf)
     return vim.bo[buf].modified
@@ -147,6 +164,9 @@ local function end_undo_step()
   vim.cmd("let &l:undolevels = &l:undolevels")
 end
 
+---@param buf integer
+---@param path string
+---@return string? failure
 local function save(buf, path)
   local stat, folder = vim.uv.fs_lstat(path), vim.fs.dirname(path)
   if
@@ -157,11 +177,13 @@ local function save(buf, path)
   -- A file without a final newline keeps it that way.
   local fixes = vim.bo[buf].fixendofline
   vim.bo[buf].fixendofline = false
-  local ok, failure = pcall(vim.cmd, "silent keepalt write")
+  local ok, failure = pcall(api.nvim_command, "silent keepalt write")
   vim.bo[buf].fixendofline = fixes
   return not ok and (tostring(failure):match("E%d+:[^\n]*") or tostring(failure)) or nil
 end
 
+---@param request { path: string, version: string, changes: table[], finalNewline: boolean, save: boolean, deadline: number }
+---@return table outcome
 function M.edit(request)
   local buf = M.find(request.path)
   local seconds, microseconds = vim.uv.gettimeofday()
@@ -170,7 +192,7 @@ function M.edit(request)
     or seconds * 1000 + microseconds / 1000 > request.deadline and "expired"
     or (not vim.bo[buf].modifiable or vim.bo[buf].readonly) and "readOnly"
     or request.save and conflicts and "changedOnDisk"
-  if reason then
+  if reason or not buf then
     return { applied = false, reason = reason }
   end
   local outcome, had_newline = { applied = true }, vim.bo[buf].endofline
@@ -195,9 +217,48 @@ function M.edit(request)
     outcome.step = ("%d:%d:%s"):format(buf, vim.fn.changenr(), had_newline)
   end)
   outcome.after = snapshot_of(buf)
+  vim.schedule(function()
+    api.nvim_exec_autocmds(
+      "User",
+      { pattern = "CodexEdited", data = { buf = buf, path = request.path }, modeline = false }
+    )
+  end)
   return outcome
 end
 
+--- Has each buffer without unsaved changes show what is on disk now.
+function M.reload()
+  for _, buf in ipairs(api.nvim_list_bufs()) do
+    if M.path_of(buf) then
+      conflicts_with_disk(buf)
+    end
+  end
+end
+
+--- Follows a file that was renamed, or deleted if there is no `to`. No window closes.
+---@param request { path: string, to?: string }
+function M.moved(request)
+  local buf = M.find(request.path)
+  if not buf or vim.bo[buf].modified then
+    return
+  end
+  local wins = vim.fn.win_findbuf(buf)
+  local successor = request.to and M.load(request.to) or #wins > 0 and api.nvim_create_buf(true, false)
+  if successor then
+    vim.bo[successor].buflisted = vim.bo[buf].buflisted
+    for _, win in ipairs(wins) do
+      api.nvim_win_call(win, function()
+        local view = vim.fn.winsaveview()
+        vim.cmd("silent keepalt hide buffer! " .. successor)
+        vim.fn.winrestview(view)
+      end)
+    end
+  end
+  pcall(api.nvim_buf_delete, buf, {})
+end
+
+---@param request { path: string, step: string }
+---@return boolean
 function M.undo(request)
   local buf = M.find(request.path)
   return buf ~= nil

@@ -16,6 +16,8 @@ local QUERIES = {
   hover = "hover",
 }
 
+---@param count integer
+---@return fun()
 local function diagnostic_motion(count)
   return function()
     if not vim.diagnostic.jump({ count = count }) then
@@ -36,6 +38,12 @@ local MOTIONS = {
 }
 
 --- Calls back once, with the results by client, or with `nil` if there is no such server or it takes too long.
+---@param buf integer
+---@param method string
+---@param params table|function
+---@param wait_ms integer
+---@param callback fun(results: table?)
+---@return nil
 function M.ask(buf, method, params, wait_ms, callback)
   if #vim.lsp.get_clients({ bufnr = buf, method = method }) == 0 then
     return callback(nil)
@@ -51,6 +59,9 @@ function M.ask(buf, method, params, wait_ms, callback)
   vim.lsp.buf_request_all(buf, method, params, once)
 end
 
+---@param result lsp.Location|lsp.Location[]
+---@param client vim.lsp.Client
+---@return table[]
 local function locations_in(result, client)
   local items = vim.lsp.util.locations_to_items(vim.islist(result) and result or { result }, client.offset_encoding)
   return vim.tbl_map(function(item)
@@ -59,6 +70,9 @@ local function locations_in(result, client)
   end, items)
 end
 
+---@param win integer
+---@param name string
+---@return table
 local function query(win, name)
   -- Neovim runs each request from a server in a coroutine, so this wait blocks nothing.
   local thread = coroutine.running()
@@ -80,14 +94,16 @@ local function query(win, name)
     if result and name == "hover" then
       vim.list_extend(found, vim.lsp.util.convert_input_to_markdown_lines(result.contents))
     elseif result then
-      vim.list_extend(found, locations_in(result, vim.lsp.get_client_by_id(id)))
+      vim.list_extend(found, locations_in(result, assert(vim.lsp.get_client_by_id(id))))
     end
   end
   return name == "hover" and { text = table.concat(found, "\n") } or { locations = found }
 end
 
+---@param request { action: string }
+---@return table
 function M.act(request)
-  local win = windows.source()
+  local win = windows.source() or error("No window shows a file.", 0)
   if QUERIES[request.action] then
     return query(win, QUERIES[request.action])
   end

@@ -1,15 +1,25 @@
 --- Between Neovim's byte columns and the engine's UTF-16 positions. Rows are zero-based.
 local M = {}
 
+---@param buf integer
+---@param row integer
+---@return string
 function M.line(buf, row)
   return vim.api.nvim_buf_get_lines(buf, row, row + 1, false)[1] or ""
 end
 
+---@param buf integer
+---@param row integer
+---@param column integer
+---@return lsp.Position
 function M.from_bytes(buf, row, column)
   return { line = row, character = vim.str_utfindex(M.line(buf, row), "utf-16", column, false) }
 end
 
 --- As `nvim_win_set_cursor` takes it, and always within the buffer.
+---@param buf integer
+---@param position lsp.Position
+---@return [integer, integer]
 function M.to_cursor(buf, position)
   local row = math.min(position.line, vim.api.nvim_buf_line_count(buf) - 1)
   local line = M.line(buf, row)
@@ -17,6 +27,11 @@ function M.to_cursor(buf, position)
 end
 
 --- The range between two of `getpos()`'s positions, as a Visual selection of this kind covers it.
+---@param buf integer
+---@param kind string
+---@param from integer[]
+---@param to integer[]
+---@return lsp.Range
 function M.selection(buf, kind, from, to)
   if from[2] > to[2] or (from[2] == to[2] and from[3] > to[3]) then
     from, to = to, from

@@ -14,6 +14,8 @@ local last_source
 --- A selection that outlives Visual mode, for as long as its buffer and cursor stay as they are.
 local held
 
+---@param win? integer
+---@return boolean?
 local function is_source(win)
   return win
     and api.nvim_win_is_valid(win)
@@ -35,11 +37,17 @@ api.nvim_create_autocmd({ "WinLeave", "WinEnter" }, {
 })
 
 --- The window with a file that the user is in, or was last in.
-function M.source()
+---@param except? integer
+---@return integer?
+function M.source(except)
   local candidates = { api.nvim_get_current_win(), last_source or -1, unpack(api.nvim_tabpage_list_wins(0)) }
-  return vim.iter(candidates):find(is_source)
+  return vim.iter(candidates):find(function(win)
+    return win ~= except and is_source(win)
+  end)
 end
 
+---@param win integer
+---@param range lsp.Range
 function M.hold_selection(win, range)
   held = {
     win = win,
@@ -49,6 +57,9 @@ function M.hold_selection(win, range)
   }
 end
 
+---@param win integer
+---@param buf integer
+---@return lsp.Range?
 local function selection_in(win, buf)
   local mode = vim.fn.mode()
   if win == api.nvim_get_current_win() and (mode == "v" or mode == "V") then
@@ -58,6 +69,8 @@ local function selection_in(win, buf)
   return is_held and vim.deep_equal(held.cursor, api.nvim_win_get_cursor(win)) and held.range or nil
 end
 
+---@param buf integer
+---@return table[]
 local function diagnostics_in(buf)
   local all = vim.diagnostic.get(buf)
   table.sort(all, function(a, b)
@@ -75,6 +88,7 @@ local function diagnostics_in(buf)
   end, vim.list_slice(all, 1, MAX_DIAGNOSTICS))
 end
 
+---@return table
 function M.state()
   local state = { windows = {}, diagnostics = {}, foreground = require("codex-bridge.popup").foreground() }
   for _, win in ipairs(api.nvim_tabpage_list_wins(0)) do
@@ -89,7 +103,7 @@ function M.state()
   local win = M.source()
   local buf = win and api.nvim_win_get_buf(win)
   local path = buf and buffers.path_of(buf)
-  if path then
+  if win and buf and path then
     local row, column = unpack(api.nvim_win_get_cursor(win))
     local cursor = positions.from_bytes(buf, row - 1, column)
     state.active = { path = path, cursor = cursor, selection = selection_in(win, buf), card = vim.w[win].codex_card }
@@ -99,6 +113,10 @@ function M.state()
 end
 
 --- Shows a place in the source window, and returns that window. The focus stays where it is.
+---@param path string
+---@param position? lsp.Position
+---@param split? string
+---@return integer
 function M.show(path, position, split)
   local buf, win = buffers.load(path), M.source()
   local side = ({ horizontal = "below", vertical = "right" })[split]
@@ -122,6 +140,9 @@ function M.show(path, position, split)
 end
 
 --- Goes to a location of the engine's, at the user's own wish.
+---@param server codex.Server
+---@param location codex.Location
+---@param card? string
 function M.jump(server, location, card)
   local win = M.show(server:absolute(location.path), { line = location.start, character = 0 })
   api.nvim_set_current_win(win)
@@ -130,6 +151,10 @@ function M.jump(server, location, card)
   end
 end
 
+---@param win integer
+---@param range lsp.Range
+---@param takes_focus boolean
+---@return nil
 local function select_range(win, range, takes_focus)
   local buf = api.nvim_win_get_buf(win)
   local from, to = positions.to_cursor(buf, range.start), positions.to_cursor(buf, range["end"])
@@ -155,12 +180,16 @@ end
 
 --- Keys that the user is typing must never land in a file that the model chose.
 function M.check_idle()
+  if vim.bo.filetype == "codex-diff" then
+    error("The user is reviewing, so they were not moved. Name the place in your answer instead.", 0)
+  end
   local mode = api.nvim_get_mode().mode
   if not vim.b.codex_root and not mode:find("^[vV\22]") and mode ~= "n" and mode ~= "nt" then
     error("The user is typing, so they were not moved. Name the place in your answer instead.", 0)
   end
 end
 
+---@param request { path: string, range?: lsp.Range, select?: boolean, split?: string, card?: string }
 function M.reveal(request)
   M.check_idle()
   local in_plugin = vim.b.codex_root ~= nil

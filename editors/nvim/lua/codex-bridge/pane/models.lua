@@ -4,6 +4,10 @@ local say = require("codex-bridge.ui.say")
 
 local M = {}
 
+---@param pane codex.Pane
+---@param model { model: string, efforts: string[], defaultEffort: string }
+---@param current codex.ModelChoice|{}
+---@return nil
 local function choose_effort(pane, model, current)
   local function choose(effort)
     pane.server:request("conversation/chooseModel", { model = model.model, effort = effort })
@@ -19,6 +23,7 @@ local function choose_effort(pane, model, current)
   end, model.efforts))
 end
 
+---@param pane codex.Pane
 function M.pick(pane)
   local function current()
     return pane.status.next or pane.status.current or {}

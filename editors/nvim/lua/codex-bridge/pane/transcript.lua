@@ -1,283 +1,346 @@
---- The conversation's text. Each exchange is a head, an answer and a foot, and only a part that changes is redrawn.
-local links = require("codex-bridge.ui.links")
+--- The conversation's text, as a run of segments. Only a segment that changes is redrawn, and of a streaming answer
+--- only its last piece.
+local Page = require("codex-bridge.ui.page")
+local markdown = require("codex-bridge.markdown")
+local pieces = require("codex-bridge.markdown.pieces")
+local rows = require("codex-bridge.pane.rows")
 local surface = require("codex-bridge.ui.surface")
-local text = require("codex-bridge.ui.text")
 
 local api = vim.api
 
-local RECENT_ACTIONS = 5
-local SLICE_MS = 10
---- Neovim lays out a whole line for each redraw, so a longer one is shown broken at a space.
-local MAX_LINE_BYTES = 8192
+local SLICE_MS = 3
+
+--- The kinds of part that are Markdown, and their colours.
+local PROSE = { message = {}, plan = {}, reasoning = { group = "CodexHint" } }
 
 local namespace = api.nvim_create_namespace("codex-bridge.transcript")
 
+---@class codex.Segment
+---@field rows integer
+---@field stops codex.Stop[]
+---@field lines? string[] As last drawn whole
+
+---@class codex.PartSegment: codex.Segment
+---@field part codex.Part
+---@field settled integer Its rows that more text cannot change
+---@field pending string The text after those
+---@field is_spaced boolean Whether a blank row comes before that text
+---@field has_table? boolean
+
+---@class codex.Block
+---@field exchange codex.Exchange
+---@field head codex.Segment
+---@field parts codex.PartSegment[]
+---@field foot codex.Segment
+---@field expanded? boolean
+
+---@class codex.Transcript
+---@field buf integer
+---@field width integer
+---@field blocks codex.Block[]
+---@field private closing codex.Segment What waits for the user, below the last exchange
+---@field private actions codex.RowActions
+---@field private around fun(draw: fun())
+---@field private by_id table<string, codex.Block>
+---@field private events codex.Event[]
+---@field private stale codex.PartSegment[] Those whose text is ahead of their rows
+---@field private is_working? boolean
 local Transcript = {}
 Transcript.__index = Transcript
 
-function Transcript.new(server)
+---@return codex.Segment
+local function new_segment()
+  return { rows = 0, stops = {} }
+end
+
+---@param server codex.Server
+---@param actions codex.RowActions
+---@param around fun(draw: fun()) Runs each slice of drawing
+---@return codex.Transcript
+function Transcript.new(server, actions, around)
+  -- Loading the parsers now keeps that delay out of the first answer.
+  markdown.render("*", 1)
   local buf = surface.buffer(server, "codex-transcript", { keep = true })
-  vim.bo[buf].syntax = "codexprose"
-  return setmetatable({ buf = buf, blocks = {}, by_id = {}, queue = {} }, Transcript)
+  local fields = { buf = buf, width = 60, actions = actions, around = around, closing = new_segment() }
+  return setmetatable(vim.tbl_extend("error", fields, { blocks = {}, by_id = {}, events = {}, stale = {} }), Transcript)
 end
 
-local function head_of(block)
-  local exchange, rows = block.exchange, {}
-  for index, line in ipairs(text.lines(exchange.prompt)) do
-    table.insert(rows, { (index == 1 and "› " or "  ") .. line, "CodexPrompt" })
-  end
-  if exchange.state == "queued" or exchange.archived then
-    table.insert(rows, { exchange.archived and "  Archived" or "  Queued", "CodexHint" })
-  end
-  local activity = exchange.activity
-  if activity.actions > 0 then
-    local issues = activity.issues > 0 and " · " .. text.plural(activity.issues, "issue") or ""
-    local summary = ("%s Activity · %s%s"):format(
-      block.expanded and "▾" or "▸",
-      text.plural(activity.actions, "action"),
-      issues
-    )
-    table.insert(rows, { summary, "CodexHint", "activity" })
-  end
-  if block.expanded and activity.actions > 0 then
-    for _, action in ipairs(vim.list_slice(activity.recent, math.max(1, #activity.recent - RECENT_ACTIONS + 1))) do
-      table.insert(rows, {
-        (action.failed and "  ✗ " or "  ✓ ") .. text.fit(action.title, 300),
-        action.failed and "CodexError" or "CodexHint",
-      })
-    end
-    table.insert(
-      rows,
-      #activity.recent > 0 and { "  View all details", "CodexLink", "details" }
-        or { "  Details are not kept after a restart.", "CodexHint" }
-    )
-  end
-  table.insert(rows, { "" })
-  return rows
-end
-
-local function foot_of(block)
-  local exchange, rows = block.exchange, {}
-  for index, line in ipairs(exchange.error and text.lines(exchange.error) or {}) do
-    table.insert(rows, { (index == 1 and "✗ " or "  ") .. line, "CodexError" })
-  end
-  local worked = exchange.durationMs and "Worked for " .. text.duration(exchange.durationMs)
-  local ending = ({
-    completed = worked,
-    interrupted = "Interrupted · R sends it again",
-    failed = "Failed · R sends it again",
-  })[exchange.state]
-  if ending then
-    table.insert(rows, { ending, "CodexHint" })
-  end
-  if #rows > 0 and block.answer_rows > 0 then
-    table.insert(rows, 1, { "" })
-  end
-  if #rows > 0 or block.answer_rows > 0 then
-    table.insert(rows, { "" })
-  end
-  return rows
-end
-
---- The zero-based row at which the block starts.
-function Transcript:row_of(wanted)
-  local row = 0
-  for _, block in ipairs(self.blocks) do
-    if block == wanted then
-      break
-    end
-    row = row + #block.head + block.answer_rows + #block.foot
-  end
-  return row
-end
-
---- The block at a zero-based row.
-function Transcript:at(row)
+--- Calls `visit` with each segment and its zero-based first row, until that returns something.
+---@private
+---@generic T
+---@param visit fun(segment: codex.Segment, first: integer, block: codex.Block?): T?
+---@return T?
+function Transcript:find(visit)
   local first = 0
-  for index, block in ipairs(self.blocks) do
-    local after = first + #block.head + block.answer_rows + #block.foot
-    if row < after or index == #self.blocks then
-      return block
-    end
-    first = after
-  end
-end
-
---- The answer as Codex wrote it.
-function Transcript.answer_of(block)
-  return table.concat(block.pieces)
-end
-
-function Transcript:shorten_links(block)
-  local first, has_links = self:row_of(block) + #block.head, Transcript.answer_of(block):find("](", 1, true)
-  local lines = has_links and api.nvim_buf_get_lines(self.buf, first, first + block.answer_rows, true) or {}
-  block.links, block.is_final = links.shorten(lines), true
-  for _, link in ipairs(block.links) do
-    surface.write(self.buf, first + link.row, first + link.row + 1, { lines[link.row + 1] })
-  end
-  links.highlight(self.buf, namespace, first, block.links)
-end
-
---- Every place where Enter does something, in order, as `{ row, column, length, purpose or destination }`.
-function Transcript:stops()
-  local stops, first = {}, 0
   for _, block in ipairs(self.blocks) do
-    for index, row in ipairs(block.head) do
-      if row[3] then
-        table.insert(stops, { row = first + index - 1, column = 0, length = #row[1], purpose = row[3] })
+    for index = 0, #block.parts + 1 do
+      local segment = index == 0 and block.head or block.parts[index] or block.foot
+      local found = visit(segment, first, block)
+      if found then
+        return found
       end
+      first = first + segment.rows
     end
-    for _, link in ipairs(block.links) do
-      table.insert(stops, vim.tbl_extend("force", link, { row = first + #block.head + link.row }))
-    end
-    first = first + #block.head + block.answer_rows + #block.foot
   end
+  return visit(self.closing, first, self.blocks[#self.blocks])
+end
+
+---@param wanted codex.Segment
+---@return integer? row Zero-based
+function Transcript:row_of(wanted)
+  return self:find(function(segment, first)
+    return segment == wanted and first or nil
+  end)
+end
+
+---@param row integer Zero-based
+---@return codex.Block?
+function Transcript:at(row)
+  return self:find(function(segment, first, block)
+    return row < first + segment.rows and block or nil
+  end) or self.blocks[#self.blocks]
+end
+
+--- Every place where Enter does something, in order.
+---@return codex.Stop[]
+function Transcript:stops()
+  local stops = {}
+  self:find(function(segment, first)
+    for _, stop in ipairs(segment.stops) do
+      table.insert(stops, vim.tbl_extend("force", stop, { row = first + stop.row }))
+    end
+  end)
   return stops
 end
 
-function Transcript:replace_rows(first, old, new)
-  if vim.deep_equal(old, new) then
-    return new
+--- The answer as Codex wrote it.
+---@param block codex.Block
+---@return string
+function Transcript.answer_of(block)
+  local texts = {}
+  for _, segment in ipairs(block.parts) do
+    local kind = segment.part.kind
+    texts[#texts + 1] = (kind == "message" or kind == "plan") and segment.part.text or nil
   end
-  -- Rows that stay are left alone, and so is a cursor on them.
-  local same = 0
-  while old[same + 1] and vim.deep_equal(old[same + 1], new[same + 1]) do
-    same = same + 1
-  end
-  local changed = vim.list_slice(new, same + 1)
-  api.nvim_buf_clear_namespace(self.buf, namespace, first + same, first + #old)
-  surface.write(
-    self.buf,
-    first + same,
-    first + #old,
-    vim.tbl_map(function(row)
-      return row[1]
-    end, changed)
-  )
-  for index, row in ipairs(changed) do
-    if row[2] then
-      api.nvim_buf_set_extmark(
-        self.buf,
-        namespace,
-        first + same + index - 1,
-        0,
-        { end_col = #row[1], hl_group = row[2] }
-      )
-    end
-  end
-  return new
+  return table.concat(texts, "\n\n")
 end
 
-function Transcript:draw(block)
-  local first = self:row_of(block)
-  block.head = self:replace_rows(first, block.head, head_of(block))
-  block.foot = self:replace_rows(first + #block.head + block.answer_rows, block.foot, foot_of(block))
-end
-
---- Splits more of an answer into lines, the first of which continues its last one.
-local function lines_for(block, added)
-  local lines = {}
-  for index, line in ipairs(text.lines(added)) do
-    block.column = index == 1 and block.column or 0
-    local space = line:find(" ", math.max(1, MAX_LINE_BYTES - block.column), true)
-    while space do
-      table.insert(lines, line:sub(1, space))
-      line, block.column = line:sub(space + 1), 0
-      space = line:find(" ", MAX_LINE_BYTES, true)
-    end
-    table.insert(lines, line)
-    block.column = block.column + #line
+--- Replaces the segment's rows from its row `from` on.
+---@private
+---@param segment codex.Segment
+---@param from integer
+---@param page codex.Page
+function Transcript:put(segment, from, page)
+  local first = self:row_of(segment)
+  if not first then
+    return
   end
-  table.insert(block.pieces, added)
-  return lines
-end
-
-function Transcript:append(block, added)
-  local lines, after = lines_for(block, added), self:row_of(block) + #block.head + block.answer_rows
-  if block.answer_rows == 0 then
-    surface.write(self.buf, after, after, lines)
-    block.answer_rows = #lines
-    return self:draw(block)
+  page:draw(self.buf, namespace, first + from, first + segment.rows)
+  segment.rows = from + #page.lines
+  while #segment.stops > 0 and segment.stops[#segment.stops].row >= from do
+    table.remove(segment.stops)
   end
-  vim.bo[self.buf].modifiable = true
-  api.nvim_buf_set_text(self.buf, after - 1, -1, after - 1, -1, lines)
-  vim.bo[self.buf].modifiable = false
-  block.answer_rows = block.answer_rows + #lines - 1
+  for _, stop in ipairs(page.stops) do
+    stop.row = stop.row + from
+    table.insert(segment.stops, stop)
+  end
 end
 
+--- Rows that stay are left alone, and so is a cursor on them.
+---@private
+---@param segment codex.Segment
+---@param page codex.Page
+function Transcript:put_whole(segment, page)
+  if not vim.deep_equal(segment.lines, page.lines) then
+    segment.lines = page.lines
+    self:put(segment, 0, page)
+  end
+end
+
+--- Draws the next piece, and returns whether that was the last.
+---@private
+---@param segment codex.PartSegment
+---@return boolean
+function Transcript:draw_piece(segment)
+  local prose = PROSE[segment.part.kind]
+  if not prose then
+    self:put_whole(segment, rows.part(segment.part, self.actions))
+    return true
+  end
+  local piece, page = pieces.first(segment.pending), Page.new()
+  local source = piece and piece.text or segment.pending
+  if source:find("%S") then
+    page.lines[1] = segment.is_spaced and "" or nil
+    markdown.render(source, self.width, prose.group, page)
+  end
+  self:put(segment, segment.settled, page)
+  segment.has_table = segment.has_table or page.has_table
+  if piece then
+    segment.settled, segment.pending, segment.is_spaced = segment.rows, piece.rest, piece.is_spaced == true
+  end
+  return not piece
+end
+
+---@private
+---@param segment codex.PartSegment
+function Transcript:start_over(segment)
+  segment.settled, segment.pending, segment.is_spaced = 0, segment.part.text, true
+  table.insert(self.stale, segment)
+end
+
+---@param block codex.Block
+---@param id string
+---@return codex.PartSegment?
+local function part_of(block, id)
+  return vim.iter(block.parts):rfind(function(segment)
+    return segment.part.id == id
+  end)
+end
+
+---@private
+---@param block codex.Block
+---@param part codex.Part
+function Transcript:upsert_part(block, part)
+  local segment = part_of(block, part.id)
+  if not segment then
+    segment = { rows = 0, stops = {}, part = part, settled = 0, pending = "", is_spaced = true }
+    table.insert(block.parts, segment)
+  elseif vim.deep_equal(segment.part, part) then
+    return
+  end
+  segment.part = part
+  self:start_over(segment)
+end
+
+---@param block codex.Block
+function Transcript:draw_frame(block)
+  self:put_whole(block.head, rows.head(block, self.actions))
+  self:put_whole(block.foot, rows.foot(block, self.actions))
+end
+
+---@private
+---@param exchange codex.Exchange
 function Transcript:upsert(exchange)
   local block = self.by_id[exchange.id]
   if not block then
-    block = { head = {}, answer_rows = 0, foot = {}, links = {}, pieces = {}, column = 0 }
+    block = { exchange = exchange, head = new_segment(), parts = {}, foot = new_segment() }
     self.by_id[exchange.id] = block
     table.insert(self.blocks, block)
   end
-  local answer = exchange.answer
-  block.exchange, exchange.answer = exchange, nil
-  if answer and answer ~= Transcript.answer_of(block) then
-    block.pieces, block.column, block.links, block.is_final = {}, 0, {}, false
-    local first, lines = self:row_of(block) + #block.head, answer == "" and {} or lines_for(block, answer)
-    api.nvim_buf_clear_namespace(self.buf, namespace, first, first + block.answer_rows)
-    surface.write(self.buf, first, first + block.answer_rows, lines)
-    block.answer_rows = #lines
+  local parts = exchange.parts
+  block.exchange, exchange.parts = exchange, nil
+  for index = parts and #block.parts or 0, 1, -1 do
+    if block.parts[index].part.id ~= (parts and parts[index] or {}).id then
+      self:put(block.parts[index], 0, Page.new())
+      table.remove(block.parts, index)
+    end
   end
-  self:draw(block)
-  if not block.is_final and exchange.state ~= "queued" and exchange.state ~= "running" then
-    self:shorten_links(block)
+  self:draw_frame(block)
+  for _, part in ipairs(parts or {}) do
+    self:upsert_part(block, part)
   end
 end
 
 --- Removes the blocks that are gone or out of order. The rest stay, and so does a cursor on them.
+---@private
+---@param exchanges codex.Exchange[]
 function Transcript:keep_only(exchanges)
   local kept, first = {}, 0
   for _, block in ipairs(self.blocks) do
-    local after = first + #block.head + block.answer_rows + #block.foot
+    local after = vim.iter(block.parts):fold(first + block.head.rows + block.foot.rows, function(sum, segment)
+      return sum + segment.rows
+    end)
     if block.exchange.id == (exchanges[#kept + 1] or {}).id then
       table.insert(kept, block)
       first = after
     else
       self.by_id[block.exchange.id] = nil
-      api.nvim_buf_clear_namespace(self.buf, namespace, first, after)
-      surface.write(self.buf, first, after, {})
+      Page.new():draw(self.buf, namespace, first, after)
     end
   end
   self.blocks = kept
 end
 
-function Transcript:toggle(block)
-  block.expanded = not block.expanded
-  self:draw(block)
-end
-
+---@private
+---@param event codex.Event
 function Transcript:apply(event)
+  local block = self.by_id[event.exchange]
   if event.type == "transcript" then
     self:keep_only(event.exchanges)
   elseif event.type == "exchange" then
     self:upsert(event.exchange)
-  elseif self.by_id[event.exchange] then
-    self:append(self.by_id[event.exchange], event.text)
+  elseif event.type == "closing" then
+    self:put(self.closing, 0, event.page)
+  elseif block and event.type == "part" then
+    self:upsert_part(block, event.part)
+  elseif block then
+    local segment = part_of(block, event.part)
+    if segment then
+      segment.part.text = segment.part.text .. event.text
+      segment.pending = PROSE[segment.part.kind] and segment.pending .. event.text or ""
+      table.insert(self.stale, segment)
+    end
   end
 end
 
---- Draws in slices, between which Neovim reads keys. `around` runs each slice.
-function Transcript:on_event(event, around)
-  local queue, was_idle = self.queue, #self.queue == 0
-  table.insert(queue, event)
-  for _, exchange in ipairs(event.exchanges or {}) do
-    table.insert(queue, { type = "exchange", exchange = exchange })
+--- Draws in slices, between which Neovim reads keys.
+---@private
+function Transcript:work()
+  if not api.nvim_buf_is_loaded(self.buf) then
+    return
   end
-  local function slice()
-    if api.nvim_buf_is_loaded(self.buf) then
-      around(function()
-        local deadline = vim.uv.hrtime() + SLICE_MS * 1e6
-        repeat
-          self:apply(table.remove(queue, 1))
-        until #queue == 0 or vim.uv.hrtime() > deadline
-      end)
-      return #queue > 0 and vim.defer_fn(slice, 1)
+  self.is_working = false
+  self.around(function()
+    local deadline = vim.uv.hrtime() + SLICE_MS * 1e6
+    while (self.stale[1] or self.events[1]) and vim.uv.hrtime() < deadline do
+      if not self.stale[1] then
+        self:apply(table.remove(self.events, 1))
+      elseif self:draw_piece(self.stale[1]) then
+        table.remove(self.stale, 1)
+      end
     end
+  end)
+  self:schedule()
+end
+
+---@private
+function Transcript:schedule()
+  if not self.is_working and (self.stale[1] or self.events[1]) then
+    self.is_working = true
+    vim.defer_fn(function()
+      self:work()
+    end, 1)
   end
-  return was_idle and slice()
+end
+
+---@param event codex.Event
+function Transcript:on_event(event)
+  table.insert(self.events, event)
+  for _, exchange in ipairs(event.exchanges or {}) do
+    table.insert(self.events, { type = "exchange", exchange = exchange })
+  end
+  self:schedule()
+end
+
+---@param page codex.Page
+function Transcript:close_with(page)
+  self:on_event({ type = "closing", page = page })
+end
+
+--- Tables are laid out anew.
+---@param width integer
+function Transcript:set_width(width)
+  if width ~= self.width then
+    self.width = width
+    for _, block in ipairs(self.blocks) do
+      for _, segment in ipairs(block.parts) do
+        if segment.has_table then
+          self:start_over(segment)
+        end
+      end
+    end
+    self:schedule()
+  end
 end
 
 return Transcript

@@ -1,7 +1,9 @@
 --- Draws the engine's sections in a buffer. Code stays verbatim: a diff's signs go in the sign column.
+local Page = require("codex-bridge.ui.page")
+local keys = require("codex-bridge.keys")
 local links = require("codex-bridge.ui.links")
+local markdown = require("codex-bridge.markdown")
 local say = require("codex-bridge.ui.say")
-local surface = require("codex-bridge.ui.surface")
 local text = require("codex-bridge.ui.text")
 local windows = require("codex-bridge.host.windows")
 
@@ -9,6 +11,7 @@ local api = vim.api
 
 --- Syntax is worked out from the top, which in a longer text would make scrolling slow.
 local MAX_HIGHLIGHTED_LINES = 5000
+local SIGN_COLUMNS = 2
 
 local namespace = api.nvim_create_namespace("codex-bridge.document")
 
@@ -17,63 +20,72 @@ local DIFF_ROWS = {
   ["-"] = { sign_text = "-", sign_hl_group = "Removed", line_hl_group = "DiffDelete" },
 }
 
+--- Its rows count from 1.
+---@class codex.Layout
+---@field page codex.Page
+---@field sources table<integer, codex.Location?> Where each row leads
+---@field changes integer[]
+---@field files integer[]
+---@field regions { syntax: string, first: integer, last: integer }[]
+
 local M = {}
 
---- For each buffer: the link of each row, and the rows at which changes and files start.
+---@type table<integer, codex.Layout>
 local layouts = {}
 
-local function add_diff(page, section)
-  local line, in_change = 0, false
-  table.insert(page.files, #page.lines)
-  for _, row in ipairs(text.lines((section.text:gsub("\n$", "")))) do
+---@param layout codex.Layout
+---@param section codex.Section
+local function add_diff(layout, section)
+  local page, line, in_change = layout.page, 0, false
+  table.insert(layout.files, #page.lines)
+  for _, row in ipairs(section.text == "" and {} or text.lines((section.text:gsub("\n$", "")))) do
     local sign = row:sub(1, 1)
     local is_code = sign ~= "@" and sign ~= "\\"
     line = sign == "@" and math.max(0, tonumber(row:match("%+(%d+)")) - 1) or line
-    page.add(is_code and row:sub(2) or row, DIFF_ROWS[sign] or not is_code and { hl = "CodexHint" } or nil)
-    page.links[#page.lines] = section.shift and { path = section.path, start = line + section.shift }
+    page:add({ is_code and { text = row:sub(2) } or { text = row, groups = { "CodexHint" } } })
+    page.marks[#page.marks + 1] = DIFF_ROWS[sign] and { #page.lines - 1, 0, DIFF_ROWS[sign] }
+    layout.sources[#page.lines] = section.shift and { path = section.path, start = line + section.shift }
     if DIFF_ROWS[sign] and not in_change then
-      table.insert(page.changes, #page.lines)
+      table.insert(layout.changes, #page.lines)
     end
     in_change = DIFF_ROWS[sign] ~= nil or (in_change and sign == "\\")
     line = line + ((sign == "+" or sign == " ") and 1 or 0)
   end
 end
 
-local function lay_out(sections)
-  local page = { lines = {}, marks = {}, links = {}, prose_links = {}, changes = {}, files = {}, regions = {} }
-  function page.add(line, mark)
-    table.insert(page.lines, line)
-    page.marks[#page.lines] = mark
-  end
+---@param sections codex.Section[]
+---@param width integer
+---@return codex.Layout
+local function lay_out(sections, width)
+  local page = Page.new()
+  local layout = { page = page, sources = {}, changes = {}, files = {}, regions = {} }
   for index, section in ipairs(sections) do
     if index > 1 and sections[index - 1].kind ~= "heading" then
-      page.add("")
+      page:add({})
     end
     local first = #page.lines + 1
     if section.kind == "diff" then
-      add_diff(page, section)
+      add_diff(layout, section)
+    elseif section.kind == "prose" then
+      markdown.render(section.text, width, nil, page)
     else
-      local hl = section.link and { "CodexHeading", "CodexLink" }
-        or ({ heading = "CodexHeading", hint = "CodexHint" })[section.kind]
-      local lines = text.lines((section.text:gsub("\n$", "")))
-      for _, link in ipairs(section.kind == "prose" and links.shorten(lines) or {}) do
-        table.insert(page.prose_links, vim.tbl_extend("force", link, { row = #page.lines + link.row }))
-      end
-      for _, line in ipairs(lines) do
-        page.add(line, hl and { hl = hl })
-        page.links[#page.lines] = section.link
+      local groups = section.link and { "CodexHeading", "CodexLink" }
+        or { ({ heading = "CodexHeading", hint = "CodexHint" })[section.kind] }
+      for _, line in ipairs(text.lines((section.text:gsub("\n$", "")))) do
+        page:add({ { text = line, groups = groups } })
+        layout.sources[#page.lines] = section.link
       end
     end
-    local syntax = section.kind == "prose" and "codexprose"
-      or section.path and vim.filetype.match({ filename = section.path })
+    local syntax = section.path and vim.filetype.match({ filename = section.path })
     if syntax and syntax:find("^[%w_]+$") then
-      table.insert(page.regions, { syntax = syntax, first = first, last = #page.lines })
+      table.insert(layout.regions, { syntax = syntax, first = first, last = #page.lines })
     end
   end
-  return page
+  return layout
 end
 
 --- Neovim ships a syntax file for nearly every language, but a tree-sitter parser for very few.
+---@param regions { syntax: string, first: integer, last: integer }[]
 local function highlight(regions)
   local included = {}
   vim.cmd("syntax clear")
@@ -82,38 +94,28 @@ local function highlight(regions)
       included[region.syntax], vim.b.current_syntax = true, nil
       vim.cmd(("silent! syntax include @codex_%s syntax/%s.vim"):format(region.syntax, region.syntax))
     end
-    vim.cmd(
-      ([[syntax region codexSection start=/\%%%dl/ end=/\%%%dl$/ keepend contains=@codex_%s]]):format(
-        region.first,
-        region.last,
-        region.syntax
-      )
-    )
+    local command = [[syntax region codexSection start=/\%%%dl/ end=/\%%%dl$/ keepend contains=@codex_%s]]
+    vim.cmd(command:format(region.first, region.last, region.syntax))
   end
   vim.cmd("syntax sync fromstart")
 end
 
-function M.draw(buf, sections)
-  local page = lay_out(sections)
-  layouts[buf] = page
-  api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
-  surface.write(buf, 0, -1, page.lines)
-  for row, mark in pairs(page.marks) do
-    api.nvim_buf_set_extmark(
-      buf,
-      namespace,
-      row - 1,
-      0,
-      mark.hl and { end_col = #page.lines[row], hl_group = mark.hl } or mark
-    )
-  end
-  links.highlight(buf, namespace, 0, page.prose_links)
+---@param win integer
+---@param sections codex.Section[]
+function M.draw(win, sections)
+  local buf = api.nvim_win_get_buf(win)
+  local layout = lay_out(sections, api.nvim_win_get_width(win) - SIGN_COLUMNS)
+  layouts[buf] = layout
+  layout.page:draw(buf, namespace, 0, -1)
   api.nvim_buf_call(buf, function()
-    highlight(#page.lines <= MAX_HIGHLIGHTED_LINES and page.regions or {})
+    highlight(#layout.page.lines <= MAX_HIGHLIGHTED_LINES and layout.regions or {})
   end)
 end
 
---- Gives the buffer its motions, and Enter for links. `leave` is called before the user is taken to a file.
+--- Gives the buffer its motions, and Enter for links.
+---@param server codex.Server
+---@param buf integer
+---@param leave fun() Called before the user is taken to a file
 function M.attach(server, buf, leave)
   api.nvim_create_autocmd("BufWipeout", {
     buffer = buf,
@@ -121,9 +123,9 @@ function M.attach(server, buf, leave)
       layouts[buf] = nil
     end,
   })
-  for key, stops in pairs({ c = "changes", f = "files" }) do
-    for bracket, direction in pairs({ ["]"] = 1, ["["] = -1 }) do
-      surface.map(buf, "n", bracket .. key, "Move between " .. stops, function()
+  for name, stops in pairs({ change = "changes", file = "files" }) do
+    for prefix, direction in pairs({ next_ = 1, previous_ = -1 }) do
+      keys.map(buf, "n", prefix .. name, function()
         local rows = vim.iter(layouts[buf][stops])
         local row = (direction == 1 and rows or rows:rev()):find(function(candidate)
           return (candidate - vim.fn.line(".")) * direction > 0
@@ -132,8 +134,8 @@ function M.attach(server, buf, leave)
       end)
     end
   end
-  surface.map(buf, "n", "<CR> <2-LeftMouse>", "Go to the source", function()
-    local location, link = layouts[buf].links[vim.fn.line(".")], links.at_cursor(layouts[buf].prose_links)
+  keys.map(buf, "n", "open", function()
+    local location, link = layouts[buf].sources[vim.fn.line(".")], links.at_cursor(layouts[buf].page.stops)
     if location then
       leave()
       windows.jump(server, location)

@@ -15,7 +15,7 @@ local MAX_ROWS = 8
 local M = {}
 
 local namespace = api.nvim_create_namespace("codex-bridge.notice")
-local timer = vim.uv.new_timer()
+local timer = vim.uv.new_timer() --[[@as uv.uv_timer_t]]
 --- `latest` is the last result, and `message` a long message that is showing in its place.
 local latest, message, win
 local is_waiting, remaining_ms, quiet_until, last_error = false, 0, 0, ""
@@ -83,6 +83,8 @@ local function tick()
   return surface.is_open(win) or show()
 end
 
+---@param _ string
+---@param typed string
 local function on_key(_, typed)
   if message and typed == vim.keycode("<Esc>") then
     remaining_ms = 0
@@ -102,14 +104,20 @@ local function start()
   timer:start(0, TICK_MS, vim.schedule_wrap(tick))
 end
 
+---@param words string
 function M.tell(words)
   message = words
   start()
 end
 
-function M.on_event(server, event)
+---@param server codex.Server
+---@param event codex.Event
+---@param is_in_view boolean Whether the user sees the result already
+function M.on_event(server, event, is_in_view)
   latest = { server = server, turn = event.turn, text = event.text }
-  if not message then
+  if is_in_view then
+    return
+  elseif not message then
     start()
   else
     is_waiting = true

@@ -1,4 +1,5 @@
 --- A list that narrows as the user types, and takes typing before its items have come. `vim.ui.select` does neither.
+local keys = require("codex-bridge.keys")
 local surface = require("codex-bridge.ui.surface")
 local text = require("codex-bridge.ui.text")
 
@@ -12,6 +13,10 @@ local namespace = api.nvim_create_namespace("codex-bridge.picker")
 local M = {}
 
 --- Items are `{ label, detail?, is_current? }`. Returns the function that supplies them; `nil` closes the list.
+---@param server codex.Server
+---@param title string
+---@param on_choice fun(item: table): any
+---@return fun(items: table[]?)
 function M.open(server, title, on_choice)
   local origin, was_inserting = api.nvim_get_current_win(), vim.fn.mode() == "i"
   local cursor = api.nvim_win_get_cursor(origin)
@@ -31,7 +36,7 @@ function M.open(server, title, on_choice)
     surface.float(vim.tbl_extend("force", place, { title = " " .. title .. " " })),
     { wrap = false }
   )
-  local timer = vim.uv.new_timer()
+  local timer = vim.uv.new_timer() --[[@as uv.uv_timer_t]]
   local items, matching, selected, query = nil, {}, 1, nil
 
   local function draw()
@@ -78,15 +83,19 @@ function M.open(server, title, on_choice)
     end
   end
 
-  for keys, step in pairs({ ["<Down> <C-n> <C-r> <Tab>"] = 1, ["<Up> <C-p> <S-Tab>"] = -1 }) do
-    surface.map(buf, "i", keys, "Select another item", function()
-      draw()
-      selected = (selected - 1 + step) % math.max(1, #matching) + 1
-      draw()
-    end)
+  for alternatives, step in pairs({ ["<Down> <C-n> <C-r> <Tab>"] = 1, ["<Up> <C-p> <S-Tab>"] = -1 }) do
+    for key in alternatives:gmatch("%S+") do
+      keys.map_key(buf, "i", key, function()
+        draw()
+        selected = (selected - 1 + step) % math.max(1, #matching) + 1
+        draw()
+      end)
+    end
   end
-  surface.map(buf, { "n", "i" }, "<Esc> <C-c> <C-g>", "Cancel", close)
-  surface.map(buf, { "n", "i" }, "<CR>", "Choose", function()
+  for _, key in ipairs({ "<Esc>", "<C-c>", "<C-g>" }) do
+    keys.map_key(buf, "ni", key, close)
+  end
+  keys.map_key(buf, "ni", "<CR>", function()
     draw()
     local item = matching[selected]
     if item then

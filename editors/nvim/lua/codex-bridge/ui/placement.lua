@@ -8,12 +8,18 @@ local BORDER = 2
 
 local M = {}
 
+---@param source integer
+---@return integer
 function M.width(source)
   local info = vim.fn.getwininfo(source)[1]
   return math.max(8, math.min(MAX_WIDTH, info.width - info.textoff - BORDER))
 end
 
 --- The window's row at which a line starts or ends. `nil` when that is out of sight.
+---@param source integer
+---@param line integer
+---@param at_end boolean
+---@return integer?
 local function row_of(source, line, at_end)
   local buf = api.nvim_win_get_buf(source)
   local content = api.nvim_buf_get_lines(buf, line, line + 1, false)[1]
@@ -22,6 +28,8 @@ local function row_of(source, line, at_end)
   return row > 0 and row - info.winrow - info.winbar or nil
 end
 
+---@param popup codex.Popup
+---@param max_rows number
 function M.beside(popup, max_rows)
   local source, width = popup.source, M.width(popup.source)
   local info = vim.fn.getwininfo(source)[1]
@@ -44,7 +52,24 @@ function M.beside(popup, max_rows)
   M.show_all(popup.win)
 end
 
+--- Puts the cursor on the last line, and that at the bottom. `zb` loses it behind a line that is taller than the window.
+---@param win integer
+function M.show_end(win)
+  local info = vim.fn.getwininfo(win)[1]
+  local last, rows = api.nvim_buf_line_count(info.bufnr), 0
+  local top = last + 1
+  while top > 1 and rows < info.height do
+    top = top - 1
+    rows = rows + api.nvim_win_text_height(win, { start_row = top - 1, end_row = top - 1 }).all
+  end
+  api.nvim_win_call(win, function()
+    local skipcol = math.max(0, rows - info.height) * (info.width - info.textoff)
+    vim.fn.winrestview({ lnum = last, col = 0, topline = top, skipcol = skipcol })
+  end)
+end
+
 --- A window that has just grown to fit its text may still be scrolled.
+---@param win integer
 function M.show_all(win)
   if api.nvim_win_text_height(win, {}).all <= vim.fn.winheight(win) then
     api.nvim_win_call(win, function()

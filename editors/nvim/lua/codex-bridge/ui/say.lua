@@ -1,6 +1,9 @@
 local M = {}
 
 --- Neovim's own `vim.notify` stops at a hit-enter prompt for anything longer than a line, and would swallow typing.
+---@param message string
+---@param level integer
+---@return nil
 local function notify(message, level)
   local line = "Codex: " .. message
   local is_built_in = debug.getinfo(vim.notify, "S").source:find("^@?vim/") ~= nil
@@ -13,14 +16,18 @@ local function notify(message, level)
   vim.notify(line, level)
 end
 
+---@param message string
 function M.error(message)
   notify(message, vim.log.levels.WARN)
 end
 
+---@param message string
 function M.quietly(message)
   notify(message, vim.log.levels.INFO)
 end
 
+---@param _ codex.Server
+---@param event codex.Event
 function M.on_event(_, event)
   M.error(event.message)
 end

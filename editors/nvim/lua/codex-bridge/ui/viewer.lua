@@ -1,5 +1,6 @@
 --- The floating reader for reviews, annotations and details. There is one at a time.
 local document = require("codex-bridge.ui.document")
+local keys = require("codex-bridge.keys")
 local surface = require("codex-bridge.ui.surface")
 local text = require("codex-bridge.ui.text")
 
@@ -8,6 +9,11 @@ local api = vim.api
 local MAX_WIDTH = 100
 
 local M = {}
+
+---@class codex.Action
+---@field key string The name of its key
+---@field label string
+---@field run fun()
 
 local win
 
@@ -24,8 +30,11 @@ local function place()
   api.nvim_win_set_config(win, { relative = "editor", row = row, col = col, width = width, height = height })
 end
 
---- `keys` are `{ key, label, run }`. Each closes the viewer before it runs.
-function M.open(server, title, sections, keys)
+---@param server codex.Server
+---@param title string
+---@param sections codex.Section[]
+---@param actions codex.Action[] Each closes the viewer before it runs
+function M.open(server, title, sections, actions)
   M.close()
   local buf = surface.buffer(server, "codex-review", {})
   local width = math.max(10, math.min(MAX_WIDTH, vim.o.columns - 4))
@@ -37,24 +46,24 @@ function M.open(server, title, sections, keys)
     height = 1,
     title = " " .. text.fit(title, width - 2) .. " ",
   })
-  local opened = surface.window(buf, true, config, { breakindent = true })
+  local opened = surface.window(buf, true, config)
   win = opened
   vim.cmd.stopinsert()
 
   local hints = {}
-  for _, action in ipairs(keys) do
-    table.insert(hints, action.key .. " " .. action.label)
-    surface.map(buf, "n", action.key, action.label, function()
+  for _, action in ipairs(actions) do
+    table.insert(hints, { action.key, action.label })
+    keys.map(buf, "n", action.key, function()
       M.close()
       action.run()
     end)
   end
-  table.insert(hints, "q close")
-  local hint = { kind = "hint", text = table.concat(text.fill(hints, " · ", width - 2), "\n") }
-  document.draw(buf, vim.list_extend({ hint }, sections))
+  table.insert(hints, { "close", "close" })
+  local hint = { kind = "hint", text = table.concat(text.fill(keys.hint_list(hints), " · ", width - 2), "\n") }
+  document.draw(win, vim.list_extend({ hint }, sections))
   document.attach(server, buf, M.close)
-  surface.map(buf, "n", "q <Esc>", "Close", M.close)
-  surface.map_help(buf, "codex-bridge-review")
+  keys.map(buf, "n", "close", M.close)
+  keys.map_help(buf, "codex-bridge-inline")
   place()
 
   api.nvim_create_autocmd("VimResized", { buffer = buf, callback = place })

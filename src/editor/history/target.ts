@@ -1,10 +1,10 @@
 import { Refusal } from "../../workspace/refusal.js";
 import type { InlineTarget } from "../api.js";
-import { anchorAt, linesIn } from "../history/anchor.js";
-import type { Span, Target } from "../history/records.js";
 import { terminatedLines } from "../text/changes.js";
 import { type Document, linesOf } from "../text/document.js";
 import { fitLineEndings, textIn } from "../text/edits.js";
+import { anchorAt, linesIn } from "./anchor.js";
+import type { Discussion, Span, Target, Turn } from "./records.js";
 
 /** A larger target could not be replaced. */
 export const MAX_REPLACEMENT_BYTES = 128 * 1024;
@@ -43,6 +43,40 @@ export function spanOf(document: Document, { anchor, prefix, suffix }: Target): 
     );
   }
   return { ...lines, offset: lines.offset + prefix.length, text };
+}
+
+/**
+ * Where a turn's target, and the text that its edit replaces, are now. `undefined` if either has changed: nothing else
+ * in the file matters. The turn's anchor must be in step with the document.
+ */
+export function placeOfEdit(document: Document | undefined, { target }: Discussion, turn: Turn) {
+  const { anchor, source, proposal } = turn;
+  if (!document || !source || !proposal) return undefined;
+  const { replaces } = proposal;
+  if (document.revision === source.revision) return { source, replaces };
+  if (anchor.state === "detached" || anchor.revision !== document.revision) return undefined;
+  const lines = linesSpan(document, anchor.start, anchor.end);
+  let column: number;
+  if (target.kind !== "characters") column = anchor.state === "unchanged" ? 0 : -1;
+  else if (lines.text.startsWith(target.prefix + source.text)) column = target.prefix.length;
+  else
+    column = lines.text.endsWith(source.text + target.suffix)
+      ? lines.text.lastIndexOf(source.text + target.suffix)
+      : -1;
+  const offset = lines.offset + column - (source.offset - replaces.offset);
+  const startsLine = offset === 0 || document.text[offset - 1] === "\n";
+  if (column === -1 || (proposal.isWider && !startsLine) || !document.text.startsWith(replaces.text, offset)) {
+    return undefined;
+  }
+  return {
+    source: { ...spanAt(document, lines.offset + column, source.text), revision: document.revision },
+    replaces: spanAt(document, offset, replaces.text),
+  };
+}
+
+export function staleTarget(path: string): Refusal {
+  const advice = "Recheck, or hand off to the conversation.";
+  return new Refusal("stale", `The target in ${path} has changed since Codex saw it. ${advice}`);
 }
 
 export function lostTarget(): Refusal {

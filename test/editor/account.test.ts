@@ -1,0 +1,38 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { failAccountCheck, limits } from "../../src/testing/index.js";
+import { useWorkbench } from "./support/workbench.js";
+
+describe("signed in with ChatGPT", () => {
+  const bench = useWorkbench({ account: "chatgpt", strict: true });
+
+  test("the conversation shows the account's limits", async () => {
+    const editor = await bench.open();
+    await editor.chat("Hello", limits({ primary: { usedPercent: 42, windowMinutes: 300, resetsAt: new Date() } }));
+    await expect.poll(() => editor.last("status").status.limits).toContainEqual({ name: "5h", percent: 42 });
+  });
+
+  test.each([503, "hang"])("a stored conversation opens when the account check gives %s", async (how) => {
+    const first = await bench.open();
+    await first.chat("Plum");
+    const [{ id }] = await first.conversation.list();
+    await first.close();
+    bench.profile.account.apply(failAccountCheck(how));
+    const editor = await bench.open({ stateDirectory: undefined });
+    await editor.conversation.switchTo(id);
+    expect(editor.last("status").status.error).toBeUndefined();
+    expect(editor.last("transcript").exchanges).toMatchObject([{ prompt: "Plum", answer: "Answered." }]);
+  });
+});
+
+describe("signed out", () => {
+  const bench = useWorkbench({ account: "api-key", signedIn: false });
+
+  test("CODEX_API_KEY is used, and not stored", async () => {
+    const { env, account, codexHome } = bench.profile;
+    const editor = await bench.open({ codex: { env: { ...env, CODEX_API_KEY: account.apiKey } } });
+    expect((await editor.chat("Hello")).state).toBe("completed");
+    expect(existsSync(join(codexHome, "auth.json"))).toBe(false);
+  });
+});
