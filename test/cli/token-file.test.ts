@@ -29,19 +29,11 @@ test.each([
   expect(result.stderr).not.toContain("planted");
 });
 
-test("run reports it too", async () => {
-  const args = [
-    "--connect",
-    `unix://${join(profile.root, "unused.sock")}`,
-    "--token-file",
-    file("none", ""),
-    "run",
-    "Hi",
-  ];
-  expect(await cli(args, { env: profile.env })).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining("is empty"),
-  });
+test("run gives that cause and no other, in its result too", async () => {
+  const args = ["--connect", `unix://${join(profile.root, "unused.sock")}`, "--token-file", file("none", "")];
+  const { status, stdout, stderr } = await cli([...args, "run", "--json", "Hi"], { env: profile.env });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^codex-bridge: --token-file [^\n]*is empty[^\n]*\n$/)]);
+  expect(JSON.parse(stdout.split("\n")[1]).error).toContain("is empty");
 });
 
 test("a byte order mark and CRLF are no part of the token", () => {

@@ -61,7 +61,9 @@ export async function demo(agentArgs: string[]): Promise<void> {
         return "allow_once";
       },
     });
-    const sessionId = await agent.start(profile.workspace, resume);
+    const sessionId = await agent.start(profile.workspace, resume).catch(async (error) => {
+      throw agent.isClosed ? new Error(await agent.causeOfExit()) : error;
+    });
     profile.model.script(...steps);
     const { stopReason, error } = await agent.prompt(prompt);
     if (stopReason !== "end_turn") throw new Error(`The demo's turn failed: ${error?.message ?? stopReason}`);

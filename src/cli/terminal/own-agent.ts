@@ -9,6 +9,8 @@ import { ownInvocation } from "../invocation.js";
 
 /** Well above the time that the agent takes to stop its turn and its Codex. */
 const EXIT_GRACE_MS = 30_000;
+/** How this program begins the message with which it gives up. */
+const FATAL = "codex-bridge: ";
 
 interface OwnAgentOptions {
   args: string[];
@@ -28,7 +30,7 @@ export class OwnAgent extends AcpClient implements AsyncDisposable {
   constructor(private readonly options: OwnAgentOptions) {
     const own = ownInvocation();
     const env = { ...options.env, ...own.env };
-    const child = new Child(own.command, [...own.args, ...options.args], { env, stderr: "inherit" });
+    const child = new Child(own.command, [...own.args, ...options.args], { env, stderr: keepFatal });
     super(child);
     this.#child = child;
   }
@@ -55,6 +57,12 @@ export class OwnAgent extends AcpClient implements AsyncDisposable {
     return turn.finally(onAbort(signal, () => void this.cancelTurn().catch(() => {})));
   }
 
+  /** Says why the agent has gone, once `isClosed`. */
+  async causeOfExit(): Promise<string> {
+    await this.#child.end(EXIT_GRACE_MS);
+    return this.#child.stderrTail.join("\n") || `The agent ${(await this.#child.exited).description}.`;
+  }
+
   [Symbol.asyncDispose](): Promise<void> {
     return this.#child.end(EXIT_GRACE_MS);
   }
@@ -70,4 +78,11 @@ export class OwnAgent extends AcpClient implements AsyncDisposable {
   protected choose(request: unknown, signal: AbortSignal): Promise<string> {
     return this.options.choose(request as acp.RequestPermissionRequest, signal);
   }
+}
+
+/** Passes the agent's log on, and keeps the reason for its exit for the caller to report. */
+function keepFatal(line: string): string | undefined {
+  if (line.startsWith(FATAL)) return line.slice(FATAL.length);
+  console.error(line);
+  return undefined;
 }

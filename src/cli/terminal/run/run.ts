@@ -58,10 +58,7 @@ class Run {
     // The reader of a pipe, such as `head`, may leave early.
     process.stdout.on("error", () => this.#stop.abort("cancelled"));
 
-    const { signal } = this.#stop;
-    const ending = await this.#work(words).catch(
-      (error): Ending => (signal.aborted ? { status: signal.reason } : { status: "failed", error: messageOf(error) }),
-    );
+    const ending = await this.#work(words).catch((error) => this.#endingAfter(error));
     clearTimeout(timer);
     // Its last words come before the result, and the result only once nothing is running any more.
     await this.#agent?.[Symbol.asyncDispose]();
@@ -71,6 +68,12 @@ class Run {
 
   readonly #interrupt = () =>
     this.#stop.signal.aborted ? process.exit(EXIT_CODES.cancelled) : this.#stop.abort("cancelled");
+
+  async #endingAfter(error: unknown): Promise<Ending> {
+    const { signal } = this.#stop;
+    if (signal.aborted) return { status: signal.reason };
+    return { status: "failed", error: this.#agent?.isClosed ? await this.#agent.causeOfExit() : messageOf(error) };
+  }
 
   async #work(words: string[]): Promise<Ending> {
     const { cd, image = [], outputSchema, allow, allowPath, model, effort, mode } = this.options;
