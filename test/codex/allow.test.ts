@@ -12,7 +12,7 @@ const [COMMAND, EDIT] = ["item/commandExecution/requestApproval", "item/fileChan
 const cwd = process.cwd();
 
 describe("commands", () => {
-  const handler = allow({ commands: ["npm test", " git diff * ", "grep 'two words' café"] })[COMMAND];
+  const handler = allow({ commands: ["npm test", " git diff * ", "grep 'two words' café", "A=b/c make D=e"] })[COMMAND];
   const quoted = (script) => `/bin/bash -lc '${script.replaceAll("'", `'"'"'`)}'`;
   const allows = (script, request = {}) =>
     handler({ kind: "command", command: quoted(script), cwd, ...request }, { cwd })?.decision === "accept";
@@ -21,6 +21,7 @@ describe("commands", () => {
     "npm test",
     `  npm\t"test" `,
     "git diff",
+    "A='b/c' make 'D=e'",
     "git diff --stat HEAD -- 'a b;c'",
     'git diff | grep "two words" café && npm test',
   ])("allows %j", (script) => expect(allows(script)).toBe(true));
@@ -30,6 +31,7 @@ describe("commands", () => {
     ...["npm test --script-shell=x", "npm tests", "npm", "'npm test'", "./npm test", "A=1 npm test", "git different"],
     ...["git diff $(id)", "git diff `id`", 'git diff "$HOME"', "git diff > a", "git diff <(id)", "git diff & id"],
     ...["git diff *", "git diff ~", "git diff {a,b}", "git diff \\; id", "git diff #", "git diff 'a", "git diff =ls"],
+    ...["'A=b/c' make D=e", "A'='b/c make D=e", "''A=b/c make D=e", '"A"=b/c make D=e'],
     ...["(npm test)", "npm test &&", "npm test |& npm test", "npm\u00a0test", "npm test\r", "", "bash -c 'npm test'"],
   ])("refuses %j", (script) => expect(allows(script)).toBe(false));
 
@@ -39,6 +41,7 @@ describe("commands", () => {
     { command: null },
     { kind: "writeStdin" },
     { cwd: join(cwd, "..") },
+    { cwd: join(cwd, "src") },
     { networkApprovalContext: { host: "example.test" } },
     { additionalPermissions: { network: { enabled: true } } },
   ])("refuses a listed command with %j", (request) => expect(allows("npm test", request)).toBe(false));
@@ -69,6 +72,7 @@ test.each([
   [{ commands: "npm test" }, "list of strings"],
   [{ paths: [""] }, "none of them empty"],
   [{ paths: ["src/**"] }, "not a pattern"],
+  [{ paths: ["~/notes"] }, "or ~"],
   [{ command: ["ls"] }, '"command"'],
 ])("the list %j is an error", (list, reason) => expect(() => allow(list)).toThrow(reason));
 
@@ -107,7 +111,7 @@ describe.each(MODELS)("with %s", (_, model) => {
 });
 
 describe("paths", () => {
-  const shared = sharedCodex({}, { handlers: allow({ paths: ["src/", "read me.md", "linked"] }) });
+  const shared = sharedCodex({}, { handlers: allow({ paths: ["src/", "read me.md\r", "linked"] }) });
 
   test("only edits that stay wholly within the list are applied", async () => {
     const { workspace, root } = shared.profile;
@@ -115,10 +119,11 @@ describe("paths", () => {
     writeFileSync(join(workspace, "src/old"), "x\n");
     symlinkSync(root, join(workspace, "src/out"));
     symlinkSync(root, join(workspace, "linked"));
+    symlinkSync(join(workspace, "src"), join(workspace, "inward"));
     symlinkSync(join(root, "absent"), join(workspace, "src/dangling"));
     const add = (...names) => patch(names.map((name) => `*** Add File: ${name}\n+x`).join("\n"));
     const refused = [
-      ...["src-other/a", "src/../up", "src/out/a", "linked/a", "src/dangling"].map((name) => add(name)),
+      ...["src-other/a", "src/../up", "src/out/a", "linked/a", "inward/a", "src/dangling"].map((name) => add(name)),
       ...["src/.git/hooks/a", "src/.Codex/config.toml"].map((name) => add(name)),
       add("src/half", "half"),
       patch("*** Update File: src/old\n*** Move to: moved\n@@\n-x\n+y"),

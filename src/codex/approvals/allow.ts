@@ -40,20 +40,21 @@ export class AllowRule {
   readonly #commands: ListedCommand[];
   readonly #paths: string[];
 
-  constructor({ commands = [], paths = [], ...others }: AllowList) {
+  constructor({ commands = [], paths = [], ...others }: AllowList = {}) {
     const [stray] = Object.keys(others);
     if (stray !== undefined) throw invalid(`allow takes \`commands\` and \`paths\`, not ${JSON.stringify(stray)}.`);
     this.#commands = strings("commands", commands).map(listedCommand);
     this.#paths = strings("paths", paths);
-    const pattern = paths.find((path) => path.includes("*"));
-    if (pattern) throw invalid(`${JSON.stringify(pattern)} cannot be allowed. Name a file or a folder, not a pattern.`);
+    const pattern = this.#paths.find((path) => /\*|^~(\/|$)/.test(path));
+    if (pattern)
+      throw invalid(`${JSON.stringify(pattern)} cannot be allowed. Name a file or a folder, not a pattern or ~.`);
   }
 
   allowsCommand(request: CommandExecutionRequestApprovalParams, threadCwd: string | undefined): boolean {
     const { kind = "command", command, cwd, networkApprovalContext, additionalPermissions } = request;
     if (kind !== "command" || networkApprovalContext || additionalPermissions || !command || !cwd) return false;
-    // The same words mean something else in another folder.
-    if (!threadCwd || pathBelow(threadCwd, cwd, threadCwd) === undefined) return false;
+    // The same words mean something else in another folder. In one below, the model may have written what they run.
+    if (!threadCwd || pathBelow(threadCwd, cwd, threadCwd)?.join("") !== "") return false;
     const isListed = (given: string[]) =>
       this.#commands.some(
         ({ words, takesMore }) =>
@@ -72,8 +73,8 @@ export class AllowRule {
 }
 
 function listedCommand(text: string): ListedCommand {
-  const takesMore = /\s\*$/.test(text.trim());
-  const [words, ...others] = plainCommands(takesMore ? text.trim().slice(0, -1) : text.trim()) ?? [];
+  const takesMore = /\s\*$/.test(text);
+  const [words, ...others] = plainCommands(takesMore ? text.slice(0, -1) : text) ?? [];
   if (words && others.length === 0) return { words, takesMore };
   throw invalid(
     `${JSON.stringify(text)} cannot be allowed. List each command by itself, in plain words, with * only as its last word.`,
@@ -90,6 +91,8 @@ function pathBelow(folder: string, path: string, threadCwd: string): string[] | 
     // A link in the project does not extend the list: the model may have made it.
     const inside = relative(threadCwd, resolve(threadCwd, folder));
     const listed = leadsOut(inside) ? physicalPath(resolve(threadCwd, folder)) : join(base, inside);
+    // Nor does one that leads into the list: a running command could point it elsewhere once the edit is approved.
+    if ([resolve(threadCwd, folder), listed].every((start) => leadsOut(relative(start, path)))) return undefined;
     const below = relative(listed, physicalPath(path));
     return leadsOut(below) ? undefined : below.split(sep);
   } catch {
@@ -108,7 +111,8 @@ function physicalPath(path: string): string {
 }
 
 function strings(name: string, list: unknown): string[] {
-  if (Array.isArray(list) && list.every((entry) => typeof entry === "string" && entry.trim())) return [...list];
+  if (Array.isArray(list) && list.every((entry) => typeof entry === "string" && entry.trim()))
+    return list.map((entry) => entry.trim());
   throw invalid(`The allowed ${name} must be a list of strings, none of them empty.`);
 }
 

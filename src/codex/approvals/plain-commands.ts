@@ -3,6 +3,7 @@
  * whatever this does not know must fail.
  */
 const TOKEN = /([ \t]+)|(&&|\|\||[;|])|'([^'\p{Cc}]*)'|"([^"$`\\!\p{Cc}]*)"|([\p{L}\p{M}\p{N}_@%+=:,./-]+)/guy;
+const ASSIGNMENT = /^[\p{L}\p{M}\p{N}_]+\+?=/u;
 
 /**
  * The words of each command in a script. It is `undefined` unless the script is only plain words and quoted text,
@@ -22,7 +23,11 @@ export function plainCommands(script: string): string[][] | undefined {
       const start = isInWord ? (words.pop() ?? "") : "";
       // Zsh replaces `=name` with the path of that program.
       if (!start && bare?.startsWith("=")) return undefined;
-      words.push(start + (single ?? double ?? bare));
+      const word = start + (single ?? double ?? bare);
+      // `A=b/c make` sets a variable, but with a quote before its `=` the same word names a program.
+      const looksAssigned = !ASSIGNMENT.test(start) && [...words, word].every((each) => ASSIGNMENT.test(each));
+      if (looksAssigned && (isInWord || !bare)) return undefined;
+      words.push(word);
     }
     isInWord = !spaces && !operator;
   }
