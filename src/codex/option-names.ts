@@ -1,5 +1,6 @@
 import { CodexError } from "../rpc/errors.js";
 import { PARAM_NAMES, PINNED_CODEX_VERSION } from "./generated/methods.js";
+import type { ServerMethod } from "./protocol.js";
 import { isOlder } from "./version.js";
 
 /** What to write for an option of `@openai/codex-sdk`. */
@@ -39,13 +40,25 @@ const NAMES = {
     ...["baseInstructions", "developerInstructions"],
   ],
 };
+const HANDLERS = Object.keys({
+  "item/commandExecution/requestApproval": true,
+  "item/fileChange/requestApproval": true,
+  "item/permissions/requestApproval": true,
+  "item/tool/requestUserInput": true,
+  "item/tool/call": true,
+  "mcpServer/elicitation/request": true,
+  "account/chatgptAuthTokens/refresh": true,
+  "attestation/generate": true,
+  applyPatchApproval: true,
+  execCommandApproval: true,
+} satisfies Record<ServerMethod, true>);
 /** These hand their options to Codex as they are. */
 const PASSING_ON = ["startThread", "resumeThread", "forkThread", "run", "startTurn", "stream", "updateSettings"];
 
 /** Codex ignores a field that it does not know, so a misspelt `sandbox` would give a writable thread. */
 export function checkOptions(call: keyof typeof NAMES, options: object, codexVersion: string): void {
-  const mayBeNewField =
-    PASSING_ON.includes(call) && (codexVersion === "0.0.0" || isOlder(PINNED_CODEX_VERSION, codexVersion));
+  if ("handlers" in options) checkHandlers(options.handlers, codexVersion);
+  const mayBeNewField = PASSING_ON.includes(call) && mayBeNewer(codexVersion);
   for (const name of unknownNames(options, NAMES[call])) {
     const error = unknownOption(call, name, NAMES[call]);
     if (!mayBeNewField || OFFICIAL_SDK.has(name)) throw error;
@@ -53,8 +66,21 @@ export function checkOptions(call: keyof typeof NAMES, options: object, codexVer
   }
 }
 
+/** A misspelt handler would never be called. */
+export function checkHandlers(handlers: unknown, codexVersion: string): void {
+  for (const name of unknownNames(handlers ?? {}, HANDLERS)) {
+    const error = unknownOption("`handlers`", name, HANDLERS);
+    if (!mayBeNewer(codexVersion)) throw error;
+    process.emitWarning(`${error.message} It is kept, in case Codex ${codexVersion} calls it.`);
+  }
+}
+
 export function checkNames(call: string, options: object, known: readonly string[]): void {
   for (const name of unknownNames(options, known)) throw unknownOption(call, name, known);
+}
+
+function mayBeNewer(codexVersion: string): boolean {
+  return codexVersion === "0.0.0" || isOlder(PINNED_CODEX_VERSION, codexVersion);
 }
 
 function unknownNames(options: object, known: readonly string[]): string[] {

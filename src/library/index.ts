@@ -1,6 +1,7 @@
 // The package's main entry: the client, with undo joined to it. Its types are those of the client's own index.
 import { Codex } from "../codex/client.js";
 import { type ConnectOptions, checkConnectNames } from "../codex/connection/options.js";
+import { checkHandlers } from "../codex/option-names.js";
 import type { Method } from "../codex/protocol.js";
 import type { OpenUndo } from "../codex/thread/undo.js";
 
@@ -13,6 +14,12 @@ export async function connect(options: ConnectOptions = {}): Promise<Codex<Metho
     if (method === "thread/deleted") void forgetSnapshots(codex.server.codexHome, params.threadId);
   });
   await codex.start(options.signal);
+  try {
+    checkHandlers(options.handlers, codex.server.version);
+  } catch (error) {
+    await codex.close();
+    throw error;
+  }
   return codex;
 }
 

@@ -98,6 +98,12 @@ describe("an option takes effect or throws", () => {
       [() => thread.updateSettings({ sandbox: "read-only" }), /sandboxPolicy/],
       [() => thread.reload({ sandbox: "read-only" }), /"sandbox"/],
       [() => connect({ env: shared.profile.env, codexPathOverride: "codex" }), /`codexPath`/],
+      [() => connect({ url: `unix://${shared.profile.root}/none`, args: ["-c", "sandbox_mode=read-only"] }), /`args`/],
+      [
+        () => connect({ env: shared.profile.env, handlers: { commands: ["ls"] } }),
+        /`handlers` has no option "commands"/,
+      ],
+      [() => codex.startThread({ handlers: { "item/fileChange/approval": () => {} } }), /It takes: item/],
     ];
     for (const [attempt, reason] of attempts) await expect(attempt()).rejects.toMatchObject(invalid(reason));
     expect(shared.model.requests).toEqual([]);
@@ -153,6 +159,7 @@ describe("an option takes effect or throws", () => {
     const attempts = [
       () => shared.codex.startThread({ cwd }),
       () => shared.codex.startThread({ cwd: "package.json" }),
+      () => shared.codex.startThread({ cwd: "" }),
       () => shared.codex.forkThread(stored.id, { cwd }),
       () => thread.run("Go", { cwd }),
       () => thread.updateSettings({ cwd }),

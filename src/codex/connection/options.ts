@@ -83,6 +83,12 @@ const OPTION_NAMES = Object.keys({
 /** Refuses an option that would have no effect. */
 export function checkConnectNames(options: ConnectOptions): void {
   checkNames("connect", options, OPTION_NAMES);
+  if (options.args?.length && (options.url !== undefined || options.streams)) {
+    throw new CodexError(
+      "invalidOption",
+      "`args` apply only to a Codex that this client starts. Use a thread's `config`.",
+    );
+  }
   if (typeof options.recover === "object")
     checkNames("recover", options.recover ?? {}, ["backfillTurns", "maxAttempts"]);
 }

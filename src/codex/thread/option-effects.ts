@@ -24,6 +24,7 @@ const SETTINGS = ["model", "permissions", "approvalPolicy", "approvalsReviewer",
 
 /** A turn in a folder that does not exist "completes", with every command failing. */
 export async function checkFolder({ request, ownsServer }: Connection, cwd: string | null | undefined): Promise<void> {
+  if (cwd === "") throw new CodexError("invalidOption", 'The cwd "" is not a folder. Name one, or leave it out.');
   // A relative path starts at Codex's own folder, which only a child shares with this process.
   if (typeof cwd !== "string" || !(ownsServer || isAbsolute(cwd))) return;
   const problem = await request("fs/getMetadata", { path: isAbsolute(cwd) ? cwd : resolve(cwd) }).then(
