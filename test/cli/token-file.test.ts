@@ -36,6 +36,19 @@ test("run gives that cause and no other, in its result too", async () => {
   expect(JSON.parse(stdout.split("\n")[1]).error).toContain("is empty");
 });
 
+test.each([
+  [["--token-file", "token"], "--token-file needs --connect"],
+  [["--token-file", "token", "run", "Hi"], "--token-file needs --connect"],
+  [["--allow-insecure-token"], "--allow-insecure-token needs --connect"],
+  [["--connect", "", "run", "Hi"], "empty address"],
+])("%j does not fall back to this machine", async (args, cause) => {
+  expect(await cli(args, { env: profile.env })).toEqual({
+    status: 1,
+    stdout: "",
+    stderr: expect.stringContaining(cause),
+  });
+});
+
 test("a byte order mark and CRLF are no part of the token", () => {
   expect(readTokenFile(file("saved", "\ufeffabc\r\n"))).toBe("abc");
 });

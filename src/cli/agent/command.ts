@@ -75,13 +75,23 @@ export function addAgentCommand(program: Command): void {
         .default("warn"),
     )
     .hook("preSubcommand", (_, subcommand) => {
+      checkConnectFlags(program.opts());
       if (!program.opts().connect || ["run", "serve", "help"].includes(subcommand.name())) return;
       throw new Error(`${subcommand.name()} works on this machine's Codex, so it cannot follow --connect.`);
     })
     .action(runAgent);
 }
 
+/** Without an address, what was meant for another machine would run on this one. */
+function checkConnectFlags({ connect, tokenFile, allowInsecureToken }: Flags): void {
+  if (connect?.trim() === "") throw new Error("--connect was given an empty address.");
+  if (connect !== undefined) return;
+  if (tokenFile !== undefined) throw new Error("--token-file needs --connect. The one for serve goes after that word.");
+  if (allowInsecureToken) throw new Error("--allow-insecure-token needs --connect.");
+}
+
 async function runAgent(flags: Flags): Promise<void> {
+  checkConnectFlags(flags);
   const log = new Log(flags.logLevel, process.env.APP_SERVER_LOGS?.trim());
   // Codex starts first, and gets ready while the rest of the agent loads.
   const backend = new Backend(backendOptions(flags, log));
