@@ -167,6 +167,11 @@ export abstract class AcpClient {
     return this.#turnEnd && abortable(this.#turnEnd.promise, this.#connection.signal);
   }
 
+  /** For a method that only some agents have. */
+  protected requestExtension(method: `_${string}`, params: object): Promise<unknown> {
+    return this.#request(method, params);
+  }
+
   #receive(update: SessionUpdate, isOwn: boolean): void {
     this.observe(update, isOwn);
     if (!isOwn || update.sessionUpdate !== "state_update") return;

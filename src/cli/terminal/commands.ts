@@ -15,6 +15,10 @@ export function addTerminalCommands(program: Command): void {
     .description("run one prompt with your Codex login, and print the answer")
     .argument("[prompt...]", "piped input is attached to it; with - or no prompt, piped input is the prompt")
     .option("--resume <id>", "go on with an earlier session; `last` is this folder's latest")
+    .option(
+      "--shared",
+      "run in Codex's daemon; with --resume and no prompt, follow the session and answer its approvals",
+    )
     .option("-m, --model <id>", "the model to use")
     .option("--effort <level>", "the reasoning effort, such as low or high")
     .option("--mode <id>", "read-only, workspace-write, agent or agent-full-access (default: your Codex configuration)")
@@ -27,8 +31,9 @@ export function addTerminalCommands(program: Command): void {
     .option("--fail-on-refusal", "exit with 3 if an approval was refused")
     .option("--timeout <time>", "stop after this long, such as 90s or 10m, and exit with 124", parseDuration)
     .action(async (words: string[], options: Omit<RunOptions, "agentArgs">, command: Command) => {
-      const agentArgs = [...agentFlags(command), ...agentArguments(command)];
-      process.exitCode = await (await import("./run/run.js")).run(words, { ...options, agentArgs });
+      const agentArgs = [...agentFlags(command), ...(options.shared ? ["--shared"] : []), ...agentArguments(command)];
+      const shared = agentArgs.includes("--shared");
+      process.exitCode = await (await import("./run/run.js")).run(words, { ...options, shared, agentArgs });
     });
 
   addCodexOptions(program.command("demo"))

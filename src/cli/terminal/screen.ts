@@ -29,7 +29,7 @@ export class Screen {
     else if (kind === "terminal_update") this.#terminal(update as Update<"terminal_update">);
     else if (kind === "terminal_output_chunk") {
       const { terminalId, data } = update as Update<"terminal_output_chunk">;
-      this.#output(terminalId, decode(data));
+      this.#append(this.activity, terminalId, decode(data), "dim");
     } else if (kind === "notice") {
       const { severity, title, description } = update as Update<"notice">;
       if (severity !== "info") this.line(`! ${title}${description ? `: ${description}` : ""}`, "yellow");
@@ -86,8 +86,12 @@ export class Screen {
         .map((block) => (block as acp.TextContent).text ?? `[${block.type}]`)
         .join("");
       if (kind === "user_message") this.line(`> ${text}`, "bold");
-      else if (kind.startsWith("agent_thought")) this.#stream(this.activity, messageId, text, "dim");
-      else this.#stream(this.answers, messageId, text);
+      else {
+        const [stream, style] = kind.startsWith("agent_thought") ? [this.activity, "dim" as const] : [this.answers];
+        // A whole message may repeat what its chunks have shown.
+        if (kind.endsWith("_chunk")) this.#append(stream, messageId, text, style);
+        else this.#replaceText(stream, messageId, text, style);
+      }
     }
   }
 
@@ -119,9 +123,9 @@ export class Screen {
     if (exitStatus) this.#shownOutput.delete(id);
   }
 
-  #output(id: string, text: string): void {
+  #append(stream: WriteStream, id: string, text: string, style?: Style): void {
     this.#shownOutput.set(id, (this.#shownOutput.get(id) ?? "") + text);
-    this.#stream(this.activity, id, text, "dim");
+    this.#stream(stream, id, text, style);
   }
 
   /** Printed text cannot be replaced, so what is new is added, or else all of it is printed again. */

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
-import { Serial } from "../../../base/waiting.js";
+import { onAbort, Serial } from "../../../base/waiting.js";
 import { type AllowList, AllowRule } from "../../../codex/approvals/allow.js";
 import { plainCommands } from "../../../codex/approvals/plain-commands.js";
 import type { CodexEvent } from "../../../codex/events.js";
@@ -23,12 +23,20 @@ interface Parts {
   cwd: string;
   screen: Screen;
   mode(): string | undefined;
+  /** Only a turn that this run has started is its to refuse: the first answer counts for every client. */
+  isOwnTurn(): boolean;
   proposedEdits: Map<string, FileUpdateChange[]>;
   interrupt(): void;
-  decided(approval: Approval, isAllowed: boolean): void;
+  /** `null` says that it is left to another client. */
+  decided(approval: Approval, isAllowed: boolean | null): void;
 }
 
-/** Answers a run's approvals: by its allow list, or else by asking on the terminal, or else with a refusal. */
+interface Situation {
+  matches(rule: AllowRule): boolean;
+  isOwnTurn: boolean;
+}
+
+/** Answers a run's approvals: by its allow list, or else by asking on the terminal, or else, in its own turn, with a refusal. */
 export class Approvals {
   readonly refused: Approval[] = [];
   readonly #askedItems = new Set<string | undefined>();
@@ -36,23 +44,32 @@ export class Approvals {
 
   constructor(private readonly parts: Parts) {}
 
-  /** Returns the id of the chosen option. */
-  choose(permission: acp.RequestPermissionRequest, signal: AbortSignal): Promise<string> {
+  /** Returns the id of the chosen option. It has none only once the request has been withdrawn. */
+  async choose(permission: acp.RequestPermissionRequest, signal: AbortSignal): Promise<string | undefined> {
     const { options, title, _meta } = permission;
     const request = (_meta?.codex as { request?: ServerRequest } | undefined)?.request;
     const { itemId, command } = (request?.params ?? {}) as { itemId?: string; command?: string | null };
     this.#askedItems.add(itemId);
     const changes = this.parts.proposedEdits.get(itemId ?? "");
     const approval = this.#describe(title, command, changes);
-    return this.#questions.run(async () => {
-      const chosen = await this.#decide(permission, approval, (rule) => this.#matches(rule, request, changes), signal);
-      // A question that was withdrawn has not been refused.
-      if (!signal.aborted) this.#record(approval, chosen?.kind.startsWith("allow") ?? false);
-      return (chosen ?? options.find(({ kind }) => kind === "reject_once"))?.optionId ?? "";
-    });
+    const isOwnTurn = this.parts.isOwnTurn();
+    const matches = (rule: AllowRule) => this.#matches(rule, request, changes);
+    const chosen = await this.#questions.run(async () =>
+      signal.aborted ? undefined : this.#decide(permission, approval, { matches, isOwnTurn }, signal),
+    );
+    // A question that was withdrawn has not been refused.
+    if (!signal.aborted && (chosen || isOwnTurn)) {
+      this.#record(approval, chosen?.kind.startsWith("allow") ?? false);
+      return (chosen ?? options.find(({ kind }) => kind === "reject_once"))?.optionId;
+    }
+    if (isOwnTurn) return undefined;
+    this.#askedItems.delete(itemId);
+    if (!signal.aborted) this.parts.decided(approval, null);
+    await new Promise<void>((withdrawn) => onAbort(signal, () => withdrawn()));
+    return undefined;
   }
 
-  /** Codex's automatic review refuses without asking here. */
+  /** Codex's automatic review, or another client, refuses without this run. */
   observe({ method, params }: CodexEvent): void {
     if (method !== "item/completed" || this.#askedItems.has(params.item.id)) return;
     const { item } = params;
@@ -66,7 +83,7 @@ export class Approvals {
   async #decide(
     permission: acp.RequestPermissionRequest,
     approval: Approval,
-    matches: (rule: AllowRule) => boolean,
+    { matches, isOwnTurn }: Situation,
     signal: AbortSignal,
   ): Promise<acp.PermissionOption | undefined> {
     const { rule, screen, interrupt } = this.parts;
@@ -75,8 +92,13 @@ export class Approvals {
       screen.line(`  Allowed by ${approval.paths ? "--allow-path" : "--allow"}.`, "green");
       return permission.options.find(({ optionId }) => optionId === "allow_once");
     }
-    if (canAsk()) return ask(screen, permission.options, signal, interrupt);
-    screen.line(`  Refused: there is no terminal to ask on. ${this.#advice(approval, matches)}`, "yellow");
+    if (canAsk())
+      return ask(screen, permission.options, isOwnTurn ? "refuse" : "leave it to another client", signal, interrupt);
+    const outcome = isOwnTurn ? "Refused" : "Left to another client";
+    screen.line(
+      `  ${outcome}: there is no terminal to ask on. ${this.#advice(approval, { matches, isOwnTurn })}`,
+      "yellow",
+    );
     return undefined;
   }
 
@@ -91,7 +113,7 @@ export class Approvals {
   }
 
   /** Each list is tried against the request, so that no flag is advised which would not help. */
-  #advice({ command, paths }: Approval, matches: (rule: AllowRule) => boolean): string {
+  #advice({ command, paths }: Approval, { matches, isOwnTurn }: Situation): string {
     const helps = (list: AllowList) => {
       try {
         return matches(new AllowRule(list));
@@ -101,7 +123,8 @@ export class Approvals {
     };
     const flags = (flag: string, values: string[]) =>
       [...new Set(values)].map((value) => `${flag} ${shellWord(value)}`).join(" ");
-    const isReadOnly = this.parts.mode() === "read-only";
+    // A running turn keeps its mode.
+    const isReadOnly = isOwnTurn && this.parts.mode() === "read-only";
     if (isReadOnly && helps({ paths: ["."] })) return "To allow edits in this folder, use --mode workspace-write.";
     if (paths && helps({ paths })) return `To allow it, use ${flags("--allow-path", paths)}.`;
     const commands = plainCommands(command ?? "")?.map((words) => words.map(shellWord).join(" "));

@@ -10,10 +10,11 @@ export function canAsk(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY && process.stdin.readable;
 }
 
-/** The option that the user chooses on the terminal. `undefined` refuses. */
+/** The option that the user chooses on the terminal, if any. `onEnter` says what comes of choosing none. */
 export async function ask(
   screen: Screen,
   options: acp.PermissionOption[],
+  onEnter: string,
   signal: AbortSignal,
   interrupt: () => void,
 ): Promise<acp.PermissionOption | undefined> {
@@ -25,7 +26,7 @@ export async function ask(
     await sleep(TYPE_AHEAD_MS);
     terminal.write(null, { ctrl: true, name: "u" });
     for (;;) {
-      const answer = await terminal.question("  Number, or Enter to refuse: ", {
+      const answer = await terminal.question(`  Number, or Enter to ${onEnter}: `, {
         signal: AbortSignal.any([signal, inputEnded.signal]),
       });
       const chosen = options[Number(answer) - 1];

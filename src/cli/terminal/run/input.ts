@@ -15,19 +15,26 @@ const IMAGE_TYPES = new Map(
   Object.entries({ ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp" }),
 );
 
+export const EMPTY_PROMPT = "The prompt is empty. Give it as an argument, or pipe it in.";
+
 export interface Prompt {
   text: string;
   /** What was piped in beside it. */
   piped?: string;
 }
 
-/** The prompt is the words, or else what is piped in. */
-export async function readPrompt(words: string[], tell: (text: string) => void, signal: AbortSignal): Promise<Prompt> {
+/** The prompt is the words, or else what is piped in. It is `undefined` if there are neither. */
+export async function readPrompt(
+  words: string[],
+  tell: (text: string) => void,
+  signal: AbortSignal,
+): Promise<Prompt | undefined> {
   const isDash = words.length === 1 && words[0] === "-";
   const piped = isDash || !process.stdin.isTTY ? await readStdin(isDash, tell, signal) : "";
   const isPromptPiped = isDash || words.length === 0;
   const text = isPromptPiped ? piped : words.join(" ");
-  if (!text.trim()) throw new Error("The prompt is empty. Give it as an argument, or pipe it in.");
+  if (words.length === 0 && !text.trim()) return undefined;
+  if (!text.trim()) throw new Error(EMPTY_PROMPT);
   return isPromptPiped || !piped.trim() ? { text } : { text, piped };
 }
 

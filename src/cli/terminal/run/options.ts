@@ -6,6 +6,7 @@ const UNIT_MS: Record<string, number> = { "": 1_000, s: 1_000, m: 60_000, h: 3_6
 export interface RunOptions {
   agentArgs: string[];
   resume?: string;
+  shared?: boolean;
   model?: string;
   effort?: string;
   mode?: string;

@@ -1,4 +1,5 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import type { TurnEnd } from "../../../acp-client/messages.js";
 import { messageOf } from "../../../base/errors.js";
 import { abortable } from "../../../base/waiting.js";
 import type { AnswerFormat } from "../../../codex/answer-format.js";
@@ -7,22 +8,14 @@ import { OwnAgent } from "../own-agent.js";
 import { Screen } from "../screen.js";
 import { Approvals, shellWord } from "./approvals.js";
 import { changedFiles } from "./changed-files.js";
+import { type Ending, EXIT_CODES, EXIT_TERMINATED } from "./ending.js";
+import { checkFollowing, endingOfStored } from "./following.js";
 import { contentOf, findFolder, readImages, readPrompt, readSchema } from "./input.js";
 import { EVENTS, JsonLines, jsonLine } from "./json-lines.js";
 import type { RunOptions } from "./options.js";
 import { Transcript } from "./transcript.js";
 
-const EXIT_CODES = { completed: 0, failed: 1, refused: 3, timedOut: 124, cancelled: 130 };
-const EXIT_TERMINATED = 143;
-
-interface Ending {
-  status: keyof typeof EXIT_CODES;
-  text?: string;
-  output?: unknown;
-  error?: string;
-}
-
-/** Runs one prompt, and returns the exit code. */
+/** Runs one prompt, or follows a shared session, and returns the exit code. */
 export function run(words: string[], options: RunOptions): Promise<number> {
   return new Run(options).toEnd(words);
 }
@@ -39,7 +32,9 @@ class Run {
   #agent: OwnAgent | undefined;
   #approvals: Approvals | undefined;
   #wasTerminated = false;
-  #hasPrompted = false;
+  #hasBegun = false;
+  #isFollower = false;
+  #hasStartedTurn = false;
 
   constructor(private readonly options: RunOptions) {
     const { json, outputSchema } = options;
@@ -63,7 +58,8 @@ class Run {
     // Its last words come before the result, and the result only once nothing is running any more.
     await this.#agent?.[Symbol.asyncDispose]();
     await this.#report(ending);
-    return ending.status === "cancelled" && this.#wasTerminated ? EXIT_TERMINATED : EXIT_CODES[ending.status];
+    const code = EXIT_CODES[ending.status];
+    return code === EXIT_CODES.cancelled && this.#wasTerminated ? EXIT_TERMINATED : code;
   }
 
   readonly #interrupt = () =>
@@ -71,7 +67,7 @@ class Run {
 
   async #endingAfter(error: unknown): Promise<Ending> {
     const { signal } = this.#stop;
-    if (signal.aborted) return { status: signal.reason };
+    if (signal.aborted) return { status: this.#isFollower && signal.reason === "cancelled" ? "left" : signal.reason };
     return { status: "failed", error: this.#agent?.isClosed ? await this.#agent.causeOfExit() : messageOf(error) };
   }
 
@@ -85,18 +81,38 @@ class Run {
     const format = outputSchema === undefined ? undefined : readSchema(outputSchema);
     const images = readImages(image);
     const prompt = await readPrompt(words, (text) => this.#screen.line(text, "yellow"), signal);
+    if (!prompt) checkFollowing(this.options);
+    this.#isFollower = !prompt;
 
     const agent = this.#startAgent(rule);
     const sessionId = await abortable(agent.start(this.#cwd, resume, { model, effort, mode }), signal);
     this.#json?.begin(sessionId);
     signal.throwIfAborted();
+    this.#hasBegun = true;
+    if (!prompt) return abortable(this.#follow(agent), signal);
     if (!this.#json) this.#screen.line(`> ${prompt.text.replaceAll("\r\n", "\n").trimEnd()}`, "bold");
     if (!this.#json && prompt.piped) this.#screen.line(`  with ${prompt.piped.length} characters from stdin`, "dim");
-    this.#hasPrompted = true;
+    // In a shared session, the prompt may only steer another client's turn.
+    this.#hasStartedTurn = !agent.isWorking;
     const meta = format && { codex: { turn: { outputSchema: format.outputSchema } } };
-    const { stopReason, error } = await agent.prompt([...contentOf(prompt), ...images], signal, meta);
+    return this.#endingOf(await agent.prompt([...contentOf(prompt), ...images], signal, meta), format);
+  }
 
-    if (stopReason === "cancelled") return { status: signal.reason ?? "cancelled" };
+  async #follow(agent: OwnAgent): Promise<Ending> {
+    const ended = agent.workEnded();
+    if (ended) return this.#endingOf(await ended, undefined);
+    const turn = await agent.latestTurn();
+    // Another client may have begun one meanwhile.
+    if (agent.isWorking) return this.#follow(agent);
+    this.#transcript.end(true);
+    this.#screen.line(`Nothing is running in this session.${turn ? " Its last turn has ended." : ""}`, "dim");
+    const ending = endingOfStored(turn);
+    if (this.#streams) this.#screen.answer(ending.text ?? "");
+    return ending;
+  }
+
+  async #endingOf({ stopReason, error }: TurnEnd, format: AnswerFormat | undefined): Promise<Ending> {
+    if (stopReason === "cancelled") return { status: this.#stop.signal.reason ?? "cancelled" };
     if (stopReason !== "end_turn") return { status: "failed", error: error?.message ?? stopReason };
     return this.#answer(format);
   }
@@ -107,6 +123,7 @@ class Run {
       cwd: this.#cwd,
       screen: this.#screen,
       mode: () => agent.choice("mode").current,
+      isOwnTurn: () => this.#hasStartedTurn,
       proposedEdits: this.#transcript.proposedEdits,
       interrupt: this.#interrupt,
       decided: (approval, allowed) => this.#json?.write({ type: "approval", ...approval, allowed }),
@@ -137,8 +154,8 @@ class Run {
       const { severity, title, description } = update as Extract<acp.SessionUpdate, { sessionUpdate: "notice" }>;
       this.#json.write({ type: "notice", severity, title, description });
     }
-    // The prompt has been shown already, without all that was piped in.
-    if (this.#json || kind === "user_message" || (isMessage && !this.#streams)) return;
+    // A prompt of this run has been shown already, without all that was piped in.
+    if (this.#json || (kind === "user_message" && !this.#isFollower) || (isMessage && !this.#streams)) return;
     this.#screen.show(update, isOwn);
   }
 
@@ -167,16 +184,22 @@ class Run {
     else if (!this.#streams) screen.answer(text);
 
     if (status === "cancelled") screen.line("Cancelled.", "yellow");
+    const hasLeft = this.#isFollower && (status === "left" || status === "timedOut");
     if (status === "timedOut")
-      screen.line(`Stopped: --timeout ran out after ${(this.options.timeout ?? 0) / 1000} s.`, "red");
+      screen.line(
+        `${hasLeft ? "" : "Stopped: "}--timeout ran out after ${(this.options.timeout ?? 0) / 1000} s.`,
+        "red",
+      );
+    if (hasLeft) screen.line("Left the session. Its turn goes on.", "yellow");
     if (status === "refused")
       screen.line(
         `Failed: --fail-on-refusal is set, and ${refused.length} ${refused.length === 1 ? "approval was" : "approvals were"} refused.`,
         "red",
       );
-    if (status === "failed") screen.line(`${this.#hasPrompted ? "Failed" : "codex-bridge"}: ${error}`, "red");
-    if (!this.#hasPrompted || this.#json) return;
+    if (status === "failed") screen.line(`${this.#hasBegun ? "Failed" : "codex-bridge"}: ${error}`, "red");
+    if (!this.#hasBegun || this.#json) return;
     const folder = this.options.cd === undefined ? "" : ` --cd ${shellWord(this.options.cd)}`;
-    screen.line(`To go on: codex-bridge run${folder} --resume ${sessionId} "<prompt>"`, "dim");
+    const again = `codex-bridge run${this.options.shared ? " --shared" : ""}${folder} --resume ${sessionId}`;
+    screen.line(hasLeft ? `To follow it again: ${again}` : `To go on: ${again} "<prompt>"`, "dim");
   }
 }

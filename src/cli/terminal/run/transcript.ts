@@ -15,8 +15,8 @@ export class Transcript {
   /** By item id, until they complete. */
   readonly proposedEdits = new Map<string, FileUpdateChange[]>();
   #turnId: string | undefined;
-  /** Those of the latest turn. A goal has many turns. */
-  #items: ThreadItem[] = [];
+  /** Those of the latest turn, by id. A goal has many turns. */
+  #items = new Map<string, ThreadItem>();
   /** The messages that may yet be the answer, by id. `item` is missing from the agent's own, such as that of /status. */
   readonly #held = new Map<string, { text: string; item?: ThreadItem }>();
   readonly #remarked = new Set<string>();
@@ -49,9 +49,10 @@ export class Transcript {
       if (item.status === "completed") this.edits.push(...item.changes);
     }
     if (threadId !== sessionId) return;
-    if (method === "item/started" && turnId !== this.#turnId) {
+    // A turn that is joined half way begins with completed items.
+    if (turnId !== this.#turnId && (method === "item/started" || this.#turnId === undefined)) {
       this.#release(() => true);
-      [this.#turnId, this.#items] = [turnId, []];
+      [this.#turnId, this.#items] = [turnId, new Map()];
     }
     if (item.type === "agentMessage" || item.type === "plan") {
       this.#held.set(item.id, { text: item.text, item });
@@ -61,17 +62,18 @@ export class Transcript {
     } else if (method === "item/started" && item.type !== "reasoning") {
       this.#release((held) => held?.type === "agentMessage" && held.phase === null);
     }
-    if (method === "item/completed" && turnId === this.#turnId) this.#items.push(item);
+    if (method === "item/completed" && turnId === this.#turnId) this.#items.set(item.id, item);
   }
 
   /** Returns the answer, whole and in its messages, and remarks on all the rest. A run that did not complete has none. */
   end(isCompleted: boolean): { text: string; parts: string[] } {
-    const fromModel = isCompleted ? answerParts(this.#items, true) : [];
+    const items = [...this.#items.values()];
+    const fromModel = isCompleted ? answerParts(items, true) : [];
     const own = [...this.#held.values()].filter(({ item }) => !item).map(({ text }) => text);
     const parts = fromModel.length > 0 || !isCompleted ? fromModel : own;
     for (const [id, { text }] of this.#held) if (parts.includes(text)) this.#held.delete(id);
     this.#release(() => true);
-    return { text: fromModel.length > 0 ? answerOf(this.#items, true) : parts.join("\n\n"), parts };
+    return { text: fromModel.length > 0 ? answerOf(items, true) : parts.join("\n\n"), parts };
   }
 
   #release(isRemark: (item: ThreadItem | undefined) => boolean): void {
