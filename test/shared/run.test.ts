@@ -68,7 +68,7 @@ test("without a terminal, neither following, leaving nor steering refuses anythi
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
-  expect([code, ...lines.filter(({ type }) => type !== "event")]).toMatchObject([
+  expect([code, ...lines.filter(({ type }) => type !== "event" && type !== "notice")]).toMatchObject([
     143,
     { sessionId: session.id },
     { command: "touch made", allowed: null },
@@ -102,7 +102,8 @@ test("on a terminal, Ctrl-C leaves the approval open, and a number answers it", 
   await answering.shows("First half, ");
 
   const late = follow(session, [], { onTerminal: true });
-  await late.shows("First half, ");
+  // Codex tells a late client nothing of a message until it is complete.
+  await late.shows("$ touch made");
   goesOn = true;
   for (const { code, stdout } of [await answering, await late]) {
     expect([code, stdout.match(/First half|second half/g)]).toEqual([0, ["First half", "second half"]]);

@@ -108,7 +108,7 @@ export class ThreadTree {
         thread.endTurn("completed");
         thread.reportState();
       });
-      for (const event of missed) this.queue.run(() => this.#show(event));
+      for (const event of missed) this.receive(event);
     }
   }
 
