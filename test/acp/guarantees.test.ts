@@ -94,6 +94,34 @@ inBothVersions("what a session guarantees", (version) => {
     await expect.poll(isSleeping).toBe(false);
   });
 
+  test("narrowing the sandbox ends the commands that earlier turns have left running", async () => {
+    const session = await shared.session();
+    const isSleeping = () => descendantsOf(shared.agent.child.pid).some(({ command }) => command === "sleep 301");
+    shared.model.script(run("sleep 301", { yieldMs: 250 }), say("Started"));
+    await session.prompt("Go");
+    await expect.poll(isSleeping).toBe(true);
+    await session.set("approval_policy", "untrusted");
+    expect(isSleeping()).toBe(true);
+    await session.set("mode", "read-only");
+    await expect.poll(isSleeping).toBe(false);
+    await session.until((view) => view.warnings.includes("more rights than the session now has"));
+  });
+
+  test("a narrowing stays when Codex refuses to stop the turn, and the user is told", async () => {
+    const answer = { "turn/interrupt": { error: { code: -32603, message: "Will not" } } };
+    const { agent, model } = await startMeddledAgent(version, { answer }, { config: WRITABLE });
+    const [session, finish] = [await agent.newSession(), deferred()];
+    model.script(waitFor(finish.promise), say("Done"));
+    session.prompt("Go");
+    await expect.poll(() => model.requests).toHaveLength(1);
+    await session.set("mode", "read-only");
+    expect(session.values.mode).toBe("read-only");
+    await session.until((view) => view.warnings.includes("may still have more rights"));
+    finish.resolve();
+    await session.until((view) => view.answer.includes("Done"));
+    expect(await writesIn(session, session.cwd)).toEqual([false]);
+  });
+
   test("a client may stop reading a replay for longer than the request timeout", async () => {
     const { agent, model } = await startAgent(version, IMPATIENT);
     const session = await agent.newSession();
@@ -125,7 +153,7 @@ inBothVersions("what a session guarantees", (version) => {
     },
   );
 
-  test.each(["Go", "/review", "/goal Tidy up"])(
+  test.each(["Go", "/review", "/compact", "/goal Tidy up"])(
     "%s says that the session's folder is gone, until it is back",
     async (text) => {
       const session = await shared.session();
