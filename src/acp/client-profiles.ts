@@ -23,7 +23,7 @@ export interface ClientProfile {
   firstLine: 0 | 1;
   /** It opens a link to a file only in the form `file:///a.js#L3:3`. */
   needsFileUris: boolean;
-  /** It shows a terminal's output between prompts. */
+  /** It shows a terminal's output, and a new row, between prompts. */
   streamsBetweenPrompts: boolean;
   /** It loses slash commands that come straight after a replay. */
   losesEarlyCommands: boolean;

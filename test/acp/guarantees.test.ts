@@ -104,7 +104,8 @@ inBothVersions("what a session guarantees", (version) => {
     expect(isSleeping()).toBe(true);
     await session.set("mode", "read-only");
     await expect.poll(isSleeping).toBe(false);
-    await session.until((view) => view.warnings.includes("more rights than the session now has"));
+    expect(await writesIn(session, session.cwd)).toEqual([false]);
+    expect(session.view.warnings).toContain("more rights than the session now has");
   });
 
   test("a narrowing stays when Codex refuses to stop the turn, and the user is told", async () => {
@@ -116,10 +117,10 @@ inBothVersions("what a session guarantees", (version) => {
     await expect.poll(() => model.requests).toHaveLength(1);
     await session.set("mode", "read-only");
     expect(session.values.mode).toBe("read-only");
-    await session.until((view) => view.warnings.includes("may still have more rights"));
     finish.resolve();
     await session.until((view) => view.answer.includes("Done"));
     expect(await writesIn(session, session.cwd)).toEqual([false]);
+    expect(session.view.warnings).toContain("may still have more rights");
   });
 
   test("a client may stop reading a replay for longer than the request timeout", async () => {

@@ -78,7 +78,12 @@ describe("Codex's real daemon", { tags: ["loopback-namespace"] }, () => {
     model.reset();
     model.script(run("env | grep PLANTED"), say("Ran"));
     expect((await session.prompt("Again")).stopReason).toBe("end_turn");
-    expect(model.requests.at(-1).toolOutputs.at(-1).match(/PLANTED\w+/g)).toEqual(["PLANTED_SHOWN"]);
+    expect(
+      model.requests
+        .at(-1)
+        .toolOutputs.at(-1)
+        .match(/PLANTED\w+/g),
+    ).toEqual(["PLANTED_SHOWN"]);
   });
 
   test("is started again when it has been stopped and the user goes on", async () => {

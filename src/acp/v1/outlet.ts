@@ -140,7 +140,8 @@ export class V1Outlet implements Outlet {
 
   #mayGoBetweenPrompts(update: Update): boolean {
     if (update.type === "tool" || update.type === "terminal") return this.#streamsBetweenPrompts(update.id);
-    if (update.type === "notice") return Boolean(this.parts.capabilities.session?.notices);
+    if (update.type === "notice")
+      return Boolean(this.parts.capabilities.session?.notices) || this.parts.profile.streamsBetweenPrompts;
     // The terminal keeps its output until there is a turn to show it in.
     return TIMELESS.has(update.type) || (update.type === "append" && this.#terminals.has(update.id));
   }
