@@ -350,8 +350,10 @@ export class Session {
     if (task.type === "command" && task.endsGoal && !this.#keys.knowsCommand(messageId)) {
       this.#goal.withdraw().catch((error) => this.#threads.root.notify(notStoppedNotice(error)));
     }
-    if (task.type === "command" && task.stopsAll && this.#sharing && this.#work.isWorking && !this.#work.hasOwnRun)
-      void this.cancel();
+    if (task.type === "command" && task.stopsAll && this.#sharing && this.#work.isWorking && !this.#work.hasOwnRun) {
+      const [stopped, { run }] = [this.#work.stop("cancelled"), task];
+      task.run = async (signal) => `${(await stopped) ? "Stopped the turn. " : ""}${await run(signal)}`;
+    }
     this.#sharing?.notePrompt(messageId);
     this.#planOffer.withdraw();
     if (idempotencyKey) return this.#keys.submit(messageId, task);

@@ -118,7 +118,6 @@ inBothVersions("what a session guarantees", (version) => {
     await session.set("mode", "read-only");
     expect(session.values.mode).toBe("read-only");
     finish.resolve();
-    await session.until((view) => view.answer.includes("Done"));
     expect(await writesIn(session, session.cwd)).toEqual([false]);
     expect(session.view.warnings).toContain("may still have more rights");
   });

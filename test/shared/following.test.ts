@@ -192,6 +192,19 @@ inBothVersions("a shared session", (version) => {
   });
 });
 
+test("Zed is told that a joined turn is running, and gets an approval's reason outside the folded terminal", async () => {
+  const { agent, session, ended } = await started(2, "Go", ASK);
+  await agent.until(() => agent.asked[0]);
+  const zed = await shared.agent(1, { clientName: "zed" });
+  const joined = await zed.resume(session, { replay: true });
+  const { view } = joined;
+  const { toolCall } = await zed.until(() => zed.asked[0]);
+  expect(toolCall.content).toMatchObject([{ content: { text: expect.stringContaining("Needed") } }]);
+  expect(view.rows.map(({ title }) => title).join()).toContain("while Codex was working");
+  await joined.prompt("/stop");
+  expect([(await ended).stopReason, view.answer]).toEqual(["cancelled", expect.stringContaining("Stopped the turn")]);
+});
+
 test("sessions lists this folder's, with what each is doing", async () => {
   const { agent, session: waiting } = await started(2, "Wait \u001b[31mhere", ASK);
   await agent.until(() => agent.asked[0]);

@@ -34,8 +34,8 @@ const thoughtChunk = (messageId: string, text: string) => ({
   messageId,
   content: { type: "text", text },
 });
-/** By then an editor has drawn the session that it has loaded. */
-const REPEAT_COMMANDS_AFTER_MS = 1_000;
+/** Nothing tells when an editor has drawn the session that it has loaded, and a busy machine takes long. */
+const REPEAT_COMMANDS_AFTER_MS = [1_000, 3_000, 10_000, 30_000];
 
 /** Updates about the session rather than a turn, which a client takes at any time. */
 const TIMELESS = new Set(["options", "commands", "title", "usage", "subagent"]);
@@ -70,8 +70,10 @@ export class V1Outlet implements Outlet {
   readonly #terminals = new Map<string, V1Terminal>();
   readonly #answers: V1Answers;
   readonly #noticeRows = new NoticeRows();
-  /** Set from a replay until the end of the next turn, for a client that may have lost the commands. */
-  #repeat: { commands?: Update; timer?: NodeJS.Timeout } | undefined;
+  /** Set from a replay until the end of the next turn, for a client that misses what comes while it loads. */
+  #mayBeLoading = false;
+  #commands: v1.SessionUpdate | undefined;
+  #repeats: NodeJS.Timeout[] = [];
 
   constructor(private readonly parts: OutletParts) {
     this.#answers = new V1Answers(parts.output, parts.sessionId, parts.cwd, parts.profile);
@@ -84,10 +86,12 @@ export class V1Outlet implements Outlet {
       // The replay tells all of this afresh.
       this.#forget();
       this.#isReplaying = true;
-      if (this.parts.profile.losesEarlyCommands) this.#repeat = {};
+      this.#mayBeLoading = this.parts.profile.losesEarlyCommands;
     } else if (update.type === "replayEnded") {
       this.#answers.endTurn();
       this.#isReplaying = false;
+      if (this.#mayBeLoading)
+        this.#repeats = REPEAT_COMMANDS_AFTER_MS.map((delay) => setTimeout(() => this.#announceCommands(), delay));
     } else if (this.#isWorking || this.#isReplaying || this.#mayGoBetweenPrompts(update)) {
       this.#translate(update);
     } else if (this.#held.push(update) > MAX_HELD_UPDATES) {
@@ -110,7 +114,7 @@ export class V1Outlet implements Outlet {
     const terminal = this.#terminals.get(toolCallId);
     const fields = text && terminal?.remark(text);
     if (fields) this.#emit({ sessionUpdate: "tool_call_update", toolCallId, ...fields });
-    return terminal?.reference() ?? [];
+    return terminal?.referenceInApproval() ?? [];
   }
 
   #forget(): void {
@@ -118,7 +122,7 @@ export class V1Outlet implements Outlet {
     this.#terminals.clear();
     this.#openCalls.clear();
     this.#answers.endTurn();
-    clearTimeout(this.#repeat?.timer);
+    for (const timer of this.#repeats) clearTimeout(timer);
     this.#lastAnswerId = this.#lastStreamedId = this.#lastEndedId = this.#lastShown = undefined;
     this.#held = this.#held.filter(({ type }) => type === "notice");
   }
@@ -132,10 +136,12 @@ export class V1Outlet implements Outlet {
     this.#answers.endTurn();
     this.#lastShown = undefined;
     if (state.stopReason === "error") this.#toolCall(failureRow(randomUUID(), state.error.message));
-    const { commands, timer } = this.#repeat ?? {};
-    clearTimeout(timer);
-    this.#repeat = undefined;
-    if (commands) this.#translate(commands);
+    if (this.#mayBeLoading) this.#announceCommands();
+    this.#mayBeLoading = false;
+  }
+
+  #announceCommands(): void {
+    if (this.#commands) this.#emit(this.#commands);
   }
 
   #mayGoBetweenPrompts(update: Update): boolean {
@@ -205,10 +211,8 @@ export class V1Outlet implements Outlet {
       }
       case "commands": {
         const availableCommands = update.commands.map(toCommand);
-        const announce = () => this.#emit({ sessionUpdate: "available_commands_update", availableCommands });
-        clearTimeout(this.#repeat?.timer);
-        this.#repeat &&= { commands: update, timer: setTimeout(announce, REPEAT_COMMANDS_AFTER_MS) };
-        return announce();
+        this.#commands = { sessionUpdate: "available_commands_update", availableCommands };
+        return this.#announceCommands();
       }
       case "subagent": {
         const { background: _, ...state } = (update.state ? toState(update.state) : {}) as Record<string, unknown>;
@@ -287,7 +291,8 @@ export class V1Outlet implements Outlet {
 
   #terminal(id: string): V1Terminal {
     const onProgress = () => (this.#isWorking || this.#streamsBetweenPrompts(id)) && this.#showProgress(id);
-    const terminal = this.#terminals.get(id) ?? new V1Terminal(id, terminalKeyOf(this.parts.capabilities), onProgress);
+    const key = terminalKeyOf(this.parts.capabilities);
+    const terminal = this.#terminals.get(id) ?? new V1Terminal(id, key, onProgress, this.#mayBeLoading);
     this.#terminals.set(id, terminal);
     return terminal;
   }

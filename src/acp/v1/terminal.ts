@@ -35,6 +35,8 @@ export class V1Terminal {
     private readonly id: string,
     private key: TerminalKey,
     private readonly onProgress: () => void,
+    /** The client may keep it folded away, as Zed does with those that come while it loads a session. */
+    private readonly isFolded: boolean,
   ) {}
 
   update({ cwd, output, exit }: Terminal): void {
@@ -74,6 +76,11 @@ export class V1Terminal {
     return this.key ? [{ type: "terminal", terminalId: this.id }] : [];
   }
 
+  /** A folded terminal would hide the approval's reason, so it is left out until it has output. */
+  referenceInApproval(): v1.ToolCallContent[] {
+    return this.isFolded ? [] : this.reference();
+  }
+
   /** Writes a remark of ours above the output. Its text cannot move the cursor or hide itself. */
   remark(text: string): Fields | undefined {
     const lines = text.split(/\n+/).map((line) => line.replace(/\p{Cc}/gu, " "));
@@ -90,7 +97,8 @@ export class V1Terminal {
     this.#text = "";
     this.#hasSent = true;
     this.#wasCut = false;
-    return { _meta: { [this.key]: { terminal_id: this.id, data } } };
+    const _meta = { [this.key]: { terminal_id: this.id, data } };
+    return this.isFolded ? { _meta, content: this.reference() } : { _meta };
   }
 
   /** The updates that end the call. The last one is to carry its status. */

@@ -9,6 +9,14 @@ import { childPlacement, foldedPlacement, type Placement } from "./placement.js"
 /** A replay waits for its output to be written after this many items, which bounds its memory. */
 const ITEMS_PER_WRITE = 100;
 
+/** For a client that shows a session as busy only during a prompt of its own. */
+const STILL_WORKING: Update = {
+  type: "notice",
+  severity: "info",
+  series: "still working",
+  title: "Joined while Codex was working. Send a message to steer it, or /stop",
+};
+
 /** One session as an ACP client sees it: where each of its threads appears, its replay, and its questions. */
 export class SessionView {
   readonly #root: Placement;
@@ -63,6 +71,8 @@ export class SessionView {
     const { session, client } = this;
     const recapped = (async () => {
       await (withHistory ? this.#replay(session.id, new Set()) : this.#announceSubagents());
+      const { isWatching, isBusy } = session.snapshot();
+      if (isWatching && isBusy && !client.features.unpromptedWork) this.send(STILL_WORKING);
       // A client that can only append would show the running items twice.
       if (!withHistory && !client.features.upserts) return;
       for (const { id, runningItems } of session.snapshot().threads)

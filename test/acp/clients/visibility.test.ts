@@ -32,7 +32,7 @@ describe("in Zed", () => {
 
     const again = await shared.agent.resume(session, { replay: true });
     expect(again.view.rows).toMatchObject([failure]);
-    await again.until((view) => view.of("available_commands_update").length === 2);
+    await again.until((view) => view.of("available_commands_update").length >= 2);
   });
 
   test("messages are kept apart, commentary is marked, and links open at their line", async () => {
