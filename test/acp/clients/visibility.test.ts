@@ -79,6 +79,7 @@ describe("in Zed", () => {
     shared.model.script(run("echo early; echo > started; sleep 600"), hang());
     const prompt = session.prompt("Go");
     await readFile(join(session.cwd, "started"));
+    await session.until((view) => view.toolList[0]);
     session.cancel();
     await prompt;
     expect(session.view.outputOf(session.view.toolList[0])).toContain("early");
