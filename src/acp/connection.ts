@@ -23,6 +23,7 @@ interface SdkRequest<Params> {
 /** One client's connection, from before it has initialized, in either version of ACP. */
 export class Connection {
   agent: Agent | undefined;
+  readonly #stops = new Set<Promise<unknown>>();
   #hasServed = false;
   #profile: ClientProfile | undefined;
 
@@ -68,10 +69,20 @@ export class Connection {
         const error = toRequestError(thrown, this.agent?.client.features.quota);
         error.message = log.redact(error.message);
         if (this.#profile?.printsErrorData) error.data = undefined;
-        log.write(error.code === -32603 ? "error" : "info", `${method} failed: ${error.message}`);
+        log.write(error.code === -32603 && !signal.aborted ? "error" : "info", `${method} failed: ${error.message}`);
         throw error;
       }
     };
+
+  /** Notes a stop of work. It takes several requests to Codex, and the client may leave before the last is sent. */
+  stopping(stop: Promise<void>): Promise<void> {
+    this.#stops.add(stop);
+    return stop.finally(() => this.#stops.delete(stop));
+  }
+
+  stopsEnded(): Promise<unknown> {
+    return Promise.allSettled(this.#stops);
+  }
 
   messaging(sdkClient: object): Pick<Client, "request" | "notify" | "written"> {
     const { output } = this.wire;

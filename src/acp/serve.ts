@@ -7,7 +7,7 @@ import { keyIn } from "../codex/connection/api-key.js";
 import { STOP_DEADLINE_MS } from "../codex/stop-deadline.js";
 import type { Backend } from "./backend.js";
 import { Connection } from "./connection.js";
-import { type AgentFlags, readEnvironment } from "./settings.js";
+import { type AgentFlags, type Environment, readEnvironment } from "./settings.js";
 import { v1App } from "./v1/app.js";
 import { v2App } from "./v2/app.js";
 import { Wire } from "./wire/wire.js";
@@ -21,6 +21,8 @@ export interface ServeOptions {
   output: Writable;
   /** Resolves when the agent is told to leave. */
   stopped: Promise<unknown>;
+  /** The process goes on after this client, so what its sessions hold here, such as ports, must be freed. */
+  outlivesClient?: boolean;
   /** Told when the client has fallen so far behind that reading from Codex pauses, until `cleared`. */
   onBacklog?(cleared: Promise<void>): void;
 }
@@ -30,12 +32,8 @@ export async function serve(options: ServeOptions): Promise<void> {
   const { backend, flags, env, log, input, output, stopped } = options;
   // Compiling a parser for each schema delays the first answer, and clients send too little to win that back.
   z.config({ jitless: true });
-  const environment = readEnvironment(env);
+  const environment = environmentFor(env, backend.isShared);
   log.hide([environment.apiKey, backend.options.token]);
-  if (backend.isShared && keyIn(env, "CODEX_API_KEY")) {
-    environment.problem ??=
-      "CODEX_API_KEY cannot be used for shared sessions: their Codex would store the key, for all its clients. Unset it, and sign in with `codex-bridge login`.";
-  }
   const wire = new Wire(input, output, flags.maxFrameBytes);
   wire.output.onBacklog = (cleared) => {
     options.onBacklog?.(cleared);
@@ -53,6 +51,22 @@ export async function serve(options: ServeOptions): Promise<void> {
     const own = connection.agent?.sessions.all.filter(({ session }) => !session.snapshot().isWatching) ?? [];
     await settlesWithin(Promise.allSettled(own.map(({ session }) => session.close())), STOP_DEADLINE_MS);
   }
+  if (!backend.isPrivate) await settlesWithin(connection.stopsEnded(), STOP_DEADLINE_MS);
   await backend.close();
+  if (options.outlivesClient && connection.agent) {
+    // Only now, when nothing can reach Codex any more, and so nothing can answer a question or stop a turn.
+    const { sessions } = connection.agent;
+    const closing = sessions.all.map(({ session }) => sessions.close(session.id, { leavesWork: true }));
+    await settlesWithin(Promise.allSettled(closing), STOP_DEADLINE_MS);
+  }
   await settlesWithin(Promise.race([wire.output.written(), broken.promise]), STOP_DEADLINE_MS);
+}
+
+export function environmentFor(env: NodeJS.ProcessEnv, isShared: boolean): Environment {
+  const environment = readEnvironment(env);
+  if (isShared && keyIn(env, "CODEX_API_KEY")) {
+    environment.problem ??=
+      "CODEX_API_KEY cannot be used for shared sessions: their Codex would store the key, for all its clients. Unset it, and sign in with `codex-bridge login`.";
+  }
+  return environment;
 }

@@ -27,7 +27,7 @@ export function addSharedMethods(app: acp.AgentApp, connection: Connection): voi
     )
     .onRequest(
       "session/close",
-      handler(({ lifecycle }, params) => lifecycle.close(params).then(done)),
+      handler(({ lifecycle }, params) => connection.stopping(lifecycle.close(params)).then(done)),
     )
     .onRequest(
       "session/set_title",
@@ -69,7 +69,8 @@ export function addSharedMethods(app: acp.AgentApp, connection: Connection): voi
       handler(({ passThrough }, params) => passThrough.request(params)),
     )
     .onNotification("session/cancel", ({ params: { sessionId } }) => {
-      void connection.agent?.sessions.ownerOf(sessionId)?.session.cancel(sessionId);
+      const view = connection.agent?.sessions.ownerOf(sessionId);
+      if (view) void connection.stopping(view.session.cancel(sessionId));
     })
     .onNotification("mcp/message", ({ params }) => connection.agent?.mcpRelay.notify(params));
 }

@@ -7,6 +7,7 @@ import { addCodexCommands } from "./codex/commands.js";
 import { addDelegateCommands } from "./delegate/commands.js";
 import { addDoctorCommand } from "./doctor/commands.js";
 import { addEditorCommands } from "./editor/commands.js";
+import { addServeCommand } from "./serve/commands.js";
 import { addSessionsCommand } from "./sessions/commands.js";
 import { addSetupCommands } from "./setup/commands.js";
 import { addTerminalCommands } from "./terminal/commands.js";
@@ -53,6 +54,7 @@ export function createProgram(): Command {
     .enablePositionalOptions();
   addAgentCommand(program);
   addTerminalCommands(program);
+  addServeCommand(program);
   addSessionsCommand(program);
   addCodexCommands(program);
   addUndoCommands(program);

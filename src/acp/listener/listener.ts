@@ -16,6 +16,7 @@ const MAX_LOGGED_REFUSALS = 100;
 const NOT_A_WEBSOCKET: Refusal = { status: 426, reason: "This address serves ACP over WebSocket only." };
 
 export interface ListenOptions {
+  /** As in a URL, with an IPv6 address in brackets. */
   host: string;
   port: number;
   tls?: { cert: string; key: string };
@@ -57,7 +58,8 @@ export class Listener {
 
   /** Resolves with the port, which the system chooses when 0 was asked for. */
   async start(): Promise<number> {
-    await once(this.#server.listen(this.options.port, this.options.host), "listening");
+    const { host, port } = this.options;
+    await once(this.#server.listen(port, host.replace(/^\[|\]$/g, "")), "listening");
     // Such as running out of file descriptors, which must not end the other connections.
     this.#server.on("error", (error) => this.log.write("error", `Could not take a connection: ${messageOf(error)}`));
     return (this.#server.address() as AddressInfo).port;
@@ -92,6 +94,8 @@ export class Listener {
 
   async #serve(client: ClientSocket, name: string, stopped: Promise<void>): Promise<void> {
     this.log.write("info", `${name} has connected.`);
+    // The socket closes first. The agent would report its work as ended when it leaves Codex, though that goes on.
+    void stopped.then(() => client.close());
     try {
       await this.serveClient(client, stopped);
     } catch (error) {
