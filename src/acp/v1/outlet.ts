@@ -69,7 +69,7 @@ export class V1Outlet implements Outlet {
   readonly #openCalls = new Set<string>();
   readonly #terminals = new Map<string, V1Terminal>();
   readonly #answers: V1Answers;
-  readonly #noticeRows = new NoticeRows();
+  #noticeRows = new NoticeRows();
   /** Set from a replay until the end of the next turn, for a client that misses what comes while it loads. */
   #mayBeLoading = false;
   #commands: v1.SessionUpdate | undefined;
@@ -121,6 +121,7 @@ export class V1Outlet implements Outlet {
     for (const terminal of this.#terminals.values()) terminal.stop();
     this.#terminals.clear();
     this.#openCalls.clear();
+    this.#noticeRows = new NoticeRows();
     this.#answers.endTurn();
     for (const timer of this.#repeats) clearTimeout(timer);
     this.#lastAnswerId = this.#lastStreamedId = this.#lastEndedId = this.#lastShown = undefined;
