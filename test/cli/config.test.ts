@@ -36,6 +36,28 @@ test.skipIf(process.platform === "win32")("started through npm's link, it names 
   });
 });
 
+test.each([
+  ["--shared", ["--shared", "--client", "zed"]],
+  ["--editor-files --no-undo --client editor", ["--client=editor", "--editor-files", "--no-undo"]],
+  ["-c a=1 -c b=2 --codex-path codex", ["--codex-path=codex", "--config=a=1", "--config=b=2", "--client", "zed"]],
+  ["--codex-path ./codex", [`--codex-path=${resolve("codex")}`, "--client", "zed"]],
+  [
+    "--connect ws://localhost --token-file t",
+    ["--connect=ws://localhost", `--token-file=${resolve("t")}`, "--client", "zed"],
+  ],
+])("%s before config goes into the snippet", async (flags, expected) => {
+  const { stdout } = await cli([...flags.split(" "), "config", "zed"]);
+  expect(JSON.parse(stdout).agent_servers["codex-bridge"].args.slice(1)).toEqual(expected);
+});
+
+test.each([
+  ["--shared config neovim", "does not take the agent's flags"],
+  ["--shared --editor-files config zed", "cannot be used for shared sessions"],
+  ["config zed --shared", "flags go before the word config"],
+])("%s prints no snippet, and says why", async (line, reason) => {
+  expect(await cli(line.split(" "))).toMatchObject({ status: 1, stdout: "", stderr: expect.stringContaining(reason) });
+});
+
 test("acpx runs a turn with its snippet", async () => {
   await using profile = await createTestProfile();
   const home = profile.env.HOME;

@@ -76,7 +76,7 @@ export function addAgentCommand(program: Command): void {
     )
     .hook("preSubcommand", (_, subcommand) => {
       checkConnectFlags(program.opts());
-      if (!program.opts().connect || ["run", "serve", "help"].includes(subcommand.name())) return;
+      if (!program.opts().connect || ["run", "serve", "config", "help"].includes(subcommand.name())) return;
       throw new Error(`${subcommand.name()} works on this machine's Codex, so it cannot follow --connect.`);
     })
     .action(runAgent);
@@ -136,7 +136,7 @@ export function backendOptions(flags: Flags, log: Log): BackendOptions {
   };
 }
 
-function checkSharable({ editorFiles, config, codexArg, profile, appServerPath }: Flags): void {
+export function checkSharable({ editorFiles, config, codexArg, profile, appServerPath }: Flags): void {
   if (editorFiles) {
     throw new Error(
       "--editor-files cannot be used for shared sessions: a turn would lose its files when the editor leaves.",

@@ -1,5 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { checkSharable } from "../agent/command.js";
 import { ownInvocation, packageFile } from "../invocation.js";
+import { givenFlags } from "./given-flags.js";
 import { endsWithUpgrade, lastingPath } from "./lasting-path.js";
 import { EDITORS, type Editor, editorSnippet } from "./snippets.js";
 
@@ -16,13 +18,17 @@ export function addSetupCommands(program: Command): void {
     .command("config")
     .description("print the settings that make an editor use this installation; writes no file")
     .argument("<editor>", EDITORS.join(", "), parseEditor)
+    .addHelpText("after", "\nFlags before the word config go into the settings: codex-bridge --shared config zed")
+    .showHelpAfterError("The agent's flags go before the word config. Run codex-bridge --help for usage.")
     .action((editor: Editor) => {
+      const flags = givenFlags(program);
+      if (editor === "neovim" && flags.length > 0) {
+        throw new Error("The Neovim plugin does not take the agent's flags. Its options are in :help codex-bridge.");
+      }
+      if (program.opts().shared) checkSharable(program.opts());
       const invocation = ownInvocation();
       const command = lastingPath(invocation.command, process.env.PATH);
-      const { place, text } = editorSnippet(editor, {
-        command,
-        args: [...invocation.args, ...(program.opts().shared ? ["--shared"] : [])],
-      });
+      const { place, text } = editorSnippet(editor, { command, args: [...invocation.args, ...flags] });
       // Only the snippet goes to stdout, so that it can be piped.
       console.error(`Add this to ${place}:\n`);
       console.log(text);

@@ -80,7 +80,8 @@ export const EDITORS = Object.keys(SNIPPETS) as Editor[];
 
 export function editorSnippet(editor: Editor, invocation: Invocation): Snippet {
   // Not every editor says who it is.
-  const hasProfile = editor !== "generic" && editor in CLIENT_PROFILES;
+  const isNamed = invocation.args.some((argument) => argument.startsWith("--client="));
+  const hasProfile = !isNamed && editor !== "generic" && editor in CLIENT_PROFILES;
   return SNIPPETS[editor]({ ...invocation, args: [...invocation.args, ...(hasProfile ? ["--client", editor] : [])] });
 }
 
