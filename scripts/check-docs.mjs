@@ -1,9 +1,11 @@
-// Checks the snippets and links of every page, or of those named. It needs dist/ with its types, and nvim for Lua.
+// Checks the snippets, links and quoted messages of every page, or of those named.
+// It needs dist/ with its types, and nvim for Lua.
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { parse as parseToml } from "smol-toml";
 import { checkCommandLines, checkMention } from "./docs/command-lines.mjs";
 import { checkLink } from "./docs/links.mjs";
+import { checkMessage } from "./docs/messages.mjs";
 import { readPage } from "./docs/page.mjs";
 import { checkPrograms } from "./docs/programs.mjs";
 
@@ -25,7 +27,7 @@ const named = process.argv.slice(2);
 const pages = (named.length > 0 ? named : allPages()).map(readPage);
 const problems = [];
 
-for (const { path, blocks, spans, links } of pages) {
+for (const { path, blocks, spans, links, messages } of pages) {
   const attempt = (line, check) => {
     try {
       check();
@@ -36,6 +38,7 @@ for (const { path, blocks, spans, links } of pages) {
   for (const block of blocks) attempt(block.line, () => checkBlock(block));
   for (const { line, code } of spans) attempt(line, () => checkMention(code));
   for (const { line, href } of links) attempt(line, () => checkLink(path, href));
+  for (const { line, text } of messages) attempt(line, () => checkMessage(text));
 }
 
 const programs = pages.flatMap(({ path, blocks }) =>
@@ -43,10 +46,8 @@ const programs = pages.flatMap(({ path, blocks }) =>
 );
 problems.push(...checkPrograms(programs));
 
-const count = (kind) => pages.flatMap((page) => page[kind]).length;
-console.log(
-  problems.join("\n") || `${pages.length} pages, ${count("blocks")} blocks, ${count("links")} links: no problem.`,
-);
+const counts = ["blocks", "links", "messages"].map((kind) => `${pages.flatMap((page) => page[kind]).length} ${kind}`);
+console.log(problems.join("\n") || `${pages.length} pages, ${counts.join(", ")}: no problem.`);
 process.exitCode = problems.length > 0 ? 1 : 0;
 
 function allPages() {

@@ -4,10 +4,13 @@ import { marked } from "marked";
 
 const HTML_LINK = /\b(?:href|src|srcset)="([^"]+)"/g;
 
-/** A Markdown page's code blocks, code spans and links, each with its line, and the anchors of its headings. */
+/**
+ * A Markdown page's code blocks, code spans, links and messages, each with its line, and the anchors of its headings.
+ * Messages are the cells of a table's first column, when that is headed "Message".
+ */
 export function readPage(path) {
   const source = readFileSync(path, "utf8");
-  const page = { path, blocks: [], spans: [], links: [], anchors: [] };
+  const page = { path, blocks: [], spans: [], links: [], messages: [], anchors: [] };
   const slugger = new Slugger();
   let offset = 0;
   marked.walkTokens(marked.lexer(source), (token) => {
@@ -20,6 +23,10 @@ export function readPage(path) {
     if (token.type === "codespan") page.spans.push({ line: locate(), code: token.text });
     if (token.type === "link" || token.type === "image") page.links.push({ line: locate(), href: token.href });
     if (token.type === "heading") page.anchors.push(slugger.slug(plainText(token)));
+    if (token.type === "table" && token.header[0].text === "Message") {
+      const firstRow = locate() + 2;
+      page.messages.push(...token.rows.map(([cell], index) => ({ line: firstRow + index, text: plainText(cell) })));
+    }
     if (token.type === "html") {
       const line = locate();
       for (const [, href] of token.raw.matchAll(HTML_LINK)) page.links.push({ line, href });

@@ -20,6 +20,9 @@ test("the docs check finds each fault of a page, at its line, and nothing else",
     "3: .*absent.md leads to no file",
     "3: .*#nothing leads to no heading",
     "3: .*absent.svg leads to no file",
+    '41: No source file has the message "Codex is on holiday"',
+    '42: .*"Choose another address … Cannot listen on"',
+    '43: .*"Only a real write shows that a disk is full"',
     "35: .*'rnu' does not exist",
   ];
   expect(stdout.match(/(?<=faulty-page\.md:).*/g)).toEqual(faults.map((fault) => expect.stringMatching(`^${fault}`)));
