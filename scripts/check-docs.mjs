@@ -1,6 +1,6 @@
 // Checks the snippets, links and quoted messages of every page, or of those named.
-// It needs dist/ with its types, and nvim for Lua.
-import { execFileSync } from "node:child_process";
+// It needs dist/ with its types, nvim for Lua, and actionlint for YAML.
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { parse as parseToml } from "smol-toml";
 import { checkCommandLines, checkMention } from "./docs/command-lines.mjs";
@@ -18,6 +18,7 @@ const BLOCK_CHECKS = {
   jsonl: (code) => code.split("\n").map((line) => line && JSON.parse(line)),
   toml: (code) => parseToml(code),
   lua: (input) => execFileSync("nvim", ["--clean", "-l", "scripts/docs/compile.lua"], { input, stdio: "pipe" }),
+  yaml: checkWorkflow,
   sh: checkCommandLines,
   console: (code) => checkCommandLines([...code.matchAll(/^\$ (.*)/gm)].map(([, line]) => line).join("\n")),
   ...Object.fromEntries(["", "text", "diff", "mermaid", "vim", "elisp", "powershell"].map((name) => [name, unchecked])),
@@ -53,6 +54,11 @@ process.exitCode = problems.length > 0 ? 1 : 0;
 function allPages() {
   const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.md", "llms.txt", ":!test"];
   return execFileSync("git", args, { encoding: "utf8" }).split("\0").filter(existsSync);
+}
+
+function checkWorkflow(input) {
+  const { status, stdout, error } = spawnSync("actionlint", ["-oneline", "-"], { input, encoding: "utf8" });
+  if (status !== 0) throw error ?? new Error(stdout.trim());
 }
 
 function checkBlock({ language, code }) {
