@@ -5,6 +5,7 @@ import type { JsonValue } from "../codex/generated/protocol.js";
 import type { OpenOptions } from "../session/open-session.js";
 import type { SharingOptions } from "../session/sharing.js";
 import type { Notice } from "../session/updates.js";
+import { codexCommand } from "../workspace/codex-command.js";
 import type { Backend } from "./backend.js";
 
 export const JOINED_IN_DAEMON: Notice = {
@@ -14,7 +15,10 @@ export const JOINED_IN_DAEMON: Notice = {
   description: "It uses the daemon's sign-in, and its work goes on when you leave.",
 };
 
-const IN_DAEMON: SharingOptions = { outlivesSubscribers: true, terminalCommand: (id) => `codex resume ${id}` };
+const IN_DAEMON: SharingOptions = {
+  outlivesSubscribers: true,
+  terminalCommand: (id) => `${codexCommand()} resume ${id}`,
+};
 
 export function sharingOf({ isPrivate, isShared, options: { url, token } }: Backend): SharingOptions | undefined {
   if (isPrivate) return undefined;
@@ -27,7 +31,7 @@ export function sharingOf({ isPrivate, isShared, options: { url, token } }: Back
   ];
   return {
     outlivesSubscribers: isShared,
-    terminalCommand: (id) => quote(["codex", "resume", ...flags, id]).replaceAll("\\:", ":"),
+    terminalCommand: (id) => `${codexCommand()} ${quote(["resume", ...flags, id])}`.replaceAll("\\:", ":"),
   };
 }
 

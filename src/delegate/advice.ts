@@ -1,12 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { findExecutable } from "../workspace/executable.js";
+import { codexCommand } from "../workspace/codex-command.js";
 import { agentsFile } from "./installation.js";
-
-/** How this user runs Codex's CLI. Someone who has only an editor's Codex, or ours, has no `codex`. */
-export function codexCommand(): string {
-  return findExecutable("codex") ? "codex" : "codex-bridge cli";
-}
 
 /** Codex's terminal UI runs on this daemon, which outlives it. */
 export function hasDaemon(codexHome: string): boolean {

@@ -4,7 +4,7 @@ import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { promisify } from "node:util";
 import { cleanDiagnostic } from "../base/redaction.js";
-import { codexCommand } from "./advice.js";
+import { codexCommand } from "../workspace/codex-command.js";
 import { loadAgents, neededEnvVars } from "./agents/catalog.js";
 import {
   type CommandLine,

@@ -1,6 +1,6 @@
 import { execFile, execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { call, createTestProfile, emit, fail, hang, patch, run, say } from "codex-bridge/testing";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { endlessCommand } from "../codex/harness.js";
@@ -20,13 +20,13 @@ beforeEach(() => {
 afterAll(() => profile.close());
 
 /** With `input: null`, stdin stays open. */
-function bridge(args, { input = "", from = cwd } = {}) {
+function bridge(args, { input = "", from = cwd, env = {} } = {}) {
   let child;
   const ended = new Promise((resolve) => {
     child = execFile(
       process.execPath,
       [CLI, "run", ...args],
-      { cwd: from, env: profile.env },
+      { cwd: from, env: { ...profile.env, ...env } },
       (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr }),
     );
   });
@@ -149,6 +149,12 @@ test("-C, -m, --effort, --image and --resume last reach the model, and a command
     status: 1,
     stderr: expect.stringContaining("no session"),
   });
+});
+
+test("/status names a command for Codex's terminal that the user has", async () => {
+  const statusWith = async (PATH) => (await bridge(["/status"], { env: { PATH } })).stdout;
+  expect(await statusWith(join(dirname(CLI), "../node_modules/.bin"))).toContain("`codex resume ");
+  expect(await statusWith(cwd)).toContain("`codex-bridge cli resume ");
 });
 
 test("--output-schema prints the checked value, and fails on an answer that does not match", async () => {

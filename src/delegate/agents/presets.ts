@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { codexCommand } from "../advice.js";
+import { codexCommand } from "../../workspace/codex-command.js";
 import { CLAUDE_ON_AWS, CLAUDE_VARS, CODEX_VARS, GEMINI_VARS, OPENCODE_VARS, ZCODE_VARS } from "./variables.js";
 
 export interface AgentDefinition {

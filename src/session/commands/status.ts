@@ -1,6 +1,7 @@
 import { checkSignIn, type SignInState } from "../../codex/account.js";
 import type { ThreadTokenUsage } from "../../codex/generated/protocol.js";
 import { rightsOf } from "../../codex/rights/rights.js";
+import { codexCommand } from "../../workspace/codex-command.js";
 import { codeSpan } from "../projection/messages.js";
 import type { Wanted } from "../setup/wanted.js";
 import type { Option } from "../updates.js";
@@ -26,7 +27,7 @@ export const statusCommand: SlashCommand = {
       ["Session", `${thread.id}, on Codex ${codex.server.version}`],
       terminalCommand
         ? ["In a terminal", codeSpan(terminalCommand)]
-        : ["In a terminal", `${codeSpan(`codex resume ${thread.id}`)}, once it is closed here`],
+        : ["In a terminal", `${codeSpan(`${codexCommand()} resume ${thread.id}`)}, once it is closed here`],
     ];
     return bullets(lines.map(([label, text]) => `**${label}:** ${text}`));
   },
