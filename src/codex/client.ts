@@ -16,9 +16,9 @@ import type { OpenedThread } from "./settings.js";
 import { type SubscribeOptions, type Subscription, subscribe } from "./subscription.js";
 import { HandlerLookup } from "./thread/handler-lookup.js";
 import { readHistory, type StoredTurn } from "./thread/history.js";
-import { isPersistNotice, resume, withImmediateUnload } from "./thread/load-requests.js";
+import { resume, withImmediateUnload } from "./thread/load-requests.js";
 import { checkFolder, checkTools } from "./thread/option-effects.js";
-import { planStart } from "./thread/project-trust.js";
+import { type KnownConfig, planStart } from "./thread/project-trust.js";
 import { joinThread, type Opening, type OpeningClient, openThread } from "./thread/register.js";
 import { ThreadRegistry } from "./thread/registry.js";
 import type { ForkOptions, Thread, ThreadOptions, WaitOptions } from "./thread/thread.js";
@@ -154,13 +154,21 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
     return this.#connection.clock;
   }
 
-  async startThread(options: StartOptions = {}): Promise<Thread> {
+  startThread(options: StartOptions = {}): Promise<Thread> {
+    return this.startThreadFrom(undefined, options);
+  }
+
+  /**
+   * For a caller that has just read the configuration of `options.cwd`.
+   * @internal
+   */
+  async startThreadFrom(known: KnownConfig | undefined, options: StartOptions): Promise<Thread> {
     const { signal, handlers, tools, undo, ...params } = options;
     checkOptions("startThread", options, this.server.version);
     if (tools?.length) params.dynamicTools = [...(params.dynamicTools ?? []), ...tools.map(toolSpec)];
     signal?.throwIfAborted();
     const checked = this.#checkEffects({ cwd: params.environments ? undefined : params.cwd });
-    const [plan] = await abortable(Promise.all([planStart(this.#connection.request, params), checked]), signal);
+    const [plan] = await abortable(Promise.all([planStart(this.#connection.request, params, known), checked]), signal);
     const send = () =>
       this.#connection.request("thread/start", withImmediateUnload(plan.params, this.#connection.ownsServer));
     const toolNames = params.dynamicTools?.map(({ name }) => name) ?? [];
@@ -280,7 +288,6 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   }
 
   #dispatch(received: CodexEvent): void {
-    if (isPersistNotice(received)) return;
     if (received.method === "configWarning") {
       // It quotes the offending value.
       received.params.details &&= cleanDiagnostic(received.params.details);

@@ -21,7 +21,6 @@ const REFUSALS = {
   threadClosing: /is closing/,
   unknownThread: /no (archived )?rollout found|thread not (loaded|found)|invalid (session|thread) id/,
   threadUnused: /not materialized yet/,
-  turnListUnsupported: /list_turns is not supported/,
   noActiveTurn: /no active turn|expected active turn id/,
   notSteerable: /activeTurnNotSteerable/,
   unknownProvider: /modelProviderNotConfigured|model provider .* not found/i,

@@ -6,6 +6,7 @@ import { refusalOf } from "../codex/errors.js";
 import type { Config, JsonValue } from "../codex/generated/protocol.js";
 import type { Settings } from "../codex/settings.js";
 import type { LoadOptions } from "../codex/thread/load-requests.js";
+import type { KnownConfig } from "../codex/thread/project-trust.js";
 import type { ForkOptions, Thread, ThreadOptions } from "../codex/thread/thread.js";
 import type { Tool } from "../codex/thread/tools.js";
 import type { CodexClient } from "./codex-client.js";
@@ -25,7 +26,7 @@ import { usesSignIn } from "./setup/provider.js";
 import { loadFor, type SetupRequest, type ThreadFields } from "./setup/request.js";
 import { restoreSandboxChange, sandboxStorer } from "./setup/stored-sandbox.js";
 import { ThreadLoader } from "./setup/thread-loader.js";
-import { readConfig } from "./setup/user-config.js";
+import { askForConfig, readConfig } from "./setup/user-config.js";
 import type { Wanted } from "./setup/wanted.js";
 import { listSkills } from "./skills/listing.js";
 import type { StoredSession } from "./stored-sessions.js";
@@ -74,14 +75,11 @@ export function openSession(origin: Origin, request: SetupRequest, options: Open
 async function open(origin: Origin, request: SetupRequest, options: OpenOptions): Promise<Session> {
   const { codex, log, records, config, editorFiles, isPreview } = options;
   const source = origin.how === "new" ? undefined : origin.source;
-  await checkDirectories(codex, request.cwd, request.additionalDirectories);
-  const cwd =
-    origin.how === "resume"
-      ? await folderToResumeIn(codex, request.cwd, origin.source.info.cwd)
-      : normalized(request.cwd);
+  const { cwd, asked } = await findFolder(codex, origin, request);
   const configOf = (folder: string) => readConfig(codex, folder, config, log);
   // With a broken config.toml Codex runs on its defaults, and would seem merely signed out.
-  const userConfig = await configOf(cwd);
+  const userConfig = await readConfig(codex, cwd, config, log, asked);
+  const known = await asked;
   const sessionConfig = mergeConfig(
     userConfig,
     ...[config, request.thread?.config].map((layer) => expandDottedKeys(layer) as Config),
@@ -100,7 +98,8 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
     loadCatalog(codex, cwd),
     listSkills(codex, [cwd, ...(load.additionalDirectories ?? [])]),
   ]);
-  const configuredFor = configuredLookUp(codex, source, fields, loader.optionsFor(cwd, load, userConfig), userConfig);
+  const plainLoad = loader.optionsFor(cwd, load, userConfig);
+  const configuredFor = configuredLookUp(codex, source, fields, plainLoad, userConfig, known);
   lookUps.catch(() => {});
   const callbacks = deferred<Callbacks>();
   let thread: Thread | undefined;
@@ -119,6 +118,7 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
         origin,
         { ...params, ...wantsTurn, handlers: handlersOf(callbacks.promise) },
         request.thread,
+        known,
       );
     });
     const { isJoined } = thread.opened;
@@ -187,6 +187,15 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
   }
 }
 
+/** Checks the directories. The configuration of the session's folder is read meanwhile. */
+async function findFolder(codex: CodexClient, origin: Origin, request: SetupRequest) {
+  const usual = origin.how === "resume" ? origin.source.info.cwd : normalized(request.cwd);
+  const asked = askForConfig(codex, usual);
+  await checkDirectories(codex, request.cwd, request.additionalDirectories);
+  const cwd = origin.how === "resume" ? await folderToResumeIn(codex, request.cwd, usual) : usual;
+  return { cwd, asked: cwd === usual ? asked : askForConfig(codex, cwd) };
+}
+
 function recordOf({ settings, load, editorMode }: Wanted): SessionRecord {
   return {
     additionalDirectories: load.additionalDirectories,
@@ -209,9 +218,11 @@ function configuredLookUp(
   { sandbox, permissions, approvalPolicy, approvalsReviewer }: ThreadFields,
   loadOptions: LoadOptions,
   userConfig: Config,
+  known: KnownConfig,
 ): (thread: Thread) => Settings | Promise<Settings> {
   if (!(source ?? sandbox ?? permissions ?? approvalPolicy ?? approvalsReviewer)) return ({ settings }) => settings;
-  const lookUp = (modelProvider: string) => configuredSettings(codex, { ...loadOptions, modelProvider }, userConfig);
+  const lookUp = (modelProvider: string) =>
+    configuredSettings(codex, { ...loadOptions, modelProvider }, userConfig, known);
   const early =
     source && keepsProvider(source.info, loadOptions, userConfig) ? lookUp(source.info.modelProvider) : undefined;
   early?.catch(() => {});
@@ -229,8 +240,9 @@ async function openThread(
   origin: Origin,
   params: ThreadFields & ThreadOptions,
   given: ThreadFields | undefined,
+  known: KnownConfig,
 ): Promise<Thread> {
-  if (origin.how === "new") return codex.startThread(params);
+  if (origin.how === "new") return codex.startThreadFrom(known, params);
   const { info, record } = origin.source;
   if (origin.how === "resume") {
     return codex.resumeThread(info.id, params).catch((error) => {

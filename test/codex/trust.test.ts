@@ -89,3 +89,14 @@ test.each([
   expect(rightsOf(resumed.settings)).toEqual(rightsOf(thread.settings));
   expect(configText()).toBe(before);
 });
+
+test("a configuration that was read a while ago does not decide what is trusted", async () => {
+  const cwd = repository({ hasConfig: false });
+  const { codex } = shared;
+  const read = await codex.request("config/read", { cwd, includeLayers: true });
+  mkdirSync(join(cwd, ".codex"));
+  writeFileSync(join(cwd, ".codex", "config.toml"), 'model = "from-project"\n');
+  const known = { read, readAt: performance.now() - 2_000 };
+  await using thread = await codex.startThreadFrom(known, { cwd, sandbox: "workspace-write" });
+  expect(thread.settings.model).not.toBe("from-project");
+});

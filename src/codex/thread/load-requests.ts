@@ -3,7 +3,6 @@ import { isTimeout, RpcError } from "../../rpc/errors.js";
 import { mergeConfig } from "../config.js";
 import type { Connection } from "../connection/connection.js";
 import { ignoring, refusalOf } from "../errors.js";
-import type { CodexEvent } from "../events.js";
 import type { ThreadResumeParams } from "../generated/protocol.js";
 import type { Request } from "../protocol.js";
 import type { OpenedThread } from "../settings.js";
@@ -102,13 +101,7 @@ export function isHeldElsewhere(request: Request, threadId: string): Promise<boo
   );
 }
 
-/** Codex stores a thread only once it is used, or its turns are read. */
+/** Codex stores a thread only once it is used or moved. A new one is in no section, so this move changes nothing else. */
 export async function persist(request: Request, threadId: string): Promise<void> {
-  // Older releases store it and then fail.
-  await request("thread/read", { threadId, includeTurns: true }).catch(ignoring("turnListUnsupported"));
-}
-
-/** The notice that `persist` draws. It is about our request, so it would only puzzle the user. */
-export function isPersistNotice(event: CodexEvent): boolean {
-  return event.method === "deprecationNotice" && event.params.summary.includes("includeTurns");
+  await request("thread/section/move", { threadId, sectionId: null });
 }

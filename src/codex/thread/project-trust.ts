@@ -15,6 +15,20 @@ type Rights = Pick<ThreadStartParams, "permissions" | "sandbox">;
 
 const NO_RIGHTS: Rights = { permissions: undefined, sandbox: "read-only" };
 
+/** A project's configuration that appears after the read would be trusted unseen, so an older read is repeated. */
+const MAX_CONFIG_AGE_MS = 1_000;
+
+/** A folder's configuration with its layers, and the `performance.now()` at which it came. */
+export interface KnownConfig {
+  read: ConfigReadResponse;
+  readAt: number;
+}
+
+export async function readWithLayers(request: Request, cwd: string): Promise<KnownConfig> {
+  const read = await request("config/read", { cwd, includeLayers: true });
+  return { read, readAt: performance.now() };
+}
+
 export interface StartPlan {
   params: ThreadStartParams;
   /** The change that gives the started thread its rights, if it had to start without them. */
@@ -25,11 +39,12 @@ export interface StartPlan {
  * Starting a writable thread in a repository of unknown trust makes Codex mark it trusted in the user's config.toml,
  * and so load the repository's own configuration and hooks. This plans a start with the same rights and neither effect.
  */
-export async function planStart(request: Request, params: ThreadStartParams): Promise<StartPlan> {
+export async function planStart(request: Request, params: ThreadStartParams, known?: KnownConfig): Promise<StartPlan> {
   const { cwd } = params;
   if (!cwd || isReadOnly(params)) return { params };
   try {
-    return planFrom(await request("config/read", { cwd, includeLayers: true }), params, cwd);
+    const isFresh = known && performance.now() - known.readAt < MAX_CONFIG_AGE_MS;
+    return planFrom((isFresh ? known : await readWithLayers(request, cwd)).read, params, cwd);
   } catch (error) {
     if (!(error instanceof RpcError)) throw error;
     // The start fails as well, and its error names the file and the line.

@@ -3,6 +3,7 @@ import type { Config, Thread as ThreadInfo } from "../../codex/generated/protoco
 import { switchedOff } from "../../codex/mcp-servers.js";
 import type { Settings } from "../../codex/settings.js";
 import type { LoadOptions } from "../../codex/thread/load-requests.js";
+import type { KnownConfig } from "../../codex/thread/project-trust.js";
 import type { CodexClient } from "../codex-client.js";
 
 const NO_PROGRAMS = { hooks: false, plugins: false, apps: false, shell_snapshot: false };
@@ -27,8 +28,9 @@ export async function configuredSettings(
   codex: CodexClient,
   params: LoadOptions,
   configured: Config,
+  known?: KnownConfig,
 ): Promise<Settings> {
-  const blank = await codex.startThread(blankOptions(params, configured));
+  const blank = await codex.startThreadFrom(known, blankOptions(params, configured));
   blank.close().catch(() => {});
   return blank.settings;
 }

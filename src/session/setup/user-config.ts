@@ -2,8 +2,16 @@ import { isRecord } from "../../base/json.js";
 import type { Log } from "../../base/log.js";
 import { mergeConfig } from "../../codex/config.js";
 import type { Config, JsonValue } from "../../codex/generated/protocol.js";
+import { type KnownConfig, readWithLayers } from "../../codex/thread/project-trust.js";
 import { RpcError } from "../../rpc/errors.js";
 import type { CodexClient } from "../codex-client.js";
+
+/** Asks for a folder's configuration. Nobody need wait for the answer. */
+export function askForConfig(codex: CodexClient, cwd: string): Promise<KnownConfig> {
+  const asked = readWithLayers(codex.request.bind(codex), cwd);
+  asked.catch(() => {});
+  return asked;
+}
 
 /** The user's configuration for a folder, beneath `overrides`. The log learns its secrets. */
 export async function readConfig(
@@ -11,9 +19,10 @@ export async function readConfig(
   cwd: string,
   overrides: Record<string, JsonValue> | undefined,
   log: Log,
+  asked = askForConfig(codex, cwd),
 ): Promise<Config> {
   try {
-    const config = mergeConfig((await codex.request("config/read", { cwd })).config, overrides as Config);
+    const config = mergeConfig((await asked).read.config, overrides as Config);
     log.hideNamed(configuredSecrets(config));
     return config;
   } catch (error) {
