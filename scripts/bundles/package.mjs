@@ -37,8 +37,13 @@ async function buildProgram() {
     ...bundleOptions,
     entryPoints: ["src/cli/loader.ts"],
     outfile: "dist/cli.js",
-    banner: {},
-    define: { PROGRAM_HASH: JSON.stringify(createHash("sha256").update(code).digest("hex").slice(0, 16)) },
+    // To import one of Node's modules also loads all that it would load lazily, so this ES module requires them.
+    format: "cjs",
+    banner: { js: "const require=process.getBuiltinModule,__ownUrl=import.meta.url;" },
+    define: {
+      "import.meta.url": "__ownUrl",
+      PROGRAM_HASH: JSON.stringify(createHash("sha256").update(code).digest("hex").slice(0, 16)),
+    },
   });
   chmodSync("dist/cli.js", 0o755);
   return result;

@@ -22,7 +22,8 @@ program.exports.main(saveSoon);
 
 function compile(): { script: Script; isCached: boolean } {
   const cachedData = cache.read();
-  const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
+  // The build leaves only ASCII in it, which is quicker to copy than to decode.
+  const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
   return { script, isCached: cachedData !== undefined && !script.cachedDataRejected };
 }
 

@@ -1,7 +1,6 @@
 // Codex accepts some options and then does nothing with them. These checks turn each such case into an error.
 import { createReadStream, existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
-import { createInterface } from "node:readline";
 import { isDeepStrictEqual } from "node:util";
 import { CodexError, RpcError } from "../../rpc/errors.js";
 import type { Connection } from "../connection/connection.js";
@@ -97,6 +96,7 @@ async function storedToolNames(request: Request, threadId: string): Promise<stri
 async function firstLine(request: Request, path: string): Promise<string> {
   // The file is on Codex's machine then, and all of it might not fit in a frame.
   if (!existsSync(path)) return (await request("command/exec", { command: ["head", "-n", "1", path] })).stdout;
+  const { createInterface } = await import("node:readline");
   const input = createReadStream(path);
   try {
     for await (const line of createInterface({ input })) return line;

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { abortable, deferred } from "../../base/waiting.js";
 import { CodexError, isDisconnection, isTimeout } from "../../rpc/errors.js";
 import type { Connection } from "../connection/connection.js";
@@ -61,7 +60,8 @@ export class TurnControl {
     signal: AbortSignal | undefined,
     check?: () => Promise<void>,
   ): Promise<TurnHandle> {
-    const clientUserMessageId = options.clientUserMessageId ?? randomUUID();
+    // The global loads on first use. An import would delay the start of Codex.
+    const clientUserMessageId = options.clientUserMessageId ?? crypto.randomUUID();
     const send = async () => {
       const params = { ...options, clientUserMessageId, threadId: this.#threadId, input: toUserInput(input) };
       try {
