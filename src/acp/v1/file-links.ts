@@ -8,6 +8,7 @@ import { codeSpan } from "../../session/projection/messages.js";
 const MAX_TARGET_CHARS = 4096;
 /** A run of backticks, a line's end, or a link's target, which may hold a pair of brackets: `app/(shop)/page.tsx`. */
 const TOKEN = /`+|\n|\]\(((?:[^()\n]|\([^()\n]*\))+)\)/g;
+const TOKEN_START = /[`\n\]]/;
 /** The start of such a token, at the end of what has come so far. */
 const UNFINISHED = /(?:`+|\](?:\((?:[^()\n]|\([^()\n]*\))*(?:\([^()\n]*)?)?)$/;
 const POSITION = /(?::(\d+)(?::\d+|-(\d+))?|#L(\d+)(?:C\d+)?(?:[-:]L?(\d+)(?:C\d+)?)?)$/;
@@ -25,6 +26,7 @@ export class FileLinks {
 
   /** Returns what can be sent. The start of a link waits for its end. */
   push(piece: string): string {
+    if (!this.#held && !TOKEN_START.test(piece)) return piece;
     const text = this.#held + piece;
     this.#held = UNFINISHED.exec(text.slice(-MAX_TARGET_CHARS))?.[0] ?? "";
     return this.#rewrite(text.slice(0, text.length - this.#held.length));
