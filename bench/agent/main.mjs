@@ -24,7 +24,7 @@ for (const name of chosen) {
   await withProfile(async (profile) => {
     if (TABLES[name]) tables[name] = await TABLES[name](profile);
     else await PARTS[name].run(profile, (round) => repeat(round, PARTS[name].seconds));
-  });
+  }, PARTS[name]?.profile);
   console.error(`${name}: ${((performance.now() - startedAt) / 1000).toFixed(0)} s`);
 }
 console.log(`\n${[...(rounds.length > 0 ? [comparison(rounds)] : []), ...Object.values(tables)].join("\n\n")}`);

@@ -22,6 +22,7 @@ const all = runners();
 /** Each has a time to fill, and hands `repeat` a round: a function that gives each runner's figures. */
 export const PARTS = {
   start: { seconds: 60, run: (profile, repeat) => repeat(oneByOne(startUp, profile)) },
+  account: { seconds: 45, profile: { account: "chatgpt" }, run: signedIn },
   conversation: { seconds: 45, run: (profile, repeat) => repeat(oneByOne(conversation, profile)) },
   warm: { seconds: 60, run: (profile, repeat) => repeat(sideBySide("warmTurn", profile)) },
   undo: { seconds: 45, run: inRepository },
@@ -34,8 +35,8 @@ export const PARTS = {
   daemon: { seconds: 30, run: onDaemon },
 };
 
-export async function withProfile(work) {
-  const profile = await createTestProfile();
+export async function withProfile(work, options) {
+  const profile = await createTestProfile(options);
   profile.model.fallback = scriptedAnswer;
   try {
     // The first start in a profile creates Codex's databases, and our code cache.
@@ -71,7 +72,7 @@ function sideBySide(key, profile) {
   };
 }
 
-async function inRepository(profile, repeat) {
+function createRepository(profile) {
   for (let folder = 0; folder < REPOSITORY_FOLDERS; folder++) {
     mkdirSync(join(profile.workspace, `${folder}`));
     for (let file = 0; file < FILES_IN_FOLDER; file++)
@@ -80,6 +81,16 @@ async function inRepository(profile, repeat) {
   const identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"];
   for (const args of [["init"], ["add", "--all"], ["commit", "--message=Files"]])
     execFileSync("git", [...identity, ...args], { cwd: profile.workspace, env: profile.env, stdio: "pipe" });
+}
+
+function signedIn(profile, repeat) {
+  createRepository(profile);
+  const workload = async (start) => ({ signedInFirstToken: (await startUp(start, profile)).firstToken });
+  return repeat(oneByOne(workload, profile));
+}
+
+async function inRepository(profile, repeat) {
+  createRepository(profile);
   await repeat(sideBySide("undoTurn", profile));
   if (readdirSync(join(profile.codexHome, "codex-bridge", "undo")).length === 0)
     throw new Error("Undo took no snapshot.");

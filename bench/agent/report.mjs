@@ -3,6 +3,7 @@ import { median } from "./workloads.mjs";
 /** Each figure, with the runner that it is given as a ratio of, and its target if it has one. */
 const FIGURES = [
   ["firstToken", "Spawn to first token", "ms", "floor", 1.7],
+  ["signedInFirstToken", "Spawn to first token, signed in, in Git", "ms", "floor"],
   ["daemonOpened", "On the daemon: spawn to open session", "ms", "floor"],
   ["daemonFirstToken", "On the daemon: spawn to first token", "ms", "floor"],
   ["idleMemory", "Idle memory, adapter alone", "MB", "official", 0.75],

@@ -5,6 +5,8 @@ import { RpcProcess } from "./process.mjs";
 
 const OFFICIAL_VERSION = "2.13.0";
 const CLIENT = { name: "bench", version: "1" };
+/** Our agent does the most for Zed, such as rewriting links as an answer streams. */
+const EDITOR = { name: "zed", version: "1" };
 
 const vendor = resolve(`node_modules/@openai/codex-${process.platform}-${process.arch}/vendor`);
 export const CODEX = join(vendor, readdirSync(vendor)[0], "bin", "codex");
@@ -82,7 +84,7 @@ class Adapter {
 
   initialize() {
     const body =
-      this.version === 1 ? { clientInfo: CLIENT, clientCapabilities: {} } : { info: CLIENT, capabilities: {} };
+      this.version === 1 ? { clientInfo: EDITOR, clientCapabilities: {} } : { info: EDITOR, capabilities: {} };
     return this.process.request("initialize", { protocolVersion: this.version, ...body });
   }
 
