@@ -4,11 +4,22 @@ import { pathToFileURL } from "node:url";
 import { METHOD_CLASSES, ROLLBACK } from "../../src/acp/extensions/methods.js";
 import { createProgram } from "../../src/cli/program.js";
 import { EDITORS } from "../../src/cli/setup/snippets.js";
-import { emitDeclarations, exportedNames, membersOf } from "./declarations.js";
+import { exportedNames, membersOf } from "./declarations.js";
+import { signaturesOf } from "./signatures.js";
 
 /** One line for each thing that users may rely on. */
-export async function publicSurface() {
-  return [...(await exportLines()), ...commandLines(), ...variableLines(), ...methodLines(), ...pluginLines()];
+export async function publicSurface(declarations) {
+  return [
+    ...(await exportLines(declarations)),
+    ...commandLines(),
+    ...variableLines(),
+    ...methodLines(),
+    ...pluginLines(),
+  ];
+}
+
+export function publicSignatures(declarations) {
+  return entries(declarations).flatMap(({ file }) => signaturesOf(file));
 }
 
 export function sourcesIn(folder) {
@@ -21,15 +32,19 @@ export function allCommands(command = createProgram(), path = command.name()) {
   return [{ path, command }, ...command.commands.flatMap((child) => allCommands(child, `${path} ${child.name()}`))];
 }
 
-async function exportLines() {
+function entries(declarations) {
   const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
-  const declarations = emitDeclarations();
+  return Object.entries(exports).flatMap(([subpath, { require: { types } = {}, default: bundle }]) =>
+    types
+      ? { entry: `codex-bridge${subpath.slice(1)}`, bundle, file: types.replace("./dist/types", declarations) }
+      : [],
+  );
+}
+
+async function exportLines(declarations) {
   const lines = [];
-  for (const [subpath, { require: { types } = {}, default: bundle }] of Object.entries(exports)) {
-    if (!types) continue;
-    const entry = `codex-bridge${subpath.slice(1)}`;
+  for (const { entry, bundle, file } of entries(declarations)) {
     const values = Object.keys(await import(pathToFileURL(resolve(bundle)).href));
-    const file = types.replace("./dist/types", declarations);
     // A value is a promise of both kinds, so turning one into a type is a removal.
     lines.push(...values.map((name) => `value ${entry} ${name}`));
     for (const name of exportedNames(file)) {
