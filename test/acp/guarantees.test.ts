@@ -83,9 +83,12 @@ inBothVersions("what a session guarantees", (version) => {
     const { agent, model } = await startMeddledAgent(version, { answer });
     const session = await agent.newSession();
     const isSleeping = () => descendantsOf(agent.child.pid).some(({ command }) => command === "sleep 300");
-    model.scriptFor(({ parentThreadId }) => parentThreadId !== undefined, run("sleep 300"), hang("Going on"));
+    const isSubagent = ({ parentThreadId }) => parentThreadId !== undefined;
+    model.scriptFor(isSubagent, run("sleep 300", { yieldMs: 250 }), hang("Going on"));
     model.script(call("spawn_agent", { message: "Work" }, { namespace: "multi_agent_v1" }), hang("Waiting"));
     const ended = session.prompt("Delegate");
+    // Codex lists a command only a moment after its process has started.
+    await expect.poll(() => model.requests.filter(isSubagent).length).toBe(2);
     await expect.poll(isSleeping).toBe(true);
     await session.until((view) => view.answer === "Waiting");
     session.cancel();

@@ -101,7 +101,7 @@ test("whichever deltas arrive, and however they interleave, live ends up as repl
       done();
     };
     const output = new Output(new Writable({ write }));
-    feed(new Timeline({ cwd: "/p" }, v2Outlet(output, "s", false).send));
+    feed(new Timeline({ cwd: "/p" }, v2Outlet(output, "s", false, {}).send));
     await output.written();
     return [
       view.texts("agent").sort(),

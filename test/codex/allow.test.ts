@@ -46,7 +46,7 @@ describe("commands", () => {
     { additionalPermissions: { network: { enabled: true } } },
   ])("refuses a listed command with %j", (request) => expect(allows("npm test", request)).toBe(false));
 
-  test("reads the words of whatever it takes as Bash does", () => {
+  test("reads the words of whatever it takes as Bash does", { tags: ["bash"] }, () => {
     const piece = fc.constantFrom(..."aé1 \t'\"=-.,:@%+/$*\\#~!{}(;", "''", '"a b"', "'$x;'", "b", "c", " d");
     const lines = fc
       .sample(fc.array(piece, { maxLength: 7 }), { seed: 18, numRuns: 3_000 })

@@ -7,6 +7,7 @@ const OVERLAY = 'ip link set lo up && mount -t overlay overlay -o lowerdir="$0":
 
 /** By tag. Whatever is added here, `.ci/tools/` must install. */
 export const NEEDS = {
+  bash: { isMet: () => succeeds("bash", "--version"), remedy: "Put Bash on PATH." },
   bun: { isMet: () => succeeds("bun", "--version"), remedy: "Put Bun 1.3 or newer on PATH: https://bun.sh" },
   nvim: { isMet: () => hasNeovim, remedy: "Put Neovim 0.11 or newer on PATH: https://neovim.io" },
   openssl: { isMet: () => succeeds("openssl", "version"), remedy: "Install openssl." },

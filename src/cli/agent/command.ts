@@ -86,7 +86,8 @@ export function addAgentCommand(program: Command): void {
 function checkConnectFlags({ connect, tokenFile, allowInsecureToken }: Flags): void {
   if (connect?.trim() === "") throw new Error("--connect was given an empty address.");
   if (connect !== undefined) return;
-  if (tokenFile !== undefined) throw new Error("--token-file needs --connect. The one for serve goes after that word.");
+  if (tokenFile !== undefined)
+    throw new Error("--token-file needs --connect. The clients' token file goes after serve.");
   if (allowInsecureToken) throw new Error("--allow-insecure-token needs --connect.");
 }
 

@@ -17,9 +17,6 @@ const LISTEN_FAILURES: Record<string, string> = {
 
 /** Serves ACP over WebSocket until a signal. Each client gets an agent and a connection to Codex of its own. */
 export async function runServer(serveFlags: ServeFlags, flags: Flags): Promise<void> {
-  if (flags.tokenFile !== undefined && !flags.connect) {
-    throw new Error("Before serve, --token-file is the token for --connect. Put the clients' token file after serve.");
-  }
   const options = listenOptions(serveFlags, flags.maxFrameBytes);
   const log = new Log(flags.logLevel, process.env.APP_SERVER_LOGS?.trim());
   const codex = backendOptions({ ...flags, shared: true }, log);
