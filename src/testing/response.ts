@@ -19,11 +19,13 @@ export function endsResponse(action: Action): boolean {
 /** Plays actions as one streamed Responses API answer. Changes to the account have been made by then. */
 export async function playResponse(actions: Action[], request: ModelRequest, channel: Channel): Promise<void> {
   const stream = new ResponseStream(channel, request.body.model);
+  const isCompaction = request.body.input.at(-1)?.type === "compaction_trigger";
   let counts = DEFAULT_TOKENS;
   for (const action of actions) {
     switch (action.type) {
       case "say":
-        await stream.message(action.pieces, action.intervalMs, action.commentary ? "commentary" : undefined);
+        if (isCompaction && !action.commentary) await stream.item(compactionOf(action.pieces));
+        else await stream.message(action.pieces, action.intervalMs, action.commentary ? "commentary" : undefined);
         break;
       case "think":
         await stream.reasoning(action.text);
@@ -53,6 +55,11 @@ export async function playResponse(actions: Action[], request: ModelRequest, cha
     }
   }
   await stream.end("response.completed", counts);
+}
+
+/** On its built-in provider, Codex has the server compact a conversation, and gets an opaque item for a summary. */
+function compactionOf(summary: Iterable<string>): Item {
+  return { type: "compaction", id: newId("cmp"), encrypted_content: [...summary].join("") };
 }
 
 function toolCall(action: Extract<Action, { type: "call" | "patch" }>, codeMode: boolean): Item {

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { call, emit, patch, run, say, think } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
-import { inBothVersions, read, sharedAgent, startAgent, stdioServer, WRITABLE, ZED } from "./harness/index.js";
+import { ACCOUNT, inBothVersions, read, sharedAgent, startAgent, stdioServer, WRITABLE, ZED } from "./harness/index.js";
 
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 const TWO_LINES = "echo first; sleep .5; echo second";
@@ -10,7 +10,8 @@ const TWO_LINES = "echo first; sleep .5; echo second";
 const config = {
   ...WRITABLE,
   tools: { update_plan: { enabled: true } },
-  model_providers: { mock: { http_headers: { "x-openai-actor-authorization": "dummy" } } },
+  // Codex offers its image tool only with this header, or with an account.
+  model_providers: ACCOUNT ? {} : { mock: { http_headers: { "x-openai-actor-authorization": "dummy" } } },
 };
 
 /** What a live client and a replaying one must agree on. */

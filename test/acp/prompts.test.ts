@@ -5,6 +5,7 @@ import { fail, hang, run, say, waitFor } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
 import { deferred } from "../../src/base/waiting.js";
 import {
+  ACCOUNT,
   codexPid,
   descendantsOf,
   filesHolding,
@@ -118,8 +119,13 @@ inBothVersions("prompts", (version) => {
     [400, {}, -32603, /Scripted failure 400.*Check/],
     [429, {}, -32603, /429.*Wait a moment/],
     [429, { type: "usage_limit_reached" }, -32603, /usage limit/],
-    [500, {}, -32603, /Send the prompt again/],
-    [401, {}, -32000, /401.*codex-bridge login/],
+    // With an account, Codex retries the first and renews the sign-in for the second.
+    ...(ACCOUNT
+      ? []
+      : [
+          [500, {}, -32603, /Send the prompt again/],
+          [401, {}, -32000, /401.*codex-bridge login/],
+        ]),
   ])(
     "a %i %j from the provider is an error, not an answer, and the session goes on",
     async (status, body, code, message) => {
@@ -135,6 +141,8 @@ inBothVersions("prompts", (version) => {
 
   test("a prompt during a turn steers it", async () => {
     const session = await shared.session();
+    // With an account, gpt-5.5 is left to finish its response first.
+    if (ACCOUNT) await session.set("model", "gpt-6.3-astra");
     shared.model.script(hang("Half"), say("Steered"));
     const first = session.prompt("One");
     await session.until((view) => view.answer === "Half");
@@ -239,9 +247,11 @@ inBothVersions("prompts", (version) => {
   });
 
   test("a retry is a warning, never answer text", async () => {
-    const config = { model_providers: { mock: { stream_max_retries: 2 } } };
+    const config = ACCOUNT ? {} : { model_providers: { mock: { stream_max_retries: 2 } } };
     const { agent, model } = await startAgent(version, { config });
     const session = await agent.newSession();
+    // Codex keeps quiet about its first retry on a WebSocket.
+    if (ACCOUNT) model.script(fail(500));
     model.script(say("Lost", { commentary: true }), fail(500, "Hiccup"), say("Recovered"));
     expect((await session.prompt("Go")).stopReason).toBe("end_turn");
     expect(session.view.answer).toBe("Lost|Recovered");
