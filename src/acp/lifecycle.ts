@@ -7,7 +7,7 @@ import { type OpenOptions, type Origin, openSession } from "../session/open-sess
 import type { SessionRecords } from "../session/records.js";
 import type { Session, Snapshot } from "../session/session.js";
 import { checkDirectories, folderToResumeIn } from "../session/setup/directories.js";
-import { usesSignIn } from "../session/setup/provider.js";
+import { givesSummaries, usesSignIn } from "../session/setup/provider.js";
 import type { SetupRequest } from "../session/setup/request.js";
 import { StoredSessions } from "../session/stored-sessions.js";
 import type { State } from "../session/updates.js";
@@ -194,8 +194,7 @@ export class Lifecycle {
       const provider = async (config: Config) => {
         const id = request.thread?.modelProvider ?? signIn.providers.chosenFor(stored);
         const account = usesSignIn(id, config) ? await signIn.require(incoming) : undefined;
-        // OpenAI fails the turn if the key's organisation has not been verified for summaries.
-        return { fields: signIn.providers.threadParams(), givesSummaries: !account?.usesApiKey };
+        return { fields: signIn.providers.threadParams(), givesSummaries: givesSummaries(account) };
       };
       const session = await openSession(origin, request, { ...options, provider }).catch((error) =>
         withGatewayAdvice(error, stored),

@@ -68,8 +68,8 @@ test.each([
   const refusal = await agent.newSession().catch((error) => error);
   // Codex tells of an expired token once, and may have told the check behind auth/status_update.
   expect(refusal).toMatchObject({ code: -32000, message: expect.stringMatching(`${reason}|not signed in\\.`) });
-  const isExpired = change.type === "expireSignIn";
-  if (methodId === "api-key" && isExpired) model.reset();
+  // The stand-in's one key has expired with the tokens.
+  if (methodId === "api-key" && change.type === "expireSignIn") model.reset();
   await agent.request("authenticate", { methodId, _meta: { "api-key": { apiKey: account.apiKey } } });
   await turn(await agent.newSession(), model);
   expect(account.outsideHosts).toEqual([]);
@@ -86,14 +86,18 @@ test("a sign-in that expires in a session fails the turn with -32000, and the se
 
 // Codex listens on port 1455, and ends any other sign-in that it finds there. `npm run test:account` has its own network.
 if (ACCOUNT)
-  test("signed out, ChatGPT comes first, and its browser sign-in goes all the way through", async () => {
+  test.each([
+    ["signed out", { signedIn: false }],
+    ["with an expired sign-in", { before: [expireSignIn()] }],
+    ["out of the workspace", { before: [failAccountCheck("leftWorkspace")] }],
+  ])("%s, ChatGPT comes first, and its browser sign-in goes all the way through", async (_, state) => {
     const browser = ({ root }) => {
       writeFileSync(join(root, "browser"), `#!/bin/sh\necho "$1" > "$0.tmp" && mv "$0.tmp" "$0.url"\n`, {
         mode: 0o755,
       });
       return { BROWSER: join(root, "browser") };
     };
-    const { agent, model, account, profile } = await start({ signedIn: false, env: browser });
+    const { agent, model, account, profile } = await start({ ...state, env: browser });
     expect(agent.initialized.authMethods[0].id).toBe("chat-gpt");
     await expect(agent.newSession()).rejects.toMatchObject({ code: -32000 });
     const login = agent.request("authenticate", { methodId: "chat-gpt" });
@@ -108,6 +112,7 @@ if (ACCOUNT)
 test("CODEX_API_KEY outranks the stored sign-in, outlives a crash, is never stored, and gives way when asked", async () => {
   const { agent, model, account, profile } = await start({ env: ({ account }) => ({ CODEX_API_KEY: account.apiKey }) });
   const sendsKey = async (session) => (await turn(session, model)).headers.authorization === `Bearer ${account.apiKey}`;
+  expect(agent.initialized.authMethods[0].id).toBe("api-key");
   const session = await agent.newSession();
   const pid = codexPid(agent);
   await agent.request("authenticate", { methodId: "api-key" });
@@ -128,6 +133,19 @@ test("run needs nothing but CODEX_API_KEY, and takes a profile", async () => {
   const options = { cwd: workspace, env: { ...env, CODEX_API_KEY: account.apiKey } };
   const { status, stdout } = await execute(process.execPath, [CLI, "run", "--profile", "ci", "Go"], options);
   expect([status, stdout.trim(), model.requests[0].body.reasoning.effort]).toEqual([0, "Done", "high"]);
+});
+
+test("the agent takes a profile", async () => {
+  const profile = await profileFor();
+  writeFileSync(
+    join(profile.codexHome, "work.config.toml"),
+    'sandbox_mode = "danger-full-access"\nmodel_reasoning_effort = "high"',
+  );
+  const { agent, model } = await startAgent(1, { profile, args: ["--profile", "work"] });
+  const session = await agent.newSession();
+  expect((await turn(session, model)).body.reasoning.effort).toBe("high");
+  await session.prompt("/status");
+  expect(session.view.answer).toContain("Codex has no sandbox");
 });
 
 test("a variable that holds its own name does not displace the ChatGPT sign-in", async () => {

@@ -39,14 +39,14 @@ inBothVersions("signing in", (version) => {
       _meta: { "terminal-auth": true },
     });
     expect(methods.map(({ id, methodId }) => id ?? methodId)).toEqual([
-      "api-key",
       "chat-gpt-device-code",
-      "gateway",
       "terminal",
+      "api-key",
+      "gateway",
     ]);
-    expect(methods.at(-1)).toMatchObject({ type: "terminal", args: ["login"] });
+    expect(methods[1]).toMatchObject({ type: "terminal", args: ["login"] });
     if (version === 1)
-      expect(methods.at(-1)._meta["terminal-auth"]).toMatchObject({ command: process.execPath, args: [CLI, "login"] });
+      expect(methods[1]._meta["terminal-auth"]).toMatchObject({ command: process.execPath, args: [CLI, "login"] });
     expect((await agent.refusal(LOGIN, { methodId: "chat-gpt" })).code).toBe(-32602);
   });
 

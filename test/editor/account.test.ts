@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { failAccountCheck, limits } from "../../src/testing/index.js";
+import { failAccountCheck, limits, think } from "../../src/testing/index.js";
 import { useWorkbench } from "./support/workbench.js";
 
 describe("signed in with ChatGPT", () => {
@@ -11,6 +11,11 @@ describe("signed in with ChatGPT", () => {
     const editor = await bench.open();
     await editor.chat("Hello", limits({ primary: { usedPercent: 42, windowMinutes: 300, resetsAt: new Date() } }));
     await expect.poll(() => editor.last("status").status.limits).toContainEqual({ name: "5h", percent: 42 });
+  });
+
+  test("the conversation shows the model's reasoning", async () => {
+    const { parts } = await (await bench.open()).chat("Hello", think("Pondering"));
+    expect(parts).toContainEqual(expect.objectContaining({ kind: "reasoning", text: "Pondering" }));
   });
 
   test.each([503, "hang"])("a stored conversation opens when the account check gives %s", async (how) => {
@@ -33,6 +38,7 @@ describe("signed out", () => {
     const { env, account, codexHome } = bench.profile;
     const editor = await bench.open({ codex: { env: { ...env, CODEX_API_KEY: account.apiKey } } });
     expect((await editor.chat("Hello")).state).toBe("completed");
+    expect(bench.model.requests[0].body.reasoning.summary).toBeUndefined();
     expect(existsSync(join(codexHome, "auth.json"))).toBe(false);
   });
 });

@@ -16,20 +16,26 @@ export const AUTH_ALIASES = new Map([
   ["openai-api-key", "api-key"],
 ]);
 
-export function authMethods(features: ClientFeatures, { hasBrowser }: Environment, isRemote: boolean): AuthMethod[] {
+const API_KEY = {
+  id: "api-key",
+  name: "API key",
+  description: "Uses CODEX_API_KEY or OPENAI_API_KEY, without storing it",
+};
+
+/** Editors highlight the first, and scripts take it. So `api-key` leads only if there is a key for it to use. */
+export function authMethods(
+  features: ClientFeatures,
+  { hasBrowser, apiKey }: Environment,
+  isRemote: boolean,
+): AuthMethod[] {
   const methods: Array<AuthMethod | false> = [
-    // Editors highlight the first. The browser must reach Codex on this machine's loopback.
+    apiKey !== undefined && API_KEY,
+    // The browser must reach Codex on this machine's loopback.
     hasBrowser && !isRemote && { id: "chat-gpt", name: "ChatGPT", description: "Signs in with your browser" },
-    { id: "api-key", name: "API key", description: "Uses CODEX_API_KEY or OPENAI_API_KEY, without storing it" },
     features.urls && {
       id: "chat-gpt-device-code",
       name: "ChatGPT, with a device code",
       description: "Signs in on any device",
-    },
-    features.gatewayLogin && {
-      id: "gateway",
-      name: "Gateway",
-      description: "Sends model requests to a gateway of yours",
     },
     features.terminalLogin &&
       !isRemote && {
@@ -38,6 +44,12 @@ export function authMethods(features: ClientFeatures, { hasBrowser }: Environmen
         description: "Runs Codex's own login",
         terminalArgs: ["login"],
       },
+    apiKey === undefined && API_KEY,
+    features.gatewayLogin && {
+      id: "gateway",
+      name: "Gateway",
+      description: "Sends model requests to a gateway of yours",
+    },
   ];
   return methods.filter((method) => method !== false);
 }

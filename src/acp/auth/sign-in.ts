@@ -85,16 +85,19 @@ export class SignIn {
     await this.publishStatus();
   }
 
-  /** Fails if Codex is signed out. Codex itself would start a session, and fail only at the first turn. */
-  async require(incoming: IncomingRequest): Promise<{ usesApiKey: boolean }> {
-    if (this.providers.gateway) return { usesApiKey: false };
+  /**
+   * Returns the sign-in, or nothing with a gateway. It fails if Codex is signed out: Codex itself would start a session,
+   * and fail only at the first turn.
+   */
+  async require(incoming: IncomingRequest): Promise<SignInState | undefined> {
+    if (this.providers.gateway) return undefined;
     const signIn = await checkSignIn(await this.#codex());
-    if (signIn.state !== "signedOut") return { usesApiKey: isApiKey(signIn) };
+    if (signIn.state !== "signedOut") return signIn;
     const { defaultAuthRequest } = this.parts.environment;
     if (defaultAuthRequest) await this.login(defaultAuthRequest, incoming, true);
     else if (await this.#changes.run(() => this.#takeUpStoredSignIn())) await this.publishStatus();
     else throw signInNeeded(`${describeSignedOut(signIn)} ${SIGN_IN_ADVICE}`);
-    return { usesApiKey: !this.providers.gateway && isApiKey(await checkSignIn(await this.#codex())) };
+    return this.providers.gateway ? undefined : checkSignIn(await this.#codex());
   }
 
   async status(): Promise<acp.AuthStatusResponse> {
@@ -198,10 +201,6 @@ function chosenProvider(environment: Environment): unknown {
 /** Only the check of a ChatGPT sign-in calls OpenAI, so no other can be in an unknown state. */
 function isChatGpt(signIn: SignInState): boolean {
   return signIn.state === "unknown" || (signIn.state === "signedIn" && signIn.account.type === "chatgpt");
-}
-
-function isApiKey(signIn: SignInState): boolean {
-  return signIn.state === "signedIn" && signIn.account.type === "apiKey";
 }
 
 function describeAccount(account: Account): acp.AuthAccount {

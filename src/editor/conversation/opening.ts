@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Log } from "../../base/log.js";
+import { checkSignIn } from "../../codex/account.js";
 import type { Thread as ThreadInfo } from "../../codex/generated/protocol.js";
 import { codexHome } from "../../codex/home.js";
 import { sandboxChangeTo } from "../../codex/settings.js";
@@ -8,6 +9,7 @@ import { openSession } from "../../session/open-session.js";
 import { SessionRecords } from "../../session/records.js";
 import type { Session } from "../../session/session.js";
 import { configuredSettings } from "../../session/setup/blank-thread.js";
+import { givesSummaries, usesSignIn } from "../../session/setup/provider.js";
 import { StoredSessions } from "../../session/stored-sessions.js";
 import { skipRefusal } from "../../workspace/refusal.js";
 import type { Core } from "../core.js";
@@ -79,6 +81,10 @@ export async function openConversation(core: Core, { threadId, isUnmarked, shell
       tools,
       log: new Log("error"),
       questionTimeoutSeconds: QUESTION_TIMEOUT_SECONDS,
+      provider: async (configured) => {
+        const signIn = usesSignIn(source?.info.modelProvider, configured) ? await checkSignIn(codex) : undefined;
+        return { fields: {}, givesSummaries: givesSummaries(signIn) };
+      },
       signOut: async () => void (await codex.request("account/logout")),
     },
   );
