@@ -50,7 +50,15 @@ export type Origin =
 export interface OpenOptions
   extends Pick<
     SessionParts,
-    "codex" | "log" | "questionTimeoutSeconds" | "editorFiles" | "undoStore" | "signOut" | "sharing" | "offersPlans"
+    | "codex"
+    | "log"
+    | "questionTimeoutSeconds"
+    | "editorFiles"
+    | "undoStore"
+    | "signOut"
+    | "sharing"
+    | "offersPlans"
+    | "inEditor"
   > {
   records: SessionRecords;
   /** Configuration for the session, above the user's. */

@@ -107,6 +107,7 @@ export interface SessionParts {
   /** Whether a finished plan ends with the offer to carry it out. Only a person should get that. */
   offersPlans?: boolean | undefined;
   editorFiles?: EditorFiles | undefined;
+  inEditor?: CommandTarget["inEditor"];
   /** Without one, turns get no snapshots. */
   undoStore?: UndoStore | undefined;
   signOut(): Promise<void>;
@@ -490,12 +491,13 @@ export class Session {
   }
 
   #commandTarget(): CommandTarget {
-    const { codex, thread, signOut, usesSignIn } = this.#parts;
+    const { codex, thread, signOut, usesSignIn, inEditor } = this.#parts;
     return {
       codex,
       thread,
       signOut,
       usesSignIn,
+      inEditor,
       terminalCommand: this.#parts.sharing?.terminalCommand(this.id),
       goal: this.#goal,
       undo: this.#undo,

@@ -14,8 +14,15 @@ describe("signed in with ChatGPT", () => {
   });
 
   test("the conversation shows the model's reasoning", async () => {
-    const { parts } = await (await bench.open()).chat("Hello", think("Pondering"));
-    expect(parts).toContainEqual(expect.objectContaining({ kind: "reasoning", text: "Pondering" }));
+    const editor = await bench.open();
+    await editor.chat("Hello", think("Pondering"));
+    const parts = editor.events.filter(({ type }) => type === "part").map(({ part }) => [part.kind, part.text]);
+    expect(parts).toContainEqual(["reasoning", "Pondering"]);
+  });
+
+  test("/status does not call the conversation read-only", async () => {
+    const { answer } = await (await bench.open()).chat("/status");
+    expect(answer).toContain("**Rights:** Codex edits files through your editor. It cannot run commands.");
   });
 
   test.each([503, "hang"])("a stored conversation opens when the account check gives %s", async (how) => {

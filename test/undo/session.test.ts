@@ -178,7 +178,7 @@ describe("what can be undone", () => {
     const work = project({ "a.txt": "one\n" });
     const options = { cwd: work.root, env: shared.profile.env };
     shared.model.script(EDIT, say("Done."));
-    expect((await cli(["run", "Go"], options)).stderr).toContain("Changed a.txt");
+    expect((await cli(["run", "Go"], options)).stderr).toContain("Changed a.txt · `codex-bridge undo` takes it back");
     expect((await cli(["undo", "--yes"], options)).status).toBe(0);
     expect(work.read("a.txt")).toBe("one\n");
   });

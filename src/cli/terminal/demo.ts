@@ -45,9 +45,10 @@ export async function demo(agentArgs: string[]): Promise<void> {
   process.once("SIGINT", () => void profile.close().finally(() => process.exit(130)));
   const hasGit = await createRepository(profile);
   screen.line(
-    "This is the real Codex in a scratch repository. The model is scripted: no account or network is used.\n",
+    "This is the real Codex in a scratch repository. The model is scripted: no account or network is used.",
     "dim",
   );
+  screen.line("Its checklist is turned on, with tools.update_plan.enabled = true in config.toml.\n", "dim");
 
   const turn = async (prompt: string, steps: Step[], resume?: string) => {
     await using agent = new OwnAgent({

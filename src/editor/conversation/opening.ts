@@ -81,6 +81,7 @@ export async function openConversation(core: Core, { threadId, isUnmarked, shell
       tools,
       log: new Log("error"),
       questionTimeoutSeconds: QUESTION_TIMEOUT_SECONDS,
+      inEditor: isForeign ? undefined : { hasShell: shell },
       provider: async (configured) => {
         const signIn = usesSignIn(source?.info.modelProvider, configured) ? await checkSignIn(codex) : undefined;
         return { fields: {}, givesSummaries: givesSummaries(signIn) };

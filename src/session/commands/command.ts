@@ -22,6 +22,8 @@ export interface CommandTarget extends Pick<WorkParts, "whenReady"> {
   terminalCommand: string | undefined;
   /** Whether the session's provider uses Codex's own sign-in. */
   usesSignIn: boolean;
+  /** Set for an editor's own conversation, whose tools edit outside the sandbox. */
+  inEditor: { hasShell: boolean } | undefined;
   skills: Pick<Skills, "all" | "refresh">;
   tokens(): ThreadTokenUsage | undefined;
   wanted(): Wanted;

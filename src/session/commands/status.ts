@@ -15,14 +15,14 @@ type Line = [label: string, text: string];
 export const statusCommand: SlashCommand = {
   description: "Show the account, its limits, the context used and what Codex may do",
   async run(session) {
-    const { codex, thread, terminalCommand } = session;
+    const { codex, thread, terminalCommand, inEditor } = session;
     const wanted = session.wanted();
     const account = await accountLines(session);
     const lines: Line[] = [
       ...account,
       ["Model", describeModel(session.options())],
       ...tokenLines(session.tokens()),
-      ["Rights", describeRights(wanted)],
+      ["Rights", inEditor ? describeEditorRights(inEditor.hasShell, wanted) : describeRights(wanted)],
       ["Folder", codeSpan(wanted.settings.cwd)],
       ["Session", `${thread.id}, on Codex ${codex.server.version}`],
       terminalCommand
@@ -72,6 +72,11 @@ function tokenLines(tokens: ThreadTokenUsage | undefined): Line[] {
     ["Context", size ? `${contextPercent(tokens)}% used (${used} of ${figure(size)} tokens)` : `${used} tokens`],
     ["Tokens so far", `${figure(total.inputTokens)} in${cached}, ${figure(total.outputTokens)} out`],
   ];
+}
+
+function describeEditorRights(hasShell: boolean, wanted: Wanted): string {
+  const shell = hasShell ? `In its shell, ${describeRights(wanted)}` : "It cannot run commands.";
+  return `Codex edits files through your editor. ${shell}`;
 }
 
 function describeRights({ settings, load, editorMode }: Wanted): string {

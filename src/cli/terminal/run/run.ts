@@ -13,7 +13,7 @@ import { checkFollowing, endingOfStored } from "./following.js";
 import { contentOf, findFolder, readImages, readPrompt, readSchema } from "./input.js";
 import { EVENTS, JsonLines, jsonLine } from "./json-lines.js";
 import type { RunOptions } from "./options.js";
-import { Transcript } from "./transcript.js";
+import { SNAPSHOT_ROW, Transcript } from "./transcript.js";
 
 /** Runs one prompt, or follows a shared session, and returns the exit code. */
 export function run(words: string[], options: RunOptions): Promise<number> {
@@ -156,7 +156,7 @@ class Run {
     }
     // A prompt of this run has been shown already, without all that was piped in.
     if (this.#json || (kind === "user_message" && !this.#isFollower) || (isMessage && !this.#streams)) return;
-    this.#screen.show(update, isOwn);
+    this.#screen.show(withUndoCommand(update), isOwn);
   }
 
   async #answer(format: AnswerFormat | undefined): Promise<Ending> {
@@ -202,4 +202,11 @@ class Run {
     const again = `codex-bridge run${this.options.shared ? " --shared" : ""}${folder} --resume ${sessionId}`;
     screen.line(hasLeft ? `To follow it again: ${again}` : `To go on: ${again} "<prompt>"`, "dim");
   }
+}
+
+/** The agent's closing row names its slash command, which is of no use at a shell's prompt. */
+function withUndoCommand(update: acp.SessionUpdate): acp.SessionUpdate {
+  const { toolCallId, title } = update as Partial<acp.ToolCallUpdate>;
+  if (!title || !SNAPSHOT_ROW.test(toolCallId ?? "")) return update;
+  return { ...update, title: title.replace(/\/undo( takes it back)$/, "`codex-bridge undo`$1") } as acp.SessionUpdate;
 }

@@ -4,7 +4,7 @@ import type { FileUpdateChange, ThreadItem } from "../../../codex/generated/prot
 import { answerOf, answerParts } from "../../../codex/items/answer.js";
 
 /** The id of the agent's closing row names the turn's snapshots. */
-const SNAPSHOT_ROW = /^changes:(.+)/;
+export const SNAPSHOT_ROW = /^changes:(.+)/;
 
 /** What a run has said and done. It tells the answer from the remarks on the way. */
 export class Transcript {
