@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { call, hang, run, say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
+import { cli } from "../cli/program.js";
 import { sharedAgent, startMeddledAgent } from "./harness/index.js";
 
 const shared = sharedAgent(1, { clientName: "zed" });
@@ -20,6 +21,12 @@ test("a citation that is split across deltas is a link, live and in a replay, an
   await second;
   expect(session.view.texts("agent").at(-1)).toBe("Next: :codex-f");
   expect((await shared.agent.resume(session, { replay: true })).view.texts("agent")[0]).toBe(linked);
+});
+
+test("a citation in run's answer is a link too", async () => {
+  const { workspace: cwd, env } = shared.profile;
+  shared.model.script(say('See :codex-file-citation{path="a.js"}'));
+  expect((await cli(["run", "Go"], { cwd, env })).stdout).toBe(`See [\`a.js\`](${pathToFileURL(join(cwd, "a.js"))})\n`);
 });
 
 test("/model and /fast change what the model is sent, and /hooks says which hooks do not run", async () => {

@@ -4,6 +4,7 @@ import { messageOf } from "../../../base/errors.js";
 import { abortable } from "../../../base/waiting.js";
 import type { AnswerFormat } from "../../../codex/answer-format.js";
 import { AllowRule } from "../../../codex/approvals/allow.js";
+import { linkCitations } from "../../../session/projection/citations.js";
 import { OwnAgent } from "../own-agent.js";
 import { Screen } from "../screen.js";
 import { Approvals, shellWord } from "./approvals.js";
@@ -40,7 +41,9 @@ class Run {
     const { json, outputSchema } = options;
     this.#json = json ? new JsonLines() : undefined;
     this.#streams = !json && outputSchema === undefined && process.stdout.isTTY && process.stderr.isTTY;
-    this.#transcript = new Transcript((text) => this.#streams || json || this.#screen.remark(text));
+    this.#transcript = new Transcript(
+      (text) => this.#streams || json || this.#screen.remark(linkCitations(text, this.#cwd)),
+    );
   }
 
   async toEnd(words: string[]): Promise<number> {
@@ -163,7 +166,8 @@ class Run {
     const { text, parts } = this.#transcript.end(true);
     const status = this.options.failOnRefusal && this.#approvals?.refused.length ? "refused" : "completed";
     try {
-      return { status, text, output: await format?.parse(parts) };
+      if (!format) return { status, text: linkCitations(text, this.#cwd) };
+      return { status, text, output: await format.parse(parts) };
     } catch (error) {
       return { status: "failed", text, error: messageOf(error) };
     }
