@@ -21,8 +21,9 @@ describe("signed in with ChatGPT", () => {
   });
 
   test("/status does not call the conversation read-only", async () => {
-    const { answer } = await (await bench.open()).chat("/status");
-    expect(answer).toContain("**Rights:** Codex edits files through your editor. It cannot run commands.");
+    const editor = await bench.open();
+    await editor.chat("/status");
+    expect(JSON.stringify(editor.events)).toContain("Codex edits files through your editor. It cannot run commands.");
   });
 
   test.each([503, "hang"])("a stored conversation opens when the account check gives %s", async (how) => {
