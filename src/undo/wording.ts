@@ -91,9 +91,10 @@ export function resultNotes(result: RestoreResult, command: (direction: Directio
       `Failed: ${listedConflicts(failures, quote)}. Remove the cause, and repeat ${command(direction)}.`,
     ];
   }
-  if (files.length === 0)
-    return [...notes, `Nothing was restored. The next ${command(direction)} takes the turn beyond.`];
-  return [...notes, `${command(direction === "undo" ? "redo" : "undo")} reverses this.`];
+  const reverse = command(direction === "undo" ? "redo" : "undo");
+  if (files.length > 0) return [...notes, `${reverse} reverses this.`];
+  const wayBack = conflicts.length > 0 ? ` To try this one again, first pass back over it with ${reverse}.` : "";
+  return [...notes, `Nothing was restored. The next ${command(direction)} takes the turn beyond.${wayBack}`];
 }
 
 /** Names are JSON strings here, so that none can pass for a sentence of ours. */

@@ -163,6 +163,20 @@ describe("what can be undone", () => {
     expect([work.read("a.txt"), work.exists("older")]).toEqual(["two\n", true]);
   });
 
+  test("a turn that was passed over for a conflict, once that is gone", async () => {
+    const work = project({ "a.txt": "one\n" });
+    const session = await shared.session({ cwd: work.root });
+    shared.model.script(EDIT, say("Done."));
+    await session.prompt("Go");
+    shared.agent.choose("allow_once");
+    work.write("a.txt", "mine\n");
+    expect(await send(session, "/undo")).toContain("first pass back over it with `/redo`");
+    work.write("a.txt", "two\n");
+    await send(session, "/redo");
+    await send(session, "/undo");
+    expect(work.read("a.txt")).toBe("one\n");
+  });
+
   test("nothing outside Git, nor of a deleted session", async () => {
     expect(await send(await shared.session(), "/undo")).toMatch(/Git work trees/);
     const { session } = await open();
