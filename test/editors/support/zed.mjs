@@ -165,7 +165,11 @@ class Zed {
     await this.quit();
     await this.start();
     await this.newThread();
+    // A new thread lists the recent ones. Only then has Zed a history to open.
+    await this.see(title);
     await this.act("history");
+    // Until this is painted, the title is still seen in that other list, where a click would now miss it.
+    await this.see("History");
     await this.click(title);
     return this.frames.responseTo(await this.frames.next("session/load"));
   }
