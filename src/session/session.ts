@@ -259,6 +259,7 @@ export class Session {
       threadId: this.id,
       servers: () => loader.servers,
       notify: (message) => root.notify(message),
+      redact: (text) => log.redact(text),
       caughtUp: () => this.caughtUp(),
     });
     this.#skills = new Skills(

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { cleanDiagnostic } from "../../base/redaction.js";
 import { abortable, MAX_TIMER_MS, settlesWithin } from "../../base/waiting.js";
 import type { CodexEvent } from "../../codex/events.js";
 import { RpcError } from "../../rpc/errors.js";
 import type { CodexClient } from "../codex-client.js";
+import { codeSpan } from "../projection/messages.js";
 import { configuredIn, notice } from "../projection/notices.js";
 import type { Notice } from "../updates.js";
 import type { LoadedServer } from "./thread-loader.js";
@@ -10,7 +12,7 @@ import type { LoadedServer } from "./thread-loader.js";
 /** No server can have this name. Codex answers for it once it has said which servers a load is starting. */
 const NO_SERVER = "no server";
 /** A turn waits this long, unless a server's `startup_timeout_sec` asks for longer. Codex adds up to a second. */
-const DEFAULT_WAIT_SECONDS = 4;
+const DEFAULT_WAIT_SECONDS = 3.5;
 /** Most servers start within this time, and need no word. */
 const SILENT_WAIT_MS = 500;
 
@@ -19,6 +21,7 @@ interface StartupParts {
   threadId: string;
   servers(): LoadedServer[];
   notify(notice: Notice): void;
+  redact(text: string): string;
   /** Resolves once the events that have arrived so far are observed. */
   caughtUp(): Promise<void>;
 }
@@ -31,6 +34,7 @@ export class McpStartup {
   /** A server whose tools Codex has cached is never here: it starts on first use, and its tools are offered anyway. */
   readonly #starting = new Set([NO_SERVER]);
   readonly #statuses = new Map<string, string>();
+  readonly #errors = new Map<string, string | null>();
 
   constructor(private readonly parts: StartupParts) {}
 
@@ -39,9 +43,18 @@ export class McpStartup {
     return new Map([...this.parts.servers().map(({ name }) => [name, "not started"] as const), ...this.#statuses]);
   }
 
+  /** Why a server has failed to start, and where it is configured. */
+  failureOf(name: string): string | undefined {
+    if (this.#statuses.get(name) !== "failed") return undefined;
+    const { origin } = this.parts.servers().find((server) => server.name === name) ?? {};
+    const cause = this.parts.redact(cleanDiagnostic(this.#errors.get(name) ?? "no reason given"));
+    return codeSpan(cause) + configuredIn(origin);
+  }
+
   observe({ method, params }: CodexEvent): void {
     if (method === "mcpServer/startupStatus/updated") {
       if (params.status !== "cancelled") this.#statuses.set(params.name, params.status);
+      if (params.status === "failed") this.#errors.set(params.name, params.error);
       if (params.status === "starting") this.#starting.add(params.name);
       else if (params.status !== "cancelled") this.#starting.delete(params.name);
     } else if (method === "thread/closed" || method === "thread/reverted" || method === "sdk/connectionLost") {
