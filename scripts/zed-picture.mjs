@@ -16,6 +16,7 @@ export default async ({ openZed, run, say }) => {
   await zed.act("toggleFiles");
   await zed.click("to include context");
   await zed.send("Why does the cart test fail? Fix it.");
+  zed.restoreKeys();
   for (const text of ["Allow once", "Edit cart.js", "floating point", "Math.round", "Awaiting Confirmation"])
     await zed.see(text);
   if (zed.frames.updates().some(({ _meta }) => _meta?.terminal_info)) {

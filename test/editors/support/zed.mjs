@@ -226,6 +226,11 @@ class Zed {
     return this.press(keyOf(action).join("+"));
   }
 
+  /** Leaves Zed with its own keys, which it shows beside its buttons. `act` does nothing afterwards. */
+  restoreKeys() {
+    writeFileSync(join(this.env.HOME, ".config/zed/keymap.json"), "[]");
+  }
+
   /** Clicks the last place where the text shows, or a point. */
   async click(target, area) {
     const { x, y } = typeof target === "string" ? await this.#settled(target, area) : target;
