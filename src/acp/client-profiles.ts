@@ -17,6 +17,10 @@ export interface ClientProfile {
   approvalShows: "everything" | "titleOrFirstDiff";
   /** `unnamed` stacks diffs without their files' names. `needOldText` shows nothing for a new file. */
   diffs: "complete" | "unnamed" | "needOldText";
+  /** It folds or leaves out the diffs of a call that has ended, so `/diff` must answer in a message. */
+  hidesFinishedDiffs: boolean;
+  /** It shows a call as running until an update ends it, even one that began as completed. */
+  endsCallsByUpdateOnly: boolean;
   /** How it reads a tool call's title. `cutUnlessCode` ends one at a colon, unless it is in backticks. */
   titles: "plain" | "markdown" | "cutUnlessCode";
   /** The number that it gives a file's first line in `locations`. */
@@ -29,6 +33,8 @@ export interface ClientProfile {
   losesEarlyCommands: boolean;
   /** It shows an error's `data` to the user, as JSON. */
   printsErrorData: boolean;
+  /** It may prompt a session of another agent process, and starts a new one only on an error of its own wording. */
+  mixesUpSessions: boolean;
   /**
    * How it sends the words that were typed: as they are, as the last of its text blocks, as the first of the user's
    * "previous" messages, or without the space before each mention.
@@ -45,12 +51,15 @@ const GENERIC: ClientProfile = {
   stopsAfterRefusal: false,
   approvalShows: "everything",
   diffs: "complete",
+  hidesFinishedDiffs: false,
+  endsCallsByUpdateOnly: false,
   titles: "plain",
   firstLine: 1,
   needsFileUris: false,
   streamsBetweenPrompts: false,
   losesEarlyCommands: false,
   printsErrorData: false,
+  mixesUpSessions: false,
   typedWords: "unmarked",
 };
 
@@ -76,6 +85,7 @@ export const CLIENT_PROFILES = {
     serverSettings: "CodeCompanion's settings",
     buttons: "onePerKind",
     approvalShows: "titleOrFirstDiff",
+    hidesFinishedDiffs: true,
     titles: "cutUnlessCode",
     typedWords: "lastText",
     editorFilesProblem: "CodeCompanion, which reads the disk and writes over the buffer, so unsaved text would be lost",
@@ -85,6 +95,8 @@ export const CLIENT_PROFILES = {
     serverSettings: "avante's settings",
     buttons: "yesOrNo",
     diffs: "needOldText",
+    endsCallsByUpdateOnly: true,
+    mixesUpSessions: true,
     typedWords: "firstPreviousMessage",
     editorFilesProblem: "avante, which writes behind a buffer that has unsaved text, and then never answers",
   },
@@ -93,6 +105,7 @@ export const CLIENT_PROFILES = {
     clientName: /^agent-shell$/i,
     serverSettings: "agent-shell-mcp-servers",
     stopsAfterRefusal: true,
+    hidesFinishedDiffs: true,
     typedWords: "unspaced",
   },
   /** Any other client at which a person sits. */

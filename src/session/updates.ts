@@ -58,6 +58,9 @@ export type ToolContent =
   | { type: "session"; sessionId: string };
 
 /** An upsert: omitted fields stay as they are. */
+/** The `name` of the tool call that answers `/diff`. No real tool can have it. */
+export const DIFF_CALL = "/diff";
+
 export interface ToolCall {
   type: "tool";
   id: string;

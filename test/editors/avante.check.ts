@@ -31,4 +31,21 @@ describe.skipIf(!plugins)("avante", () => {
     const { title } = nvim.frames.updates().find(({ sessionUpdate }) => sessionUpdate === "session_info_update");
     expect(title).toBe("Repair the rounding");
   });
+
+  // Opening the sidebar with a prompt starts two agents, and avante may then pair one with the other's session.
+  test("a second prompt is answered, and no row is left running", async () => {
+    await using nvim = await openNeovim("avante", plugins, {
+      files: SHOP,
+      config: { sandbox_mode: "workspace-write" },
+    });
+    nvim.model.script(FIX, say("Totals are rounded now."), say("Nothing else."));
+    await nvim.see("function total");
+    await nvim.type(":AvanteAsk Repair the rounding\r");
+    await nvim.frames.responseTo(await nvim.frames.next("session/prompt"));
+    await nvim.see("takes it back");
+    await nvim.press("Escape");
+    await nvim.type(":AvanteAsk What else\r");
+    expect(await nvim.see("Nothing else.")).toMatch(/takes it back\s+succeeded/);
+    expect(nvim.model.requests.at(-1).userTexts.join()).toMatch(/Repair the rounding.*What else/s);
+  });
 });

@@ -47,6 +47,14 @@ describe.skipIf(!plugins)("CodeCompanion", () => {
     expect(chat.frames.updates().find(({ sessionUpdate }) => sessionUpdate === "session_info_update").title).toMatch(
       /^Repair/,
     );
+
+    await chat.see("takes it back");
+    await chat.frames.until(async () => /takes it back.*## Me/s.test(await chat.screen()));
+    await chat.press("Escape");
+    await chat.send("\\diff ");
+    expect((await chat.see("+  return Math.round(sum * 100)")).split("Changes of the turn")[1]).toContain(
+      "-  return sum;",
+    );
   });
 
   test("--editor-files is refused, with the reason on the screen", async () => {

@@ -1,6 +1,7 @@
 import type * as v2 from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import * as acp from "@agentclientprotocol/sdk/unstable";
 import * as z from "zod";
+import { internalError } from "../../session/errors.js";
 import type { Configuration } from "../../session/setup/configuration.js";
 import type { Option } from "../../session/updates.js";
 import type { Agent } from "../agent.js";
@@ -109,6 +110,9 @@ async function prompt(
   agent: Agent,
   { sessionId, prompt: content, _meta }: acp.PromptRequest,
 ): Promise<acp.PromptResponse> {
+  if (agent.client.profile.mixesUpSessions && !agent.sessions.ownerOf(sessionId)) {
+    throw internalError("This session is not open here. Start a new chat.", { details: "Session not found" });
+  }
   const { session } = agent.sessions.require(sessionId);
   const outcome = await session.outcomeOf(
     agent.prompt(sessionId, { content: withTypedWordsMarked(content, agent.client.profile) }, _meta),

@@ -3,6 +3,7 @@ import { type Notice, type ToolCall, textContent } from "../../session/updates.j
 
 /** A series that has had no news for this many other series starts a new row. */
 const MAX_REMEMBERED_SERIES = 256;
+const SHOWN_TITLE_CHARS = 70;
 
 /**
  * Notices as tool calls, for a client without notices. An agent message would pass for the model's answer, and editors
@@ -20,13 +21,15 @@ export class NoticeRows {
     if (series) this.#rowOfSeries.set(series, id);
     // A row's content is folded away, so the title of a warning says it all.
     const warning = `Warning: ${title}${description ? ` (${description})` : ""}`;
+    // An editor clips a long title, and opens a row only if it has content.
+    const details = [title.length > SHOWN_TITLE_CHARS && title, description].filter(Boolean).join("\n\n");
     const row: ToolCall = {
       type: "tool",
       id,
       kind: "other",
       title: severity === "warning" ? warning : title,
       status: severity === "error" ? "failed" : "completed",
-      content: description ? [textContent(description)] : [],
+      content: details ? [textContent(details)] : [],
     };
     return { row, isNew: !earlier };
   }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type * as v1 from "@agentclientprotocol/sdk/unstable";
 import { failureRow } from "../../session/projection/notices.js";
 import {
+  DIFF_CALL,
   isFinal,
   type Message,
   type Notice,
@@ -16,6 +17,7 @@ import { translateAlike } from "../v2/outlet.js";
 import { toState } from "../v2/shapes.js";
 import type { Output } from "../wire/output.js";
 import { V1Answers } from "./answers.js";
+import { callAsMarkdown } from "./call-markdown.js";
 import { NoticeRows } from "./notice-rows.js";
 import { toCommand, toConfigOption, toModes } from "./shapes.js";
 import { type TerminalKey, V1Terminal } from "./terminal.js";
@@ -174,7 +176,13 @@ export class V1Outlet implements Outlet {
       case "message":
         return this.#message(update);
       case "tool":
-        return this.#toolCall(update);
+        if (update.name !== DIFF_CALL || !this.parts.profile.hidesFinishedDiffs) return this.#toolCall(update);
+        return this.#message({
+          ...update,
+          type: "message",
+          role: "agent",
+          content: [textBlock(callAsMarkdown(update))],
+        });
       case "terminal":
         return this.#terminal(update.id).update(update);
       case "checklist":
@@ -270,6 +278,9 @@ export class V1Outlet implements Outlet {
       this.#emit(
         isNew ? { sessionUpdate: "tool_call", ...fields, title } : { sessionUpdate: "tool_call_update", ...fields },
       );
+      if (isNew && hasEnded && this.parts.profile.endsCallsByUpdateOnly) {
+        this.#emit({ sessionUpdate: "tool_call_update", toolCallId: id, status: fields.status });
+      }
       return;
     }
     if (isNew) {

@@ -2,6 +2,7 @@ import type * as v1 from "@agentclientprotocol/sdk/unstable";
 import type { ClientProfile } from "../client-profiles.js";
 
 const PREVIOUS_MESSAGE = /^<previous_user_message>(.*)<\/previous_user_message>$/s;
+const RECOVERY_NOTE = "<system_context>Continuing from previous ACP session";
 
 /** A prompt in which the typed words are plain text, and each note of the client's is an element. */
 export function withTypedWordsMarked(blocks: v1.ContentBlock[], { typedWords }: ClientProfile): v1.ContentBlock[] {
@@ -19,8 +20,9 @@ export function withTypedWordsMarked(blocks: v1.ContentBlock[], { typedWords }: 
       block.type === "text" && isNote(block) ? { ...block, text: `<context>\n${block.text}\n</context>` } : block,
     );
   }
-  // Such a client sends the latest few messages, newest first.
-  const typed = texts.find(({ text }) => PREVIOUS_MESSAGE.test(text));
+  // Such a client sends the latest few messages, newest first. When it replaces a lost session, the newest is last.
+  const messages = texts.filter(({ text }) => PREVIOUS_MESSAGE.test(text));
+  const typed = messages.at(texts.at(-1)?.text.startsWith(RECOVERY_NOTE) ? -1 : 0);
   return blocks.map((block) =>
     block === typed ? { ...typed, text: typed.text.replace(PREVIOUS_MESSAGE, "$1") } : block,
   );

@@ -14,7 +14,7 @@ import { codeSpan } from "../projection/messages.js";
 import { notice } from "../projection/notices.js";
 import type { Approval } from "../questions/approvals.js";
 import type { ThreadTree } from "../threads/thread-tree.js";
-import type { Update } from "../updates.js";
+import { DIFF_CALL, type Update } from "../updates.js";
 import { shownChanges } from "./shown-changes.js";
 
 const TURNED_OFF = "Undo is turned off by --no-undo.";
@@ -96,7 +96,8 @@ export class SessionUndo {
     const subject = isWholeSession ? "this session" : label ? `the turn “${label}”` : "the latest turn";
     const title = `Changes of ${subject} (${countFiles(files)})`;
     const content = shownChanges(root, files);
-    this.#send({ type: "tool", id: `diff:${randomUUID()}`, title, kind: "edit", status: "completed", content });
+    const id = `diff:${randomUUID()}`;
+    this.#send({ type: "tool", id, name: DIFF_CALL, title, kind: "edit", status: "completed", content });
     return turnCaveats(changes, codeSpan).join("\n\n");
   }
 

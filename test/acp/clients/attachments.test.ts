@@ -26,6 +26,14 @@ test.each([
     [LINK, ...["new", "old"].map((said) => text(`<previous_user_message>${said}</previous_user_message>`))],
     "new",
   ],
+  [
+    "avante",
+    [
+      ...["old", "new"].map((said) => text(`<previous_user_message>${said}</previous_user_message>`)),
+      text("<system_context>Continuing from previous ACP session with 2 recent messages</system_context>"),
+    ],
+    "new",
+  ],
 ])("the typed words, from %s: %#", (name, blocks, typed) => {
   const marked = withTypedWordsMarked(blocks, CLIENT_PROFILES[name]);
   expect(typedWords(marked.map((block) => (block.type === "text" ? blockOf(block.text) : block)))).toBe(typed);

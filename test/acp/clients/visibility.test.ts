@@ -6,8 +6,9 @@ import { pathToFileURL } from "node:url";
 import { fail, hang, run, say, think } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
 import { CLIENT_PROFILES } from "../../../src/acp/client-profiles.js";
+import { NoticeRows } from "../../../src/acp/v1/notice-rows.js";
 import { toToolCall } from "../../../src/acp/v1/tool-calls.js";
-import { sharedAgent, stdioServer, ZED } from "../harness/index.js";
+import { initGit, sharedAgent, startAgent, stdioServer, WRITABLE, ZED } from "../harness/index.js";
 
 describe("in Zed", () => {
   const config = { model_providers: { mock: { stream_max_retries: 2 } } };
@@ -119,6 +120,23 @@ describe("in Zed", () => {
     expect(session.view.texts("agent").at(-1)).toMatch(/^- fine \((connected|ready)\).*\n- stuck \(starting\)$/);
   });
 
+  test("/mcp says why a server has failed, without its secrets, and what to do", async () => {
+    const refuse = `readline.createInterface(process.stdin).on("line", (line) => {
+      const { id, method, params } = JSON.parse(line);
+      const result = { ...params, capabilities: { tools: {} }, serverInfo: { name: "broken", version: "1" } };
+      const error = { code: -32601, message: "Nobody knows " + process.env.TOKEN };
+      if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...(method === "initialize" ? { result } : { error }) }));
+    })`;
+    const server = { ...stdioServer(1, "broken", { env: { TOKEN: "planted-secret" } }), args: ["-e", refuse] };
+    const session = await shared.session({ mcpServers: [server] });
+    shared.model.script(say("Done"));
+    await session.prompt("Go");
+    await session.prompt("/mcp");
+    expect(session.view.texts("agent").at(-1)).toMatch(
+      /^- broken \(failed\): `.*Nobody knows \[redacted\].*`\. It is configured in Zed's settings\n\n`\/mcp reconnect`/,
+    );
+  });
+
   test("each picker and each value has a description, and no name is long or bare", async () => {
     const { options } = await shared.session();
     for (const { name, description } of options.flatMap((option) => [option, ...option.options])) {
@@ -128,6 +146,35 @@ describe("in Zed", () => {
       expect(name).toMatch(/^(?!(Off|On|Default)$).{1,13}$/);
     }
   });
+});
+
+test("a warning too long for its row can be opened", () => {
+  const contentFor = (title) => new NoticeRows().rowFor({ type: "notice", severity: "warning", title }).row.content;
+  const long = "word ".repeat(30);
+  expect([contentFor("Short"), contentFor(long)]).toMatchObject([[], [{ content: { text: long } }]]);
+});
+
+test.each(["codecompanion", "agent-shell"])(
+  "%s, which hides a finished diff, gets /diff as a message",
+  async (name) => {
+    const { agent, model, profile } = await startAgent(1, { config: WRITABLE, args: ["--client", name] });
+    initGit(profile.workspace);
+    const session = await agent.newSession();
+    model.script(run("echo new > a.txt"), say("Done"));
+    await session.prompt("Go");
+    await session.prompt("/diff");
+    expect(session.view.texts("agent").at(-1)).toMatch(/Changes of.*\*\*Create\*\* `a.txt`\n```diff\n.*\+new/s);
+  },
+);
+
+test("avante gets an update that ends each row, and the error on which it replaces a lost session", async () => {
+  const { agent, model } = await startAgent(1, { args: ["--client", "avante"] });
+  const session = await agent.newSession();
+  model.script(fail(400));
+  await session.prompt("Go");
+  expect(session.view.of("tool_call_update")).toMatchObject([{ status: "failed" }]);
+  const lost = await agent.refusal("session/prompt", { sessionId: "lost", prompt: [{ type: "text", text: "Go" }] });
+  expect(lost).toMatchObject({ code: -32603, data: { details: "Session not found" } });
 });
 
 test("CodeCompanion gets titles as code, which it does not cut at a colon", () => {
