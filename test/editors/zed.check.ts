@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { FIX, PUBLISH, RUN_TEST, SHOP } from "./support/shop.mjs";
 import { openZed } from "./support/zed.mjs";
 
-test("Zed: a failing test, an approved edit, a refusal, a stop and a reopening", async () => {
+test("Zed: a failing test, an approved edit, a refusal, a stop, a reopening and an undo", async () => {
   await using zed = await openZed({ files: SHOP, open: "cart.js" });
   const { frames, model } = zed;
 
@@ -41,7 +41,11 @@ test("Zed: a failing test, an approved edit, a refusal, a stop and a reopening",
   await zed.prompt("Are you there");
   await zed.see("Still here");
   // Zed sends no slash command that it has not been told of.
-  expect((await zed.prompt("/ps")).result.stopReason).toBe("end_turn");
+  const undoing = await zed.send("/undo");
+  await zed.see("Leave the files as they are");
+  await zed.act("allow");
+  expect((await undoing.ended()).result.stopReason).toBe("end_turn");
+  expect(zed.read("cart.js")).toBe(SHOP["cart.js"]);
   expect(model.requests.at(-1).userTexts).toContain("Repair the rounding");
   expect(frames.of("session/prompt").at(-1).params.sessionId).toBe(fixing.request.params.sessionId);
 });
