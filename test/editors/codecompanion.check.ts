@@ -52,8 +52,8 @@ describe.skipIf(!plugins)("CodeCompanion", () => {
     await chat.frames.until(async () => /takes it back.*## Me/s.test(await chat.screen()));
     await chat.press("Escape");
     await chat.send("\\diff ");
-    expect((await chat.see("+  return Math.round(sum * 100)")).split("Changes of the turn")[1]).toContain(
-      "-  return sum;",
+    await chat.frames.until(async () =>
+      /Changes of the turn.*- +return sum;.*\+ +return Math/s.test(await chat.screen()),
     );
   });
 
