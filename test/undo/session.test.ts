@@ -188,6 +188,14 @@ describe("what can be undone", () => {
     expect(fs.existsSync(folder)).toBe(false);
   });
 
+  test.each(["run --no-undo Go", "--no-undo run Go"])("not the turn of `%s`", async (line) => {
+    const work = project({ "a.txt": "one\n" });
+    const options = { cwd: work.root, env: shared.profile.env };
+    shared.model.script(EDIT, say("Done."));
+    expect((await cli(line.split(" "), options)).status).toBe(0);
+    expect([(await cli(["undo", "--yes"], options)).status, work.read("a.txt")]).toEqual([1, "two\n"]);
+  });
+
   test("the turn of `run`, from a terminal", async () => {
     const work = project({ "a.txt": "one\n" });
     const options = { cwd: work.root, env: shared.profile.env };

@@ -28,10 +28,12 @@ export function addTerminalCommands(program: Command): void {
     .option("--json", "print one event a line: the session's id first, and the result last")
     .option("--allow <command>", "approve this command, with further arguments if it ends in *; repeatable", append)
     .option("--allow-path <path>", "approve edits of this file or in this folder; repeatable", append)
+    .option("--no-undo", "take no snapshots, so that the run cannot be undone")
     .option("--fail-on-refusal", "exit with 3 if an approval was refused")
     .option("--timeout <time>", "stop after this long, such as 90s or 10m, and exit with 124", parseDuration)
-    .action(async (words: string[], options: Omit<RunOptions, "agentArgs">, command: Command) => {
-      const agentArgs = [...agentFlags(command), ...(options.shared ? ["--shared"] : []), ...agentArguments(command)];
+    .action(async (words: string[], options: Omit<RunOptions, "agentArgs"> & { undo: boolean }, command: Command) => {
+      const passedOn = [...(options.shared ? ["--shared"] : []), ...(options.undo ? [] : ["--no-undo"])];
+      const agentArgs = [...agentFlags(command), ...passedOn, ...agentArguments(command)];
       const shared = agentArgs.includes("--shared");
       process.exitCode = await (await import("./run/run.js")).run(words, { ...options, shared, agentArgs });
     });
@@ -54,7 +56,7 @@ function agentFlags({ parent }: Command): string[] {
     const name = option.attributeName();
     if (parent?.getOptionValueSource(name) !== "cli" || CODEX_FLAGS.includes(name)) return [];
     const value = parent.getOptionValue(name);
-    return value === true
+    return typeof value === "boolean"
       ? `${option.long}`
       : `${option.long}=${typeof value === "string" ? value : JSON.stringify(value)}`;
   });
