@@ -44,8 +44,8 @@ export class Backend {
       const { handlers, options } = this;
       const usesDaemon = this.isShared && options.url === undefined;
       const onEvent: Listener = (event) => {
-        if (event.method.startsWith("sdk/reconnect"))
-          this.#isDaemonDown = usesDaemon && event.method !== "sdk/reconnectSucceeded";
+        if (event.method === "sdk/connectionLost") this.#isDaemonDown = usesDaemon;
+        else if (event.method === "sdk/reconnectSucceeded") this.#isDaemonDown = false;
         this.listener(event);
       };
       if (usesDaemon) await startDaemon(options);

@@ -76,6 +76,7 @@ describe("doctor", { tags: ["network-namespace"] }, () => {
       "sign-in": finding("ok", "needs no OpenAI sign-in"),
       sandbox: finding("ok", "its write was blocked"),
       plugin: finding("skipped", "codex-bridge plugin install"),
+      daemon: finding("skipped", "--shared starts it"),
       undo: finding("ok", "2.0 MB of snapshots"),
       neovim: finding("ok", "loads the plugin"),
     });
