@@ -11,7 +11,7 @@ import { toToolCall } from "../../src/acp/v1/tool-calls.js";
 import { toDiff } from "../../src/acp/v2/git-patch.js";
 import { v2Outlet } from "../../src/acp/v2/outlet.js";
 import { Output } from "../../src/acp/wire/output.js";
-import { unwrapCommand } from "../../src/session/projection/command.js";
+import { unwrapCommand } from "../../src/codex/items/script.js";
 import { describeChanges } from "../../src/session/projection/file-changes.js";
 import { Timeline } from "../../src/session/projection/timeline.js";
 import { View } from "./harness/view.js";

@@ -1,7 +1,7 @@
+import { unwrapCommand } from "../../codex/items/script.js";
 import { collect } from "../../codex/paging.js";
 import type { Thread } from "../../codex/thread/thread.js";
 import { invalidParams, quote } from "../errors.js";
-import { unwrapCommand } from "../projection/command.js";
 import { codeSpan } from "../projection/messages.js";
 import { bullets, type CommandTarget, type SlashCommand } from "./command.js";
 

@@ -1,7 +1,8 @@
 import type { ThreadItem } from "../../codex/generated/protocol.js";
+import { unwrapCommand } from "../../codex/items/script.js";
 import { type Content, type ToolCall, type ToolStatus, textBlock, type Update } from "../updates.js";
 import { linkCitations } from "./citations.js";
-import { describeCommand, unwrapCommand } from "./command.js";
+import { describeCommand } from "./command.js";
 import { describeChanges, displayPath } from "./file-changes.js";
 import { fileLink, titleFrom } from "./messages.js";
 import { dynamicContent, mcpContent, searchResults } from "./tool-results.js";

@@ -4,8 +4,8 @@ import type {
   FileChangeApprovalDecision,
   RequestPermissionProfile,
 } from "../../codex/generated/protocol.js";
+import { unwrapCommand } from "../../codex/items/script.js";
 import type { ServerParams, ServerResult } from "../../codex/protocol.js";
-import { unwrapCommand } from "../projection/command.js";
 import type { ToolCall } from "../updates.js";
 import type { ApprovalOption } from "./question.js";
 
