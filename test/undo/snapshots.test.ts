@@ -142,6 +142,11 @@ describe("the user's repository", () => {
     expect(fs.existsSync(marker)).toBe(false);
   });
 
+  test("a turn that removes it has no undo, and says why", async () => {
+    const work = project({ "a.txt": "one\n" });
+    expect((await work.turn(() => work.remove(".git"))).problem).toContain("has been removed or damaged");
+  });
+
   test("a turn's commit is reported and stays", async () => {
     const work = project({ a: "a" });
     expect((await work.turn(() => work.write("a", "b"))).movedHead).toBe(false);

@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { GitError, gitBytes } from "../../workspace/git.js";
 import type { GitRepository } from "../../workspace/repository.js";
@@ -64,6 +64,7 @@ export class WorkTree {
   /** The commit and branch that HEAD is at, for comparing. Git is asked only if a file that holds them has changed. */
   async head(): Promise<string> {
     const { gitDir, commonDir } = this.repository;
+    if (!existsSync(join(gitDir, "HEAD"))) throw new Error(`The repository ${gitDir} has been removed or damaged.`);
     const pointer = readFileSync(join(gitDir, "HEAD"), "utf8").trim();
     const files = [pointer.replace(/^ref: /, ""), "packed-refs", "reftable/tables.list"];
     const stamps = [gitDir, commonDir].flatMap((folder) => files.map((file) => stampOfFile(join(folder, file))));
