@@ -6,6 +6,7 @@ import { BRIDGE_VERSION } from "../codex/version.js";
 import { AgentError, UNSUPPORTED_VERSION } from "./errors.js";
 import {
   Initialized,
+  type ListedSession,
   Session,
   SessionList,
   type SessionOption,
@@ -21,6 +22,7 @@ const CATEGORIES: Record<string, string> = { model: "model", effort: "thought_le
 interface SessionStart {
   cwd: string;
   resume?: string | undefined;
+  additionalDirectories?: string[] | undefined;
   /** What only some agents read. */
   meta?: object | undefined;
 }
@@ -102,12 +104,12 @@ export abstract class AcpClient {
   }
 
   /** Starts a session, or resumes one. */
-  async open({ cwd, resume, meta }: SessionStart): Promise<void> {
+  async open({ cwd, resume, additionalDirectories, meta }: SessionStart): Promise<void> {
     const method = resume ? this.#resumeMethod : "session/new";
     if (!method) throw new Error("it cannot resume a session");
     this.sessionId = resume ?? "";
     try {
-      const params = { sessionId: resume || undefined, cwd, mcpServers: [], _meta: meta };
+      const params = { sessionId: resume || undefined, cwd, additionalDirectories, mcpServers: [], _meta: meta };
       this.#session = Session.parse((await this.#request(method, params)) ?? {});
     } catch (error) {
       this.sessionId = "";
@@ -117,11 +119,14 @@ export abstract class AcpClient {
     if (!this.sessionId) throw new Error("it gave its new session no id");
   }
 
-  /** The id of the session that was last used in the folder. */
-  async latestSession(cwd: string): Promise<string> {
-    const [latest] = SessionList.parse(await this.#request("session/list", { cwd })).sessions;
-    if (!latest) throw new Error(`There is no session to resume in ${cwd}.`);
-    return latest.sessionId;
+  /** The folder's session with this id, or without one the session that was last used there. */
+  async findSession(cwd: string, id?: string): Promise<ListedSession | undefined> {
+    for (let cursor: string | undefined; ; ) {
+      const { sessions, nextCursor } = SessionList.parse(await this.#request("session/list", { cwd, cursor }));
+      const found = sessions.find(({ sessionId }) => id === undefined || sessionId === id);
+      if (found || !nextCursor) return found;
+      cursor = nextCursor;
+    }
   }
 
   /** The name is `model`, `effort` or the id of another session option. */
@@ -152,13 +157,17 @@ export abstract class AcpClient {
   protected async runTurn(content: string | object[], meta?: object): Promise<TurnEnd> {
     const turnEnd = deferred<TurnEnd>();
     this.#turnEnd = turnEnd;
-    const prompt = typeof content === "string" ? [{ type: "text", text: content }] : content;
-    const answered = this.#request("session/prompt", { sessionId: this.sessionId, prompt, _meta: meta });
+    const answered = this.sendPrompt(content, meta);
     answered.catch(turnEnd.reject);
     const response = await answered;
     // In v2 the response only says that the prompt was taken.
     if (!this.#isV2) turnEnd.resolve(TurnEnd.parse(response ?? {}));
     return abortable(turnEnd.promise, this.#connection.signal);
+  }
+
+  protected sendPrompt(content: string | object[], meta?: object): Promise<unknown> {
+    const prompt = typeof content === "string" ? [{ type: "text", text: content }] : content;
+    return this.#request("session/prompt", { sessionId: this.sessionId, prompt, _meta: meta });
   }
 
   /** Returns when the agent says that its turn has ended. */

@@ -33,7 +33,9 @@ export const Session = z.object({
 export type Session = z.infer<typeof Session>;
 export type SessionOption = z.infer<typeof SessionOption>;
 
-export const SessionList = z.object({ sessions: z.array(z.object({ sessionId: z.string() })) });
+const ListedSession = z.object({ sessionId: z.string(), additionalDirectories: z.array(z.string()).nullish() });
+export type ListedSession = z.infer<typeof ListedSession>;
+export const SessionList = z.object({ sessions: z.array(ListedSession), nextCursor: z.string().nullish() });
 
 export const UpdateMessage = z.object({
   method: z.literal("session/update"),

@@ -69,9 +69,13 @@ export class Lifecycle {
         await sessions.close(params.sessionId);
       }
       const origin = { how: "resume", source: await stored.read(params.sessionId) } as const;
-      const view = await this.#open(origin, params, incoming).catch(async (error) =>
-        this.#open(origin, params, incoming, await joinInDaemon(error, backend, params, this.parts.environment.config)),
-      );
+      const view = await this.#open(origin, params, incoming).catch(async (error) => {
+        const inDaemon = await joinInDaemon(error, backend, params, this.parts.environment.config);
+        if (!this.parts.flags.editorFiles) return this.#open(origin, params, incoming, inDaemon);
+        throw invalidRequest(
+          "This session is open in Codex's daemon, and --editor-files cannot be shared: a turn would lose its files when the editor leaves. Close it in the other clients, and wait a minute.",
+        );
+      });
       this.#follow(view);
       await view.recap(withHistory).catch(async (error) => {
         await sessions.close(params.sessionId, { leavesWork: view.session.snapshot().isWatching });

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fail, patch, run, say } from "codex-bridge/testing";
 import { expect, onTestFinished, test } from "vitest";
@@ -74,7 +74,11 @@ test("without a terminal, neither following, leaving nor steering refuses anythi
     { command: "touch made", allowed: null },
     { status: "left", refused: [] },
   ]);
-  const steering = follow(session, ["Also this"]);
+  expect(stdout).not.toContain("could not ask");
+  const [steering, givingUp] = [follow(session, ["Also this"]), follow(session, ["And this"])];
+  await givingUp.shows("> And this");
+  givingUp.child.kill("SIGINT");
+  expect(await givingUp).toMatchObject({ code: 130, stderr: expect.stringContaining("Its turn goes on") });
   await Promise.all(["Left to another client", "> Also this"].map(steering.shows));
 
   expect(request.withdrawn).toBe(false);
@@ -83,6 +87,40 @@ test("without a terminal, neither following, leaving nor steering refuses anythi
   expect((await ended).stopReason).toBe("end_turn");
   expect([await staying, await steering]).toMatchObject(Array(2).fill({ code: 0, stdout: "Done\n" }));
   expect(existsSync(join(session.cwd, "made"))).toBe(true);
+});
+
+test("a session that the editor has opened through a link, with a further directory, can be followed", async () => {
+  const [agent, real] = [await shared.agent(2), shared.folder()];
+  symlinkSync(real, `${real}-link`);
+  const session = await agent.newSession({ cwd: `${real}-link`, additionalDirectories: [shared.folder()] });
+  shared.model.script(patch("*** Add File: edited\n+x"), ASK, say("Done"));
+  void session.prompt("Go");
+  await agent.until(() => agent.asked[0]);
+  const allowed = ["--allow-path", "edited", "--allow", "touch made", "--timeout", "30"];
+  expect(await follow(session, allowed)).toMatchObject({ code: 0, stdout: "Done\n" });
+  expect(["edited", "made"].map((name) => existsSync(join(real, name)))).toEqual([true, true]);
+});
+
+test.each([
+  ["a schema", ["--output-schema", "schema.json", "Count"], /^\{"count":1\}\n$/],
+  ["a slash command", ["/status"], /\*\*Session:\*\*/],
+])("%s waits for another client's turn, and never gives that turn's answer", async (_, args, printed) => {
+  const { agent, session, ended } = await started(ASK, say("Theirs"), ASK, say('{"count":1}'));
+  const request = await agent.until(() => agent.asked[0]);
+  writeFileSync(join(session.cwd, "schema.json"), JSON.stringify({ properties: { count: { type: "number" } } }));
+  const waiting = follow(session, args);
+  await waiting.shows("Another client's turn is running");
+  answer(agent, request, "allow_once");
+  expect((await ended).stopReason).toBe("end_turn");
+  // The second approval is in the run's own turn, so it is refused.
+  expect(await waiting).toMatchObject({ code: 0, stdout: expect.stringMatching(printed) });
+});
+
+test("/stop stops another client's turn", async () => {
+  const { agent, session, ended } = await started(ASK);
+  await agent.until(() => agent.asked[0]);
+  expect(await follow(session, ["/stop"])).toMatchObject({ code: 0, stdout: expect.stringContaining("Stopped the") });
+  expect((await ended).stopReason).toBe("cancelled");
 });
 
 test("on a terminal, Ctrl-C leaves the approval open, and a number answers it", { tags: ["script"] }, async () => {

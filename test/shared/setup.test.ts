@@ -4,6 +4,7 @@ import { run, say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
 import { filesHolding, inBothVersions, startAgent, stdioServer, WRITABLE } from "../acp/harness/index.js";
 import { withThread } from "../acp/harness/rights.js";
+import { ownClient } from "../codex/harness.js";
 import { sharedCodex } from "./harness.js";
 
 const shared = sharedCodex(WRITABLE, { PLANTED_BY: "the daemon" });
@@ -112,6 +113,19 @@ test("what cannot be shared is refused with the reason", async () => {
   const agent = await shared.agent(2, { env: { CODEX_API_KEY: "sk-dummy-planted" } });
   await expect(agent.newSession()).rejects.toThrow(/CODEX_API_KEY.*would store/s);
   expect(filesHolding(shared.profile.codexHome, "sk-dummy-planted")).toEqual([]);
+});
+
+test("an agent with --editor-files joins no session in the daemon", async () => {
+  const options = { args: ["--editor-files"], capabilities: { fs: { readTextFile: true, writeTextFile: true } } };
+  const editor = await shared.agent(1, options);
+  const session = await editor.newSession({ cwd: shared.folder() });
+  shared.model.script(say("Ready"));
+  await session.prompt("Begin");
+  await session.close();
+  const terminal = await ownClient({ url: shared.url });
+  const thread = await terminal.resumeThread(session.id, { sandbox: "workspace-write" });
+  await expect(editor.resume(session)).rejects.toThrow("--editor-files cannot be shared");
+  expect(thread.settings.sandboxPolicy.type).toBe("workspaceWrite");
 });
 
 test("a local socket counts as this machine", async () => {

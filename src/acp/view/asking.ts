@@ -49,7 +49,7 @@ function whyNotShown(question: Question, { features }: Client): string | undefin
 
 async function approve(
   question: Extract<Question, { type: "approval" }>,
-  { client, placement }: Asker,
+  { session, client, placement }: Asker,
 ): Promise<Answer> {
   const { sessionId, outlet, present = (call) => call } = placement;
   const { title, description, toolCall, _meta, closed } = question;
@@ -64,14 +64,16 @@ async function approve(
     });
   }
   outlet.flush();
+  // A rule that answers for the user needs more than what the user is shown.
+  const codex = client.features.codex &&
+    question.request && { request: question.request, cwd: session.snapshot().settings.cwd };
   const request = {
     sessionId,
     title,
     description,
     toolCall: present({ ...toolCall, status: undefined }),
     options,
-    // A rule that answers for the user needs more than what the user is shown.
-    _meta: client.features.codex && question.request ? { ..._meta, codex: { request: question.request } } : _meta,
+    _meta: codex ? { ..._meta, codex } : _meta,
   };
   const { outcome } = ((await client.requestPermission(request, closed)) ?? {}) as {
     outcome?: Record<string, unknown>;

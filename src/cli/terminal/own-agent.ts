@@ -20,15 +20,29 @@ interface OwnAgentOptions {
   show(update: acp.SessionUpdate, isOwn: boolean): void;
   /** Codex's own notifications to listen to. With them, an approval also carries Codex's request. */
   events?: { methods: string[]; listener: Listener };
+  /** Work is beginning, and the prompt is not yet in any. So what came before was another client's. */
+  onNewWork?(): void;
+  /** Whether a resumed session keeps its additional directories. A shared one cannot be joined without them. */
+  keepsDirectories?: boolean | undefined;
   /** Returns the id of the chosen option, if any. The signal aborts when the agent withdraws the request. */
   choose(request: acp.RequestPermissionRequest, signal: AbortSignal): Promise<string | undefined>;
+}
+
+/** All that happens between one `running` and its `idle`. */
+interface Work {
+  /** The ids of the user's messages in it, whichever client has sent them. */
+  prompts: string[];
+  end: Deferred<TurnEnd>;
 }
 
 /** Our own agent in a child process, used exactly as an editor would use it. */
 export class OwnAgent extends AcpClient implements AsyncDisposable {
   readonly #child: Child;
   /** Set while the session works, for whichever client. */
-  #workEnd: Deferred<TurnEnd> | undefined;
+  #work: Work | undefined;
+  /** Set until the agent has taken the prompt: the work that has begun since it was sent. */
+  #workSincePrompt: Work[] | undefined;
+  #hasOwnTurn = false;
 
   constructor(private readonly options: OwnAgentOptions) {
     const own = ownInvocation();
@@ -40,34 +54,44 @@ export class OwnAgent extends AcpClient implements AsyncDisposable {
 
   /** Starts a session, or resumes one, and returns its id. `last` resumes the folder's latest. */
   async start(cwd: string, resume?: string, settings: Record<string, string | undefined> = {}): Promise<string> {
-    const { events } = this.options;
+    const { events, keepsDirectories } = this.options;
     await this.initialize(
       "codex-bridge run",
       2,
       events && { _meta: { codex: { version: 1, events: events.methods } } },
     );
-    await this.open({ cwd, resume: resume === "last" ? await this.latestSession(cwd) : resume });
+    const id = resume === "last" ? undefined : resume;
+    const listed = resume && (!id || keepsDirectories) ? await this.findSession(cwd, id) : undefined;
+    if (resume === "last" && !listed) throw new Error(`There is no session to resume in ${cwd}.`);
+    const additionalDirectories = (keepsDirectories && listed?.additionalDirectories) || undefined;
+    await this.open({ cwd, resume: id ?? listed?.sessionId, additionalDirectories });
     for (const [name, value] of Object.entries(settings)) if (value !== undefined) await this.set(name, value);
     return this.sessionId;
   }
 
-  /** Runs one turn. Aborting the signal cancels it. */
+  /** Waits for the end of the work that takes the prompt. Aborting cancels it, or throws if it is another client's. */
   prompt(prompt: string | acp.ContentBlock[], signal?: AbortSignal, meta?: object): Promise<TurnEnd> {
-    const turn = this.runTurn(prompt, meta).catch((error) => {
-      if (error instanceof AgentError && error.code === REQUEST_CANCELLED) return { stopReason: "cancelled" };
-      throw error;
+    const turn = deferred<TurnEnd>();
+    this.#runPrompt(prompt, meta).then(turn.resolve, (error) => {
+      if (error instanceof AgentError && error.code === REQUEST_CANCELLED) turn.resolve({ stopReason: "cancelled" });
+      else turn.reject(error);
     });
-    return turn.finally(onAbort(signal, () => void this.cancelTurn().catch(() => {})));
+    const stop = () => (this.#hasOwnTurn ? void this.cancelTurn().catch(() => {}) : turn.reject(signal?.reason));
+    return turn.promise.finally(onAbort(signal, stop));
+  }
+
+  /** In a shared session, a prompt may only steer another client's turn, or wait for its end. */
+  get hasOwnTurn(): boolean {
+    return this.#hasOwnTurn;
   }
 
   get isWorking(): boolean {
-    return this.#workEnd !== undefined;
+    return this.#work !== undefined;
   }
 
   /** Waits for the end of the work that is running, and does nothing to it. `undefined` if there is none. */
   workEnded(): Promise<TurnEnd> | undefined {
-    const exited = async () => Promise.reject(new Error(await this.causeOfExit()));
-    return this.#workEnd && Promise.race([this.#workEnd.promise, this.#child.exited.then(exited)]);
+    return this.#work && this.#endOf(this.#work);
   }
 
   async latestTurn(): Promise<Turn | undefined> {
@@ -89,11 +113,14 @@ export class OwnAgent extends AcpClient implements AsyncDisposable {
 
   protected observe(update: SessionUpdate, isOwn: boolean): void {
     this.options.show(update as acp.SessionUpdate, isOwn);
+    if (isOwn && update.sessionUpdate === "user_message") this.#work?.prompts.push(String(update.messageId));
     if (!isOwn || update.sessionUpdate !== "state_update") return;
-    if (update.state === "running" || update.state === "requires_action") this.#workEnd ??= deferred();
-    else if (update.state === "idle") {
-      this.#workEnd?.resolve(TurnEnd.parse({ stopReason: "end_turn", ...update }));
-      this.#workEnd = undefined;
+    if (update.state === "idle") {
+      this.#work?.end.resolve(TurnEnd.parse({ stopReason: "end_turn", ...update }));
+      this.#work = undefined;
+    } else if (!this.#work && (update.state === "running" || update.state === "requires_action")) {
+      this.#work = { prompts: [], end: deferred() };
+      if (this.#workSincePrompt?.push(this.#work)) this.options.onNewWork?.();
     }
   }
 
@@ -103,6 +130,25 @@ export class OwnAgent extends AcpClient implements AsyncDisposable {
 
   protected choose(request: unknown, signal: AbortSignal): Promise<string | undefined> {
     return this.options.choose(request as acp.RequestPermissionRequest, signal);
+  }
+
+  async #runPrompt(prompt: string | acp.ContentBlock[], meta: object | undefined): Promise<TurnEnd> {
+    const earlier = this.#work;
+    const later: Work[] = [];
+    this.#workSincePrompt = later;
+    this.#hasOwnTurn = !earlier;
+    // The agent answers once the prompt is in the conversation, and has shown it there first.
+    const { messageId } = (await this.sendPrompt(prompt, meta)) as { messageId: string };
+    this.#workSincePrompt = undefined;
+    const work = [earlier, ...later].find((each) => each?.prompts.includes(messageId)) ?? later.at(-1) ?? earlier;
+    if (!work) throw new Error("The agent took the prompt, but began no work.");
+    this.#hasOwnTurn = work !== earlier && (work.prompts[0] ?? messageId) === messageId;
+    return this.#endOf(work);
+  }
+
+  #endOf({ end }: Work): Promise<TurnEnd> {
+    const exited = async () => Promise.reject(new Error(await this.causeOfExit()));
+    return Promise.race([end.promise, this.#child.exited.then(exited)]);
   }
 }
 

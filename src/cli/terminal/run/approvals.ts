@@ -47,13 +47,14 @@ export class Approvals {
   /** Returns the id of the chosen option. It has none only once the request has been withdrawn. */
   async choose(permission: acp.RequestPermissionRequest, signal: AbortSignal): Promise<string | undefined> {
     const { options, title, _meta } = permission;
-    const request = (_meta?.codex as { request?: ServerRequest } | undefined)?.request;
+    // The session may spell its folder otherwise, through a link.
+    const { request, cwd = this.parts.cwd } = (_meta?.codex ?? {}) as { request?: ServerRequest; cwd?: string };
     const { itemId, command } = (request?.params ?? {}) as { itemId?: string; command?: string | null };
     this.#askedItems.add(itemId);
     const changes = this.parts.proposedEdits.get(itemId ?? "");
-    const approval = this.#describe(title, command, changes);
+    const approval = this.#describe(title, command, changes, cwd);
     const isOwnTurn = this.parts.isOwnTurn();
-    const matches = (rule: AllowRule) => this.#matches(rule, request, changes);
+    const matches = (rule: AllowRule) => this.#matches(rule, request, cwd, changes);
     const chosen = await this.#questions.run(async () =>
       signal.aborted ? undefined : this.#decide(permission, approval, { matches, isOwnTurn }, signal),
     );
@@ -102,8 +103,12 @@ export class Approvals {
     return undefined;
   }
 
-  #matches(rule: AllowRule, request: ServerRequest | undefined, changes: FileUpdateChange[] = []): boolean {
-    const { cwd } = this.parts;
+  #matches(
+    rule: AllowRule,
+    request: ServerRequest | undefined,
+    cwd: string,
+    changes: FileUpdateChange[] = [],
+  ): boolean {
     if (request?.method === "item/commandExecution/requestApproval") return rule.allowsCommand(request.params, cwd);
     return (
       request?.method === "item/fileChange/requestApproval" &&
@@ -137,12 +142,12 @@ export class Approvals {
       : remedy;
   }
 
-  #describe(title: string, command?: string | null, changes?: FileUpdateChange[]): Approval {
+  #describe(title: string, command?: string | null, changes?: FileUpdateChange[], cwd = this.parts.cwd): Approval {
     const paths = changes?.flatMap((change) => [change.path, movedTo(change) ?? []].flat());
     return {
       title,
       command: command ? unwrapCommand(command) : undefined,
-      paths: paths?.map((path) => relative(this.parts.cwd, path)),
+      paths: paths?.map((path) => relative(cwd, path)),
     };
   }
 

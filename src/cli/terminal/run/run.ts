@@ -35,7 +35,8 @@ class Run {
   #wasTerminated = false;
   #hasBegun = false;
   #isFollower = false;
-  #hasStartedTurn = false;
+  /** Set once the run has given up on a turn that is another client's, and goes on. */
+  #hasLeft = false;
 
   constructor(private readonly options: RunOptions) {
     const { json, outputSchema } = options;
@@ -70,7 +71,8 @@ class Run {
 
   async #endingAfter(error: unknown): Promise<Ending> {
     const { signal } = this.#stop;
-    if (signal.aborted) return { status: this.#isFollower && signal.reason === "cancelled" ? "left" : signal.reason };
+    this.#hasLeft = signal.aborted && (this.#isFollower || (this.#hasBegun && !this.#agent?.hasOwnTurn));
+    if (signal.aborted) return { status: this.#hasLeft && signal.reason === "cancelled" ? "left" : signal.reason };
     return { status: "failed", error: this.#agent?.isClosed ? await this.#agent.causeOfExit() : messageOf(error) };
   }
 
@@ -95,8 +97,7 @@ class Run {
     if (!prompt) return abortable(this.#follow(agent), signal);
     if (!this.#json) this.#screen.line(`> ${prompt.text.replaceAll("\r\n", "\n").trimEnd()}`, "bold");
     if (!this.#json && prompt.piped) this.#screen.line(`  with ${prompt.piped.length} characters from stdin`, "dim");
-    // In a shared session, the prompt may only steer another client's turn.
-    this.#hasStartedTurn = !agent.isWorking;
+    if (agent.isWorking) this.#screen.line("  Another client's turn is running. This joins or follows it.", "dim");
     const meta = format && { codex: { turn: { outputSchema: format.outputSchema } } };
     return this.#endingOf(await agent.prompt([...contentOf(prompt), ...images], signal, meta), format);
   }
@@ -126,7 +127,7 @@ class Run {
       cwd: this.#cwd,
       screen: this.#screen,
       mode: () => agent.choice("mode").current,
-      isOwnTurn: () => this.#hasStartedTurn,
+      isOwnTurn: () => agent.hasOwnTurn,
       proposedEdits: this.#transcript.proposedEdits,
       interrupt: this.#interrupt,
       decided: (approval, allowed) => this.#json?.write({ type: "approval", ...approval, allowed }),
@@ -135,6 +136,8 @@ class Run {
       args: ["--log-level=silent", ...this.options.agentArgs],
       env: process.env,
       show: (update, isOwn) => this.#show(update, isOwn),
+      onNewWork: () => this.#transcript.startOver(),
+      keepsDirectories: this.options.shared,
       choose: (request, signal) => approvals.choose(request, signal),
       events: {
         // Only `--json` needs the deltas, which the session's updates carry as well.
@@ -151,6 +154,8 @@ class Run {
   }
 
   #show(update: acp.SessionUpdate, isOwn: boolean): void {
+    // As it exits, the agent reports that it could not ask, and the open tool calls as failed. They still wait.
+    if (this.#hasLeft) return;
     const kind = update.sessionUpdate;
     const isMessage = isOwn && this.#transcript.update(update);
     if (this.#json && kind === "notice") {
@@ -188,7 +193,7 @@ class Run {
     else if (!this.#streams) screen.answer(text);
 
     if (status === "cancelled") screen.line("Cancelled.", "yellow");
-    const hasLeft = this.#isFollower && (status === "left" || status === "timedOut");
+    const hasLeft = this.#hasLeft;
     if (status === "timedOut")
       screen.line(
         `${hasLeft ? "" : "Stopped: "}--timeout ran out after ${(this.options.timeout ?? 0) / 1000} s.`,

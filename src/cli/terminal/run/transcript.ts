@@ -65,6 +65,15 @@ export class Transcript {
     if (method === "item/completed" && turnId === this.#turnId) this.#items.set(item.id, item);
   }
 
+  /** Forgets the work so far, which was another client's. */
+  startOver(): void {
+    this.#release(() => true);
+    this.#items.clear();
+    this.edits.length = 0;
+    this.usage = null;
+    this.snapshotId = undefined;
+  }
+
   /** Returns the answer, whole and in its messages, and remarks on all the rest. A run that did not complete has none. */
   end(isCompleted: boolean): { text: string; parts: string[] } {
     const items = [...this.#items.values()];
