@@ -9,7 +9,7 @@ import { ServerRequests } from "./connection/server-requests.js";
 import { type CodexEvent, type Listener, threadIdOf } from "./events.js";
 import { EXPERIMENTAL_METHODS } from "./generated/methods.js";
 import type { ThreadResumeParams, ThreadStartParams } from "./generated/protocol.js";
-import { checkOptions } from "./option-names.js";
+import { checkNames, checkOptions } from "./option-names.js";
 import { type EntryOf, type PagedMethod, paginate } from "./paging.js";
 import type { Method, Params, Request, RequestOptions, Result, StableMethod } from "./protocol.js";
 import type { OpenedThread } from "./settings.js";
@@ -212,7 +212,9 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   }
 
   /** Like `thread.history()`, without opening the thread. It works while another process has it open. */
-  async history(threadId: string, { signal }: WaitOptions = {}): Promise<StoredTurn[]> {
+  async history(threadId: string, options: WaitOptions = {}): Promise<StoredTurn[]> {
+    checkNames("history", options, ["signal"]);
+    const { signal } = options;
     const { thread } = await this.#connection.request("thread/read", { threadId }, { signal });
     return readHistory(this.#connection.request, threadId, thread.cwd, { signal });
   }

@@ -1,3 +1,4 @@
+import { isRecord } from "../base/json.js";
 import { CodexError } from "../rpc/errors.js";
 import { PARAM_NAMES, PINNED_CODEX_VERSION } from "./generated/methods.js";
 import type { ServerMethod } from "./protocol.js";
@@ -52,12 +53,14 @@ const HANDLERS = Object.keys({
   applyPatchApproval: true,
   execCommandApproval: true,
 } satisfies Record<ServerMethod, true>);
+const SANDBOX_FIELDS = ["type", "networkAccess", "writableRoots", "excludeTmpdirEnvVar", "excludeSlashTmp"];
 /** These hand their options to Codex as they are. */
 const PASSING_ON = ["startThread", "resumeThread", "forkThread", "run", "startTurn", "stream", "updateSettings"];
 
 /** Codex ignores a field that it does not know, so a misspelt `sandbox` would give a writable thread. */
 export function checkOptions(call: keyof typeof NAMES, options: object, codexVersion: string): void {
   if ("handlers" in options) checkHandlers(options.handlers, codexVersion);
+  checkValues(options, codexVersion);
   const mayBeNewField = PASSING_ON.includes(call) && mayBeNewer(codexVersion);
   for (const name of unknownNames(options, NAMES[call])) {
     const error = unknownOption(call, name, NAMES[call]);
@@ -66,8 +69,25 @@ export function checkOptions(call: keyof typeof NAMES, options: object, codexVer
   }
 }
 
+/** These would turn into something else on their way to Codex. */
+function checkValues(
+  options: { cwd?: unknown; outputSchema?: unknown; sandboxPolicy?: unknown },
+  codexVersion: string,
+): void {
+  const { cwd, outputSchema, sandboxPolicy } = options;
+  if (typeof (cwd ?? "") !== "string") throw new CodexError("invalidOption", "`cwd` must be a path, as a string.");
+  if (isRecord(outputSchema) && "~standard" in outputSchema && "parse" in outputSchema) {
+    throw new CodexError("invalidOption", "`outputSchema` takes only JSON Schema. Give this one as `schema`.");
+  }
+  if (isRecord(sandboxPolicy) && !mayBeNewer(codexVersion))
+    checkNames("`sandboxPolicy`", sandboxPolicy, SANDBOX_FIELDS);
+}
+
 /** A misspelt handler would never be called. */
 export function checkHandlers(handlers: unknown, codexVersion: string): void {
+  if (typeof handlers === "function") {
+    throw new CodexError("invalidOption", `\`handlers\` must be an object, with some of: ${HANDLERS.join(", ")}.`);
+  }
   for (const name of unknownNames(handlers ?? {}, HANDLERS)) {
     const error = unknownOption("`handlers`", name, HANDLERS);
     if (!mayBeNewer(codexVersion)) throw error;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { allow, connect } from "codex-bridge";
 import { call, hang, patch, say, waitFor } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
+import { z } from "zod";
 import { gate, ownClient, sharedCodex } from "./harness.js";
 
 const shared = sharedCodex();
@@ -104,6 +105,12 @@ describe("an option takes effect or throws", () => {
         /`handlers` has no option "commands"/,
       ],
       [() => codex.startThread({ handlers: { "item/fileChange/approval": () => {} } }), /It takes: item/],
+      [() => codex.startThread({ handlers: () => ({ decision: "accept" }) }), /must be an object/],
+      [() => codex.startThread({ cwd: new URL("file:///") }), /as a string/],
+      [() => thread.run("Go", { outputSchema: z.object({}) }), /as `schema`/],
+      [() => thread.run("Go", { sandboxPolicy: { type: "workspaceWrite", exclude_slash_tmp: true } }), /SlashTmp/],
+      [() => thread.history({ limit: 1 }), /"limit"/],
+      [() => codex.history(thread.id, { limit: 1 }), /"limit"/],
     ];
     for (const [attempt, reason] of attempts) await expect(attempt()).rejects.toMatchObject(invalid(reason));
     expect(shared.model.requests).toEqual([]);
@@ -134,6 +141,28 @@ describe("an option takes effect or throws", () => {
     shared.model.script(patch("*** Add File: narrowed\n+x"), say("Done"));
     await narrowed.run("Go");
     expect(existsSync(join(shared.profile.workspace, "narrowed"))).toBe(false);
+  });
+
+  test("new instructions reach the model after a resume, a reload or a fork, and the same are not repeated", async () => {
+    const heard = async (thread) => {
+      shared.model.script(say("Done"));
+      await thread.run("Go");
+      return JSON.stringify(shared.model.requests.at(-1).body.input).match(/Rule \w/g);
+    };
+    const first = await usedThread({ developerInstructions: 'Rule A, "é"\n' });
+    await first.close();
+    const resumedWith = async (developerInstructions) => {
+      await using thread = await shared.codex.resumeThread(first.id, { developerInstructions });
+      return (await heard(thread)).join();
+    };
+    expect(await resumedWith('Rule A, "é"\n')).toBe("Rule A");
+    expect(await resumedWith("Rule B")).toBe("Rule A,Rule B");
+    expect(await resumedWith("Rule B")).toBe("Rule A,Rule B");
+    expect(await resumedWith('Rule A, "é"\n')).toBe("Rule A,Rule B,Rule A");
+    await using fork = await shared.codex.forkThread(first.id, { developerInstructions: "Rule C" });
+    expect((await heard(fork)).at(-1)).toBe("Rule C");
+    await fork.reload({ developerInstructions: "Rule D" });
+    expect((await heard(fork)).at(-1)).toBe("Rule D");
   });
 
   test("a tool that the thread was not started with is refused, open or stored", async () => {

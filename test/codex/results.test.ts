@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inspect } from "node:util";
 import { emit, fail, hang, patch, run, say, waitFor } from "codex-bridge/testing";
@@ -133,6 +133,9 @@ describe("a turn's handle", () => {
     await expect(visitor.resumeThread(thread.id, { sandbox: "read-only" })).rejects.toThrow(
       /another client.*`sandbox`/,
     );
+    await expect(visitor.resumeThread(thread.id, { config: { sandbox_mode: "read-only" } })).rejects.toThrow(
+      "Codex ignores `config`",
+    );
     await (await visitor.resumeThread(thread.id)).close();
     const turn = (await visitor.resumeThread(thread.id, { cwd: shared.profile.workspace })).activeTurn;
     rest.open();
@@ -142,6 +145,24 @@ describe("a turn's handle", () => {
     expect(typesOf((await turn.result()).items)).toEqual(expected);
     expect((await result).text).toBe("Done");
   });
+});
+
+test("git apply takes the patches of a turn that overwrites a file by adding it again", async () => {
+  const [cwd, copy] = ["overwritten", "its copy"].map((name) => join(shared.profile.root, name));
+  mkdirSync(cwd);
+  execFileSync("git", ["init", "-q"], { cwd });
+  for (const name of ["old é", "again"]) writeFileSync(join(cwd, name), "one\ntwo");
+  cpSync(cwd, copy, { recursive: true });
+  const edits = [
+    "*** Add File: old é\n+one\n+three\n*** Add File: new\n+x",
+    "*** Update File: old é\n@@\n-one\n+four\n*** Delete File: again",
+    "*** Add File: again\n+back",
+  ];
+  shared.model.script(...edits.map(patch), say("Done"));
+  const { patches } = await (await shared.startThread({ cwd })).run("Go");
+  for (const { patch } of patches) execFileSync("git", ["apply"], { cwd: copy, input: patch });
+  const texts = ["old é", "new", "again"].map((name) => readFileSync(join(copy, name), "utf8"));
+  expect(texts).toEqual(["four\nthree\n", "x\n", "back\n"]);
 });
 
 describe("history", () => {

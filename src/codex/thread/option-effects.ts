@@ -20,6 +20,8 @@ const SANDBOX_TYPES = {
   "danger-full-access": "dangerFullAccess",
 };
 const SETTINGS = ["model", "permissions", "approvalPolicy", "approvalsReviewer", "serviceTier"] as const;
+/** Codex does not tell what a loaded thread has for these. */
+const LOAD_TIME_OPTIONS = ["config", "baseInstructions", "developerInstructions", "runtimeWorkspaceRoots"] as const;
 
 /** A turn in a folder that does not exist "completes", with every command failing. */
 export async function checkFolder({ request, ownsServer }: Connection, cwd: string | null | undefined): Promise<void> {
@@ -45,9 +47,15 @@ export function checkJoining({ loaded, parts }: OpenThread, options: Resuming): 
 }
 
 /** On a shared server, Codex ignores the options of a resume if another client has the thread loaded. */
-export function checkResumed({ settings }: LoadedThread, options: Resuming): void {
+export function checkResumed({ settings, opened }: LoadedThread, options: Resuming): void {
   const differing = Object.keys(options).find((name) => isSettingInEffect(name, options, settings) === false);
   if (differing) throw alreadyOpen(differing, "in another client");
+  const ignored = opened.isJoined && LOAD_TIME_OPTIONS.find((name) => Object.keys(options[name] ?? "").length > 0);
+  if (!ignored) return;
+  throw new CodexError(
+    "invalidOption",
+    `The thread is already open in another client, or still at work, so Codex ignores \`${ignored}\`. Leave the option out to join the thread as it is.`,
+  );
 }
 
 /** `undefined` for an option that the settings do not tell of. */

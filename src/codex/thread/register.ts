@@ -3,6 +3,7 @@ import type { Connection } from "../connection/connection.js";
 import type { ServerRequests } from "../connection/server-requests.js";
 import { type CodexEvent, threadIdOf } from "../events.js";
 import type { OpenedThread } from "../settings.js";
+import { announceInstructions } from "./instructions.js";
 import { discard, type LoadOptions, loadOptionsOf } from "./load-requests.js";
 import { LoadedThread } from "./loaded-thread.js";
 import { OpenThread, threadClosed } from "./open-thread.js";
@@ -62,6 +63,7 @@ export async function openThread(client: OpeningClient, opening: Opening): Promi
   const { loaded } = open;
   try {
     if (client.isLibrary && opening.isResume && !connection.ownsServer) checkResumed(loaded, opening.options);
+    if (client.isLibrary && opening.isStored) await announceInstructions(connection.request, loaded);
     if (opening.grant) await loaded.updateSettings(opening.grant(loaded.opened));
     // Recovery can resume only what Codex has stored. A child rarely dies in the moment that this takes.
     if (connection.recovers && connection.ownsServer) loaded.persist().catch(() => {});

@@ -5,6 +5,7 @@ import { ignoring } from "../errors.js";
 import type { Turn } from "../generated/protocol.js";
 import { answerOf, answerParts } from "../items/answer.js";
 import { appliedPatches } from "../items/patches.js";
+import { checkNames } from "../option-names.js";
 import type { Schema } from "../schema.js";
 import { type SubscribeOptions, type Subscription, subscribe } from "../subscription.js";
 import type { LoadedThread } from "./loaded-thread.js";
@@ -45,7 +46,7 @@ export class RunningTurn<Result = TurnResult> implements TurnHandle {
   get partial(): PartialResult {
     const { items, usage, turn } = this.#log;
     const status = turn?.status ?? this.#status;
-    const patches = appliedPatches(items, this.#loaded.settings.cwd);
+    const patches = appliedPatches(this.#log.itemsForPatches, this.#loaded.settings.cwd);
     return { turnId: this.id, status, text: answerOf(items, status === "completed"), items, patches, usage };
   }
 
@@ -57,7 +58,9 @@ export class RunningTurn<Result = TurnResult> implements TurnHandle {
   /** Waits for the end, and gives what `run` would. Aborting stops the wait, not the turn. */
   result<Output>(options: WaitOptions & { schema: Schema<Output> }): Promise<TurnResult & { output: Output }>;
   result(options?: WaitOptions): Promise<Result>;
-  async result({ signal, schema }: WaitOptions & { schema?: Schema } = {}): Promise<unknown> {
+  async result(options: WaitOptions & { schema?: Schema } = {}): Promise<unknown> {
+    checkNames("result", options, ["signal", "schema"]);
+    const { signal, schema } = options;
     const format = schema ? answerFormat(schema) : this.#format;
     const result = await abortable(this.#result(), signal);
     if (!format) return result;

@@ -3,11 +3,12 @@ import { CodexError } from "../../rpc/errors.js";
 import { answerFormat } from "../answer-format.js";
 import type { CodexEvent, Listener } from "../events.js";
 import type { ReviewTarget, Thread as ThreadInfo, TokenUsageBreakdown } from "../generated/protocol.js";
-import { checkOptions } from "../option-names.js";
+import { checkNames, checkOptions } from "../option-names.js";
 import type { Schema } from "../schema.js";
 import { changeToRestore, type OpenedThread, type Settings, type SettingsChange } from "../settings.js";
 import { type SubscribeOptions, type Subscription, subscribe } from "../subscription.js";
 import { readHistory, type StoredTurn } from "./history.js";
+import { announceInstructions } from "./instructions.js";
 import type { LoadOptions } from "./load-requests.js";
 import { type LoadedThread, reloadDuringTurn } from "./loaded-thread.js";
 import { type Holder, type OpenThread, threadClosed } from "./open-thread.js";
@@ -105,8 +106,9 @@ export class Thread implements AsyncDisposable {
   }
 
   /** Every turn with all its items, oldest first. A running turn is the last, with what Codex has stored of it. */
-  history({ signal }: WaitOptions = {}): Promise<StoredTurn[]> {
-    return readHistory(this.#open.parts.connection.request, this.id, this.settings.cwd, { signal });
+  async history(options: WaitOptions = {}): Promise<StoredTurn[]> {
+    checkNames("history", options, ["signal"]);
+    return readHistory(this.#open.parts.connection.request, this.id, this.settings.cwd, options);
   }
 
   /** Runs one turn. With a schema, `output` is the parsed and validated answer. */
@@ -199,7 +201,9 @@ export class Thread implements AsyncDisposable {
   /** Loads the thread anew with other options, such as other MCP servers. On failure the old ones stay. */
   async reload(options: LoadOptions & WaitOptions = {}): Promise<void> {
     this.#checkOptions("reload", options);
-    return this.reloadOnTrial(options, undefined);
+    await this.reloadOnTrial(options, undefined);
+    const { connection, isLibrary } = this.#open.parts;
+    if (isLibrary) await announceInstructions(connection.request, this.#loaded);
   }
 
   /**

@@ -1,7 +1,9 @@
 import { Listeners } from "../../base/listeners.js";
 import { CodexError } from "../../rpc/errors.js";
 import type { CodexEvent, Listener } from "../events.js";
-import type { ThreadItem, TokenUsageBreakdown, Turn } from "../generated/protocol.js";
+import type { FileUpdateChange, ThreadItem, TokenUsageBreakdown, Turn } from "../generated/protocol.js";
+import { overwritingHunks } from "../items/overwrites.js";
+import { movedTo } from "../items/patches.js";
 import type { EventSource } from "../subscription.js";
 import type { LoadedThread } from "./loaded-thread.js";
 import { addUsage } from "./turn-result.js";
@@ -13,6 +15,8 @@ const MAX_REPLAYED_DELTA_CHARACTERS = 64 * 1024 * 1024;
 const KEPT_LOGS = 2;
 /** Each of these holds all that the one before it did. */
 const SUPERSEDING = new Set(["turn/diff/updated", "item/fileChange/patchUpdated"]);
+
+type Edit = Extract<ThreadItem, { type: "fileChange" }>;
 
 /** What one turn has done so far, for its result and for a reader who joins late. */
 export class TurnLog implements EventSource {
@@ -26,6 +30,10 @@ export class TurnLog implements EventSource {
   /** By what later events merge into. It is given up at the limit. */
   #replay: Map<string | symbol, CodexEvent> | undefined = new Map();
   #deltaCharacters = 0;
+  /** The changes of edits that have overwritten a file, as updates, by item id. */
+  readonly #overwrites = new Map<string, FileUpdateChange[]>();
+  /** The edit that Codex's next diff of the turn will be the first to show. */
+  #latestEdit: Edit | undefined;
   readonly #listeners = new Listeners<CodexEvent>();
   readonly #lifetime = new AbortController();
 
@@ -37,6 +45,13 @@ export class TurnLog implements EventSource {
 
   get items(): ThreadItem[] {
     return [...this.#items.values()];
+  }
+
+  /** Like `items`, with a file that was overwritten as updated, not as added. */
+  get itemsForPatches(): ThreadItem[] {
+    return this.items.map((item) =>
+      item.type === "fileChange" ? { ...item, changes: this.#overwrites.get(item.id) ?? item.changes } : item,
+    );
   }
 
   /** Calls the listener with the events so far, and then with each new one. */
@@ -52,6 +67,9 @@ export class TurnLog implements EventSource {
     // A command that is stopped completes after its turn.
     if (event.method === "item/completed") this.#items.set(event.params.item.id, event.params.item);
     if (this.turn) return;
+    if (event.method === "item/completed" && event.params.item.type === "fileChange")
+      this.#latestEdit = event.params.item;
+    if (event.method === "turn/diff/updated") this.#noteOverwrites(event.params.diff);
     this.#keep(event);
     this.#listeners.emit(event);
     if (event.method !== "turn/completed" && event.method !== "sdk/turnSettled") return;
@@ -71,6 +89,22 @@ export class TurnLog implements EventSource {
     this.#replay &&= new Map([...events, ...this.#replay]);
     const known = stored.filter((item) => this.#items.has(item.id) || missed.includes(item));
     this.#items = new Map([...known.map((item) => [item.id, item] as const), ...this.#items]);
+  }
+
+  /** The diff starts from before the turn, so it tells only of a file that no other edit has touched. */
+  #noteOverwrites(turnDiff: string): void {
+    const edit = this.#latestEdit;
+    this.#latestEdit = undefined;
+    if (!edit || this.hasGap) return;
+    const others = this.items.flatMap((item) =>
+      item.type === "fileChange" && item !== edit && item.status === "completed" ? item.changes : [],
+    );
+    const changes = edit.changes.map((change): FileUpdateChange => {
+      const wasTouched = others.some((other) => [other.path, movedTo(other)].includes(change.path));
+      const diff = wasTouched ? undefined : overwritingHunks(turnDiff, change);
+      return diff ? { ...change, kind: { type: "update", move_path: null }, diff } : change;
+    });
+    this.#overwrites.set(edit.id, changes);
   }
 
   #keep(event: CodexEvent): void {

@@ -1,5 +1,6 @@
 // Codex reports a patch that adds a file, or moves one, in the same way whether or not it lands on another file.
 import { isUtf8 } from "node:buffer";
+import { overwritingHunks } from "../../codex/items/overwrites.js";
 import { RpcError } from "../../rpc/errors.js";
 import type { CodexClient } from "../codex-client.js";
 import type { FileChange } from "../updates.js";
@@ -7,7 +8,6 @@ import { movedTo, replacementHunk } from "./file-changes.js";
 
 /** Far above any file that a person would read in an approval. */
 const MAX_SHOWN_BYTES = 4 * 1024 * 1024;
-const EXISTING_FILE = /^--- a\/(.+)\n\+\+\+ .*\n/m;
 
 /** The changes, with what each would overwrite. Call it only while the patch waits, since it looks at the disk. */
 export async function againstDisk(codex: CodexClient, changes: FileChange[]): Promise<FileChange[]> {
@@ -25,18 +25,8 @@ export async function againstDisk(codex: CodexClient, changes: FileChange[]): Pr
 
 /** The same for a patch that was applied unasked, from the turn's diff that Codex sends after it. */
 export function againstTurnDiff(turnDiff: string, changes: FileChange[]): FileChange[] {
-  const edited = turnDiff.split(/^diff --git /m).flatMap((section) => {
-    const header = EXISTING_FILE.exec(section);
-    return header ? { name: `/${header[1]}`, hunks: section.slice(header.index + header[0].length) } : [];
-  });
   return changes.map((change) => {
-    if (change.kind.type !== "add") return change;
-    const path = change.path.replaceAll("\\", "/");
-    // Names there are relative, so of two that fit, the longer is meant.
-    const isNew = (name: string) => turnDiff.includes(`--- /dev/null\n+++ b${name}\n`);
-    const names = [...path.matchAll(/\//g)].map(({ index }) => path.slice(index));
-    const name = names.find((candidate) => isNew(candidate) || edited.some((file) => file.name === candidate));
-    const hunks = edited.find((file) => file.name === name)?.hunks;
+    const hunks = overwritingHunks(turnDiff, change);
     return hunks ? asOverwrite(change, hunks) : change;
   });
 }
