@@ -2,6 +2,8 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { environmentOf } from "../../src/delegate/agents/launch.js";
 import { presets } from "../../src/delegate/agents/presets.js";
 import { AcpTurn } from "../../src/delegate/drivers/acp-turn.js";
+import { Answer } from "../../src/delegate/drivers/answer.js";
+import { claudeWholeMessage } from "../../src/delegate/drivers/retries.js";
 import { describeOpinions } from "../../src/delegate/review/comparison.js";
 import { parseReview } from "../../src/delegate/review/verdict.js";
 
@@ -48,6 +50,16 @@ describe("an agent's turn", () => {
     ],
   ])("in the answer, %s", (_, updates, answer) => {
     expect(observe(updates).answer).toBe(answer);
+  });
+
+  test("a message that Claude never received whole is void, once a later one is whole", () => {
+    const answer = new Answer();
+    const received = (id, type) => ({ message: { type: "assistant", message: { id, content: [{ type }] } } });
+    expect(claudeWholeMessage("_claude/sdkMessage", received("half", "thinking"))).toBeUndefined();
+    for (const id of ["first", "half", "", "whole", "last"]) answer.add(id, id || "unnamed");
+    expect(answer.text).toContain("half");
+    for (const id of ["first", "whole"]) answer.confirm(claudeWholeMessage("_claude/sdkMessage", received(id, "text")));
+    expect(answer.text.split("\n\n")).toEqual(["first", "unnamed", "whole", "last"]);
   });
 
   test("a notice is no part of the answer", () => {

@@ -7,7 +7,7 @@ import { DEFAULT_MAX_FRAME_BYTES } from "../../rpc/lines.js";
 import { readPermissionRequest } from "./acp-permission.js";
 import { AcpTurn } from "./acp-turn.js";
 import { type Driver, type Observer, type SessionStart, SignedOutError } from "./driver.js";
-import { CLAUDE_SESSION_META, claudeRetry, describeRetry } from "./retries.js";
+import { CLAUDE_SESSION_META, claudeRetry, claudeWholeMessage, describeRetry } from "./retries.js";
 
 const HTTP_UNAUTHORIZED = 401;
 
@@ -55,6 +55,8 @@ export class AcpDriver extends AcpClient implements Driver {
   }
 
   protected override observeExtension(method: string, params: unknown): void {
+    const whole = claudeWholeMessage(method, params);
+    if (whole) this.#turn?.answer.confirm(whole);
     const retry = claudeRetry(method, params);
     if (!retry) return;
     this.observer.waiting(describeRetry(retry));

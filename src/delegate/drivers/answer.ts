@@ -7,11 +7,14 @@ const MAX_REMARK_CHARACTERS = 200;
  */
 export class Answer {
   readonly #messages: Array<{ id: string; text: string; precedesWork?: boolean }> = [];
+  readonly #confirmed = new Set<string>();
   #isOpen = false;
   #length = 0;
 
   get text(): string {
-    const said = this.#messages.filter(({ text }) => text.trim());
+    const lastConfirmed = this.#messages.findLastIndex(({ id }) => this.#confirmed.has(id));
+    const brokeOff = (id: string, index: number) => id !== "" && index < lastConfirmed && !this.#confirmed.has(id);
+    const said = this.#messages.filter(({ id, text }, index) => text.trim() && !brokeOff(id, index));
     const isRemark = (text: string) => text.length <= MAX_REMARK_CHARACTERS && !text.trim().includes("\n");
     return said
       .filter((message) => message === said.at(-1) || !(message.precedesWork && isRemark(message.text)))
@@ -34,6 +37,11 @@ export class Answer {
       throw new Error(`its answer is longer than ${MAX_ANSWER_CHARACTERS} characters`);
     Object.assign(message, { text: replaces ? text : message.text + text, precedesWork: false });
     return !known;
+  }
+
+  /** For an agent that says which messages are whole. One that it passed over broke off, and is void. */
+  confirm(id: string): void {
+    this.#confirmed.add(id);
   }
 
   /** The message that is being written is void, as when its stream is retried. */

@@ -9,8 +9,10 @@ export interface Retry {
   cause?: string | undefined;
 }
 
-/** In a session's `_meta`, this has Claude pass on its retries, of which it otherwise says nothing. */
-export const CLAUDE_SESSION_META = { claudeCode: { emitRawSDKMessages: [{ type: "system", subtype: "api_retry" }] } };
+/** In a session's `_meta`, this has Claude pass on its retries, and which of its messages were streamed to their end. */
+export const CLAUDE_SESSION_META = {
+  claudeCode: { emitRawSDKMessages: [{ type: "system", subtype: "api_retry" }, { type: "assistant" }] },
+};
 
 const ClaudeRetry = z.object({
   message: z.object({
@@ -25,6 +27,19 @@ const ClaudeRetry = z.object({
 export function claudeRetry(method: string, params: unknown): Retry | undefined {
   const told = method === "_claude/sdkMessage" ? ClaudeRetry.safeParse(params).data?.message : undefined;
   return told && { attempt: told.attempt, maxAttempts: told.max_retries, status: told.error_status, cause: told.error };
+}
+
+const ClaudeMessage = z.object({
+  message: z.object({
+    type: z.literal("assistant"),
+    message: z.object({ id: z.string(), content: z.array(z.object({ type: z.string() })) }),
+  }),
+});
+
+/** The id of a message whose text Claude has received whole. It reports a message's thinking separately. */
+export function claudeWholeMessage(method: string, params: unknown): string | undefined {
+  const told = method === "_claude/sdkMessage" ? ClaudeMessage.safeParse(params).data?.message.message : undefined;
+  return told?.content.some(({ type }) => type === "text") ? told.id : undefined;
 }
 
 /** Gemini tells of a retry in a thought. */
