@@ -38,14 +38,27 @@ export function openEmacs(editor, packages, options) {
 /** An editor in tmux, on a new project whose fields it also has. */
 async function openInTerminal(editor, options, commandFor) {
   const project = await createProject(editor, options);
-  const env = { ...project.env, LANG: "C.UTF-8", LC_ALL: "C.UTF-8", TMUX: undefined };
-  const server = ["-u", "-f", "/dev/null", "-S", join(project.profile.root, "tmux")];
+  const socket = join(project.profile.root, "tmux");
+  const terminal = await openTerminal(commandFor(project), { socket, cwd: project.cwd, env: project.env });
+  return {
+    ...project,
+    ...terminal,
+    async [Symbol.asyncDispose]() {
+      await terminal.close();
+      await project.profile.close();
+    },
+  };
+}
+
+/** A command in a tmux of its own. */
+export async function openTerminal(command, { socket, cwd, env: given, columns = 200, rows = 70 }) {
+  const env = { ...given, LANG: "C.UTF-8", LC_ALL: "C.UTF-8", TMUX: undefined };
+  const server = ["-u", "-f", "/dev/null", "-S", socket];
   const tmux = async (...args) => (await promisify(execFile)("tmux", [...server, ...args], { env })).stdout;
-  await tmux("new-session", "-d", "-x", "200", "-y", "70", "-c", project.cwd, ...commandFor(project));
+  await tmux("new-session", "-d", "-x", `${columns}`, "-y", `${rows}`, "-c", cwd, ...command);
 
   const screen = () => tmux("capture-pane", "-p");
   return {
-    ...project,
     screen,
     type: (text) => tmux("send-keys", "-l", "--", text),
     /** Keys by tmux's names, such as `Enter` or `C-s`. */
@@ -55,9 +68,6 @@ async function openInTerminal(editor, options, commandFor) {
       const shown = async () => [await screen()].find((whole) => whole.includes(text));
       return until(shown, async () => `"${text}" on this screen:\n${await screen()}`, 200);
     },
-    async [Symbol.asyncDispose]() {
-      await tmux("kill-server");
-      await project.profile.close();
-    },
+    close: () => tmux("kill-server"),
   };
 }
