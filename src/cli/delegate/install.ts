@@ -1,6 +1,7 @@
 import { bundledCodexPath } from "../../codex/binary.js";
 import { codexHome } from "../../codex/home.js";
-import { environmentAdvice, hasDaemon } from "../../delegate/advice.js";
+import { daemonRestart, environmentAdvice, hasDaemon } from "../../delegate/advice.js";
+import { reloadDaemonPlugins } from "../../delegate/daemon-reload.js";
 import {
   type InstallOptions,
   inspectPlugin,
@@ -19,6 +20,9 @@ interface Flags {
 
 export async function install(flags: Flags): Promise<void> {
   console.log(`Installed the delegate plugin in ${await installPlugin(optionsFrom(flags))}.`);
+  if (!(await reloadDaemonPlugins(codexHome()))) {
+    console.log(`Codex's daemon did not reload the plugin. Run \`${daemonRestart()}\`.`);
+  }
   console.log(
     "Start a new Codex session (/new) and run $delegate:setup. Open sessions keep the plugin that they have.",
   );

@@ -1,4 +1,6 @@
 import { messageOf } from "../../base/errors.js";
+import { isDaemonRunning } from "../../codex/connection/daemon.js";
+import { daemonRestart } from "../../delegate/advice.js";
 import { pluginState } from "../delegate/install.js";
 import { type Outcome, ok, skipped, warning } from "./finding.js";
 
@@ -9,7 +11,7 @@ export async function checkPlugin(codexPath?: string): Promise<Outcome> {
     const { state, version } = await pluginState({ codexPath });
     switch (state) {
       case "current":
-        return ok(`The delegate plugin ${version} is installed.`);
+        return ok(`The delegate plugin ${version} is installed.${(await isDaemonRunning({})) ? daemonCaveat() : ""}`);
       case "absent":
         return skipped(`The optional delegate plugin is not installed. To add it: ${INSTALL}`);
       case "disabled":
@@ -20,4 +22,8 @@ export async function checkPlugin(codexPath?: string): Promise<Outcome> {
   } catch (cause) {
     return warning(messageOf(cause), `Correct that, and run \`${INSTALL}\`.`);
   }
+}
+
+function daemonCaveat(): string {
+  return ` It has the keys and PATH that Codex's daemon started with, not this shell's. To renew them: ${daemonRestart()}`;
 }

@@ -31,6 +31,7 @@ export async function settleGate(call: CallContext, wasOn: boolean, wanted: bool
   }
 
   let hookState = untrusted.length > 0 ? "not trusted, so the review gate cannot run" : "trusted";
+  if (untrusted.length > 0 && !trusts) hookState += ". $delegate:setup without options offers to trust them";
   if (agreed && trusts) hookState = "now trusted. They take effect in new Codex sessions";
   if (!hooks.some(({ enabled }) => enabled)) hookState = "turned off in Codex, so the review gate cannot run";
   return [
