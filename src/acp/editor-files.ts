@@ -6,7 +6,7 @@ import { fenced } from "../session/projection/messages.js";
 import type { EditingSession, EditorFiles } from "../session/setup/editor-files.js";
 import { type ToolCall, textContent } from "../session/updates.js";
 import type { Client } from "./client.js";
-import { type EditorBuffers, restoreThroughEditor } from "./restore-host.js";
+import { type EditorBuffers, restoreThroughEditor, unsavedBytes } from "./restore-host.js";
 
 type Change = { path: string; oldText: string | null; newText: string } | { directory: string };
 
@@ -69,14 +69,14 @@ function toolsFor(files: FileTools, client: Client, cwd: string, session: Editin
   return files.tools(cwd, {
     read: (path, { signal }) => buffersOf(client, session.id()).read(path, signal),
     write: (path, text, { signal }) => buffersOf(client, session.id()).write(path, text, signal),
-    consent: (change, call) =>
-      session.approveEdit(
-        () =>
-          "directory" in change
-            ? { kind: "edit", title: `Create the folder ${change.directory}` }
-            : describeChanges([toFileChange(files, change)], cwd),
-        call,
-      ),
+    async consent(change, call) {
+      if ("directory" in change)
+        return session.approveEdit(() => ({ kind: "edit", title: `Create the folder ${change.directory}` }), call);
+      if (!(await session.approveEdit(() => describeChanges([toFileChange(files, change)], cwd), call))) return false;
+      const { path, oldText } = change;
+      await session.beforeSave(path, oldText === null ? undefined : await unsavedBytes(path, oldText));
+      return true;
+    },
   });
 }
 

@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import type { RestoreHost } from "../undo/restore.js";
 
 /** An editor that has not answered by then keeps the path from being restored. */
@@ -24,6 +25,14 @@ export function restoreThroughEditor(buffers: EditorBuffers): RestoreHost {
     },
     writeText: (path, text) => buffers.write(path, text, AbortSignal.timeout(EDITOR_TIMEOUT_MS)),
   };
+}
+
+/** What saving this buffer would put in its file, if the file holds other text. */
+export async function unsavedBytes(path: string, buffer: string): Promise<Buffer | undefined> {
+  const saved = await readFile(path, "utf8").catch(() => undefined);
+  if (isSameText(buffer, saved)) return undefined;
+  const text = saved?.includes("\r\n") && !buffer.includes("\r\n") ? buffer.replaceAll("\n", "\r\n") : buffer;
+  return Buffer.from(saved?.startsWith("\ufeff") ? text.replace(/^\ufeff?/, "\ufeff") : text);
 }
 
 /** Editors keep the byte order mark, the kind of line ending and the final newline outside a buffer's text. */

@@ -117,6 +117,7 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
       editorFiles?.tools(cwd, {
         id: () => thread?.id ?? "",
         approveEdit: async (edit, call) => (await callbacks.promise).approveEdit(edit, call),
+        beforeSave: async (path, unsaved) => (await callbacks.promise).beforeSave(path, unsaved),
       }) ?? options.tools;
     thread = await loader.load(cwd, load, userConfig, (loadOptions) => {
       const params = isPreview ? blankOptions(loadOptions, userConfig) : { ...fields, ...loadOptions, tools };

@@ -95,7 +95,7 @@ export interface PromptRequest {
 }
 
 /** What Codex and the editor's tools call. They are set up before the session is. */
-export interface Callbacks extends Pick<EditingSession, "approveEdit"> {
+export interface Callbacks extends Omit<EditingSession, "id"> {
   handle(request: ServerRequest & { params: { threadId: string } }, context: HandlerContext): Promise<unknown>;
 }
 
@@ -302,6 +302,7 @@ export class Session {
         const asker = (await this.#asker(threadId)) ?? root;
         return this.#questions.approveEdit(asker, { type: "tool", id, ...edit(), name: undefined }, signal);
       },
+      beforeSave: async (path, unsaved) => this.#undo.beforeSave(path, unsaved),
     });
   }
 

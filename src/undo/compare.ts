@@ -78,7 +78,7 @@ function isNoteworthy(old: Entry, now: Entry): boolean {
   return old.stamp !== now.stamp || (old.kind !== now.kind && old.stamp === undefined);
 }
 
-function physicalPath(path: string): string {
+export function physicalPath(path: string): string {
   try {
     return realpathSync.native(path);
   } catch {

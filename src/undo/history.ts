@@ -23,6 +23,7 @@ import {
 } from "./stacks.js";
 import { combinedChanges, StoredTurn, turnFolder } from "./stored-turn.js";
 import { nameOf } from "./tree/names.js";
+import type { UnsavedTexts } from "./unsaved.js";
 
 const FIRST_SNAPSHOT_MS = 3000;
 /** Long enough for another process's restore or expiry to finish. A running turn holds the lease for longer. */
@@ -43,6 +44,8 @@ export interface Ending {
   ranTools?: boolean;
   /** The absolute paths that patches touched. */
   written?: string[];
+  /** By absolute path, the user's text that an editor has saved along with the turn's edits. */
+  unsaved?: UnsavedTexts;
   /** Why the first snapshot must not be used. */
   problem?: string;
 }
@@ -230,9 +233,9 @@ export class UndoHistory {
       });
       const stopHeartbeat = startHeartbeat(this.folder);
       let ended: Promise<TurnChanges | undefined> | undefined;
-      const end = async ({ ranTools = true, written = [], problem }: Ending) => {
+      const end = async ({ ranTools = true, written = [], unsaved, problem }: Ending) => {
         try {
-          return await this.#close(turn, ranTools ? { written, problem } : undefined);
+          return await this.#close(turn, ranTools ? { written, unsaved, problem } : undefined);
         } finally {
           stopHeartbeat();
           await lease.release().catch(() => {});
@@ -249,7 +252,7 @@ export class UndoHistory {
   /** Without an `ending`, the turn is taken to have changed nothing. */
   async #close(
     turn: OpenTurn,
-    ending?: { written: string[]; problem?: string; aliveUntil?: number },
+    ending?: { written: string[]; unsaved?: UnsavedTexts; problem?: string; aliveUntil?: number },
   ): Promise<TurnChanges | undefined> {
     const stacked = { id: turn.id, reverted: [] };
     const folder = turnFolder(this.folder, turn.id);

@@ -9,6 +9,7 @@ import { type Content, type Entry, hasContent } from "./tree/entry.js";
 import { textOf } from "./tree/names.js";
 import { forEachPaced } from "./tree/paced.js";
 import { type Gap, type StoredChange, type TurnRecord, writeTurnRecord } from "./turn-record.js";
+import { startingFromUnsaved, type UnsavedTexts } from "./unsaved.js";
 
 /** Both versions of all that one turn changed. The smallest changes come first. */
 const MAX_TURN_BYTES = 512 * 1024 * 1024;
@@ -25,7 +26,7 @@ export function recordTurn(
   cache: SnapshotCache,
   turn: OpenTurn,
   folder: string,
-  ending: { written: string[]; aliveUntil?: number },
+  ending: { written: string[]; unsaved?: UnsavedTexts; aliveUntil?: number },
 ): Promise<Recorded> {
   return cache.exclusively(async () => {
     try {
@@ -34,7 +35,9 @@ export function recordTurn(
       const before = { ...turn, entries: new Map(turn.entries) };
       const { snapshot: after, readBytes } = await cache.take(baseline, before);
       const compared = await compare({ root, baseline, before, after, ...ending });
-      const { changes, left, bytes } = withinLimit(compared.changes);
+      const { changes, left, bytes } = withinLimit(
+        startingFromUnsaved(compared.changes, root, cache.contents, ending.unsaved),
+      );
       const gaps = [...compared.gaps, ...left];
       const unwatched: Gap[] = [
         ...nestedRepositories(after).map((name) => ({ path: textOf(name), reason: "nested" as const })),

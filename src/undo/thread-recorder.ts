@@ -33,6 +33,7 @@ interface Recording {
   ranTools: boolean;
   responses: number;
   written: Set<string>;
+  unsaved: Map<string, Buffer | undefined>;
   problem?: string;
 }
 
@@ -108,6 +109,11 @@ export class ThreadRecorder {
     this.#running?.written.add(resolve(this.thread.settings().cwd, path));
   }
 
+  /** Notes what an editor's buffer holds that its file lacks. Only a turn's first edit meets the user's text alone. */
+  beforeSave(path: string, unsaved: Buffer | undefined): void {
+    if (!this.#running?.unsaved.has(path)) this.#running?.unsaved.set(path, unsaved);
+  }
+
   /** Call it once the turn, and all that it started, has stopped. It never rejects. */
   async end(): Promise<TurnChanges | undefined> {
     const running = this.#running;
@@ -135,7 +141,14 @@ export class ThreadRecorder {
       return turn;
     };
     const starting = this.#ending.then(start);
-    const recording: Recording = { starting, hasStarted: false, ranTools: false, responses: 0, written: new Set() };
+    const recording: Recording = {
+      starting,
+      hasStarted: false,
+      ranTools: false,
+      responses: 0,
+      written: new Set(),
+      unsaved: new Map(),
+    };
     return recording;
   }
 

@@ -255,3 +255,34 @@ test("with --editor-files, a restore goes through the editor, and an unsaved buf
     ["saved.txt", "typed.txt", "saved.txt"].map(work.path),
   );
 });
+
+test.each([
+  ["LF", (text) => text],
+  ["CRLF and a BOM", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
+])("an undo keeps the unsaved text that an editor saved along with the turn's edits: %s", async (_, asSaved) => {
+  const work = project({ "a.txt": asSaved("one\n") });
+  const capabilities = { fs: { readTextFile: true, writeTextFile: true } };
+  const { agent, model } = await startAgent(1, { args: ["--editor-files"], capabilities, config: WRITABLE });
+  let buffer = "one\ntyped\n";
+  agent.handlers["fs/read_text_file"] = () => ({ content: buffer });
+  agent.handlers["fs/write_text_file"] = ({ path, content }) => {
+    buffer = content.replace(/[\ufeff\r]/g, "");
+    fs.writeFileSync(path, asSaved(buffer));
+    return {};
+  };
+  agent.choose("allow_once");
+  const session = await agent.newSession({ cwd: work.root });
+  const write =
+    (content) =>
+    ({ toolOutputs }) =>
+      call("write_file", { path: "a.txt", content, revision: /"revision":"([^"]+)"/.exec(toolOutputs.at(-1))[1] });
+  model.script(call("read_file", { path: "a.txt" }), write("two\ntyped\n"), write("three\ntyped\n"), say("Done."));
+  await session.prompt("Go");
+  const onDisk = () => fs.readFileSync(work.path("a.txt"), "utf8");
+  expect(onDisk()).toBe(asSaved("three\ntyped\n"));
+
+  await send(session, "/undo");
+  expect([buffer, onDisk()]).toEqual(["one\ntyped\n", asSaved("one\ntyped\n")]);
+  await send(session, "/redo");
+  expect(onDisk()).toBe(asSaved("three\ntyped\n"));
+});

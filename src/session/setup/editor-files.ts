@@ -24,6 +24,8 @@ export interface EditingSession {
   id(): string;
   /** Whether the edit may be made. The user is asked, unless the mode allows edits. */
   approveEdit(edit: () => Partial<ToolCall>, call: ToolContext): Promise<boolean>;
+  /** The editor may save the user's `unsaved` text along with an edit. An undo then goes back to that text. */
+  beforeSave(path: string, unsaved: Buffer | undefined): Promise<void>;
 }
 
 export const READ_ONLY_SANDBOX: SettingsChange = { permissions: ":read-only", approvalsReviewer: "user" };

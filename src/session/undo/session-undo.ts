@@ -69,6 +69,10 @@ export class SessionUndo {
     }
   }
 
+  beforeSave(path: string, unsaved: Buffer | undefined): void {
+    this.#recorder?.beforeSave(path, unsaved);
+  }
+
   /** Takes the second snapshot and shows the closing row. Returns nothing when there is nothing to wait for. */
   afterWork(): Promise<void> | undefined {
     if (!this.parts.threads.hasWorkingSubagents) this.#endRecording();
