@@ -21,12 +21,12 @@ const all = runners();
 
 /** Each has a time to fill, and hands `repeat` a round: a function that gives each runner's figures. */
 export const PARTS = {
-  start: { seconds: 60, run: (profile, repeat) => repeat(oneByOne(startUp, profile)) },
-  account: { seconds: 45, profile: { account: "chatgpt" }, run: signedIn },
+  start: { seconds: 45, run: (profile, repeat) => repeat(oneByOne(startUp, profile)) },
+  account: { seconds: 30, profile: { account: "chatgpt" }, run: signedIn },
   conversation: { seconds: 45, run: (profile, repeat) => repeat(oneByOne(conversation, profile)) },
-  warm: { seconds: 60, run: (profile, repeat) => repeat(sideBySide("warmTurn", profile)) },
+  warm: { seconds: 45, run: (profile, repeat) => repeat(sideBySide("warmTurn", profile)) },
   undo: { seconds: 45, run: inRepository },
-  burst: { seconds: 90, run: (profile, repeat) => repeat(oneByOne(burst(20_000), profile)) },
+  burst: { seconds: 75, run: (profile, repeat) => repeat(oneByOne(burst(20_000), profile)) },
   replay: {
     seconds: 60,
     run: async (profile, repeat) => repeat(oneByOne(await storedHistory(all.floor, profile, 1), profile)),
