@@ -134,7 +134,9 @@ export function storedHistory(floor, profile, answersPerTurn) {
       started(start, profile, async (runner) => {
         await warmed(runner);
         let received = 0;
-        const replay = await timed(() => runner.replay(sessionId, (text) => (received += text.length)));
+        // In v1, a blank line keeps a turn's answers apart.
+        const count = (text) => (received += text.replaceAll("\n", "").length);
+        const replay = await timed(() => runner.replay(sessionId, count));
         if (received !== 200 * answersPerTurn * answer.length) throw new Error("The history was not delivered whole.");
         return { replay, replayMemory: runner.process.peakMemory() };
       });
