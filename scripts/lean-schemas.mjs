@@ -7,7 +7,7 @@ const ON_FIRST_USE = `function onFirstUse(build) {
   return new Proxy({}, { get: (_, key) => built()[key], has: (_, key) => key in built() });
 }`;
 
-/** Without this, loading the ACP SDK takes a third of the agent's start-up time and a quarter of its memory. */
+/** Without this, the agent needs nearly half as much CPU time again to start, and over a quarter more memory. */
 export const leanSchemas = {
   name: "lean-schemas",
   setup(build) {
