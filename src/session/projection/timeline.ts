@@ -1,3 +1,4 @@
+import { type Deferred, deferred } from "../../base/waiting.js";
 import type { CodexEvent } from "../../codex/events.js";
 import type { ThreadItem, Turn } from "../../codex/generated/protocol.js";
 import { type Append, type FileChange, type ToolCall, textBlock, textContent, type Update } from "../updates.js";
@@ -19,6 +20,7 @@ interface OpenItem {
   /** For an answer. */
   citations?: Citations;
   isBackground?: boolean;
+  ended?: Deferred<void>;
   /** Set for a patch that has been compared with the disk, which is more than Codex's final account tells. */
   comparedChanges?: FileChange[];
 }
@@ -40,6 +42,15 @@ export class Timeline {
   /** The commands that outlived their turn. */
   get backgroundCommands(): string[] {
     return [...this.#open.values()].filter(({ isBackground }) => isBackground).map(({ item }) => item.id);
+  }
+
+  /** Resolves when the commands that this turn is running have been shown as ended. */
+  commandsEnded(): Promise<unknown> {
+    const running = [...this.#open.values()].filter(
+      ({ item, isBackground }) => item.type === "commandExecution" && item.processId && !isBackground,
+    );
+    for (const open of running) open.ended ??= deferred();
+    return Promise.all(running.map(({ ended }) => ended?.promise));
   }
 
   /** The running items that match, as the tool calls that the client has seen. */
@@ -147,6 +158,7 @@ export class Timeline {
 
   /** Notes that the client has the item in its final form. */
   markShown(id: string): void {
+    this.#open.get(id)?.ended?.resolve();
     this.#open.delete(id);
     this.#ended.add(id);
     if (this.#ended.size > REMEMBERED_ITEMS) this.#ended.delete(this.#ended.values().next().value as string);

@@ -144,7 +144,10 @@ export class ThreadTree {
   async stopAfter(interrupted: Promise<void>, rootTurnId: string | undefined): Promise<void> {
     const [{ status }] = await Promise.allSettled([interrupted]);
     await this.parts.codex.clock.settlesWithin(this.queue.caughtUp(), SHOW_STOP_MS);
-    if (status === "fulfilled") await this.stop(this.workingFor(rootTurnId), this.root);
+    if (status === "rejected") return;
+    // An ended command's output can come after the reply to the request that ended it.
+    const shown = this.parts.codex.clock.settlesWithin(this.root.timeline.commandsEnded(), SHOW_STOP_MS);
+    await Promise.all([shown, this.stop(this.workingFor(rootTurnId), this.root)]);
   }
 
   /**
