@@ -5,6 +5,7 @@ import type { Handlers } from "../codex/connection/server-requests.js";
 import { refusalOf } from "../codex/errors.js";
 import type { Config, JsonValue } from "../codex/generated/protocol.js";
 import type { Settings } from "../codex/settings.js";
+import { stopUnseenRecovery } from "../codex/thread/after-restart.js";
 import type { LoadOptions } from "../codex/thread/load-requests.js";
 import type { KnownConfig } from "../codex/thread/project-trust.js";
 import type { ForkOptions, Thread, ThreadOptions } from "../codex/thread/thread.js";
@@ -109,6 +110,11 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
   const plainLoad = loader.optionsFor(cwd, load, userConfig);
   const configuredFor = configuredLookUp(codex, source, fields, plainLoad, userConfig, known);
   lookUps.catch(() => {});
+  // That turn lacks the session's configuration, and would keep the thread from being loaded with it.
+  const hasStoppedRecovery =
+    origin.how === "resume" &&
+    origin.source.info.status.type === "active" &&
+    (await stopUnseenRecovery(codex.request.bind(codex), origin.source.info.id));
   const callbacks = deferred<Callbacks>();
   let thread: Thread | undefined;
   let session: Session | undefined;
@@ -175,6 +181,7 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
       loader,
       options: sessionOptions,
       joining: runningWork ? { runningWork, check } : undefined,
+      hasStoppedRecovery,
       skills,
       usesSignIn: usesSignIn(thread.settings.modelProvider, sessionConfig),
       record,

@@ -113,6 +113,8 @@ export interface SessionParts {
   signOut(): Promise<void>;
   sharing?: SharingOptions | undefined;
   joining: Joining | undefined;
+  /** Whether opening it has stopped a turn that Codex's server had started by itself after a restart. */
+  hasStoppedRecovery: boolean;
   thread: Thread;
   loader: ThreadLoader;
   options: Options;
@@ -285,6 +287,7 @@ export class Session {
     });
     threads.queue.holdUntil(this.#firstSubscriber.promise);
     threads.queue.run(() => this.#tellSkipped(parts.wanted.load.servers));
+    if (parts.hasStoppedRecovery) threads.queue.run(() => this.#sharing?.tellRecoveryStopped());
     threads.join(parts.joining?.runningWork ?? []);
     Router.of(codex).add(threads);
     parts.callbacks.resolve({

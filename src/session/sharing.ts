@@ -10,6 +10,7 @@ import type { Notice } from "./updates.js";
 
 /** Far more than the prompts that can be waiting or running at once. */
 const REMEMBERED_PROMPTS = 1024;
+const RESTARTED = "Codex's server was restarted";
 
 /** Given for a session whose thread other clients may have open too. */
 export interface SharingOptions {
@@ -84,10 +85,15 @@ export class Sharing {
     );
   }
 
+  tellRecoveryStopped(): void {
+    const done = "It went on with the turn without this session's configuration, so that was stopped.";
+    this.parts.notify(notice("warning", RESTARTED, `${done} Send a prompt to go on.`));
+  }
+
   observe({ method, params }: CodexEvent): void {
     if (method !== "sdk/sessionRecovered" || !params.serverRestarted) return;
     const failure = params.threadsFailed.find(({ threadId }) => threadId === this.parts.threadId);
     const done = "Any work in progress was stopped, and the session was loaded again. Send a prompt to go on.";
-    this.parts.notify(notice(failure ? "error" : "warning", "Codex's server was restarted", failure?.message ?? done));
+    this.parts.notify(notice(failure ? "error" : "warning", RESTARTED, failure?.message ?? done));
   }
 }

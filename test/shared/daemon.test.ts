@@ -86,6 +86,27 @@ describe("Codex's real daemon", { tags: ["loopback-namespace"] }, () => {
     ).toEqual(["PLANTED_SHOWN"]);
   });
 
+  test("has its recovery turn stopped by an agent that comes back only after the restart", async () => {
+    const { model } = daemon;
+    const env = { PLANTED_SHOWN: "shown" };
+    const first = await daemon.agent(2, { env });
+    const session = await first.newSession({ cwd: daemon.folder() });
+    model.script(hang("Half"), run("touch made", { escalate: "Needed" }));
+    void session.prompt("Go");
+    await session.until((view) => view.answer === "Half");
+    await first.stop();
+    await daemon.manage("restart");
+    await expect.poll(() => model.requests.length).toBe(2);
+
+    const agent = await daemon.agent(1, { env });
+    const loaded = await agent.resume(session, { replay: true });
+    model.reset();
+    model.script(run("env | grep PLANTED"), say("Ran"));
+    expect((await loaded.prompt("Again")).stopReason).toBe("end_turn");
+    expect(model.requests.at(-1).toolOutputs.at(-1)).toContain("PLANTED_SHOWN");
+    expect([agent.asked, loaded.view.warnings]).toEqual([[], expect.stringContaining("was restarted")]);
+  });
+
   test("is started again when it has been stopped and the user goes on", async () => {
     const session = await (await daemon.agent(1)).newSession({ cwd: daemon.folder() });
     daemon.model.script(say("One"), say("Two"));

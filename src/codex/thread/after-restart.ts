@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CodexError } from "../../rpc/errors.js";
+import type { Turn } from "../generated/protocol.js";
 import type { Request } from "../protocol.js";
 import type { OpenedThread } from "../settings.js";
 import { stopDescendants } from "./tree.js";
@@ -41,9 +42,22 @@ export async function reloadAfterRestart(
   );
 }
 
+/** For a restart that this client has not seen: stops the recovery turn, if one is running, and tells whether it was. */
+export async function stopUnseenRecovery(request: Request, threadId: string): Promise<boolean> {
+  const [latest, before] = (await request("thread/turns/list", { threadId, limit: 2, itemsView: "notLoaded" })).data;
+  // Other turns can go on with an earlier one too, but only a restart leaves that one without an end.
+  const wasCutOff = before?.status === "interrupted" && before.completedAt === null;
+  if (!wasCutOff || !isContinuing(latest)) return false;
+  await stopDescendants(request, threadId, { including: [threadId] });
+  return true;
+}
+
 async function stopRecoveryTurn(request: Request, threadId: string): Promise<void> {
   const [latest] = (await request("thread/turns/list", { threadId, limit: 1, itemsView: "notLoaded" })).data;
-  // It belongs to the turn that it goes on with.
-  const isRecovery = latest?.status === "inProgress" && (latest.rootTurnId ?? latest.id) !== latest.id;
-  if (isRecovery) await stopDescendants(request, threadId, { including: [threadId] });
+  if (isContinuing(latest)) await stopDescendants(request, threadId, { including: [threadId] });
+}
+
+/** A recovery turn belongs to the turn that it goes on with. */
+function isContinuing(turn: Turn | undefined): boolean {
+  return turn?.status === "inProgress" && (turn.rootTurnId ?? turn.id) !== turn.id;
 }
