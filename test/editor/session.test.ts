@@ -175,6 +175,34 @@ test("plan mode asks its questions, which take a choice or the user's own words"
   expect(status(editor).planning).toBe(false);
 });
 
+test("/plan takes attachments, and the plan that is carried out can be undone", async () => {
+  bench.put("a.txt", "plums\n");
+  bench.commit();
+  const editor = await bench.open({ shell: true });
+  await editor.answered(await editor.conversation.send("/model gpt-5.5 low"));
+  expect(status(editor).current).toEqual({ model: "gpt-5.5", effort: "low" });
+  const plan = say("<proposed_plan>\nChange it\n</proposed_plan>");
+  bench.model.script(plan, plan, ...edit("a.txt", "plums", "pears"), run("echo new > b.txt"), say("Done."));
+  const attachments = [{ kind: "file", path: bench.path("a.txt") }];
+  await editor.answered(await editor.conversation.send("/plan the change", { attachments }));
+  expect(JSON.stringify(bench.model.requests.at(-1).userTexts)).toMatch(/the change.*plums.*shell/);
+  const first = await asked(editor);
+  expect(first.title).toBe("Carry out this plan?");
+
+  await editor.answered(await editor.conversation.send("Think again", { steer: true }));
+  await expect.poll(() => status(editor).questions[0]?.id ?? first.id).not.toBe(first.id);
+  await editor.conversation.answer((await asked(editor)).id, { option: "implement_plan" });
+  await expect
+    .poll(() => editor.last("exchange").exchange)
+    .toMatchObject({ prompt: "Carry out the plan.", state: "completed", changes: { files: 2 } });
+  expect(status(editor).planning).toBe(false);
+  expect(await editor.conversation.undo()).toEqual({
+    summary: 'Undid "Carry out the plan." in 2 files.',
+    isWhole: true,
+  });
+  expect([bench.disk("a.txt"), existsSync(bench.path("b.txt"))]).toEqual(["plums\n", false]);
+});
+
 test("AGENTS.md, skills and completion work without the shell", async () => {
   bench.put("CLAUDE.md", "Indent with plums.\n");
   symlinkSync("CLAUDE.md", bench.path("AGENTS.md"));

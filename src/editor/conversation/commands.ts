@@ -11,8 +11,15 @@ const OWN_DESCRIPTIONS = {
 export type OwnCommand = keyof typeof OWN_DESCRIPTIONS;
 
 /** The name of the slash command that a prompt begins with, whether or not there is such a command. */
-export function commandIn(prompt: string): string | undefined {
+function commandIn(prompt: string): string | undefined {
   return /^\s*\/(\S+)/.exec(prompt)?.[1]?.toLowerCase();
+}
+
+/** Whether the session answers the prompt itself. `/init`, and `/plan` with a task, go to the model like any other. */
+export function isSessionCommand(prompt: string, commands: Command[]): boolean {
+  const typed = commandIn(prompt);
+  if (typed === "init" || (typed === "plan" && /\s/.test(prompt.trim()))) return false;
+  return commands.some(({ type, name }) => type === "command" && name === typed);
 }
 
 export function ownCommandIn(prompt: string): OwnCommand | undefined {

@@ -11,7 +11,7 @@ import { recapOf } from "../inline/prompt.js";
 import { checkPrompt } from "../prompts.js";
 import type { WaitingEdit } from "../review/waiting.js";
 import { attachedBlocks, type Block, skillBlocks } from "./attachments.js";
-import { checkAvailable, commandIn, type OwnCommand, ownCommandIn } from "./commands.js";
+import { checkAvailable, isSessionCommand, type OwnCommand, ownCommandIn } from "./commands.js";
 import { Completion } from "./completion.js";
 import { contextFor } from "./context.js";
 import { listConversations } from "./listing.js";
@@ -111,7 +111,7 @@ export class Chat implements Conversation {
 
   async answer(question: string, reply: Reply): Promise<void> {
     if (!this.#live) throw new Refusal("stale", "That question is no longer open.");
-    this.#live.answer(question, reply);
+    await this.#live.answer(question, reply);
   }
 
   async interrupt(): Promise<void> {
@@ -237,7 +237,7 @@ export class Chat implements Conversation {
       const live = this.#live ?? (await this.#openSession());
       await this.#applyWishes(live.session);
       const { commands } = live.session.snapshot();
-      const isCommand = commands.some(({ type, name }) => type === "command" && name === commandIn(entry.prompt));
+      const isCommand = isSessionCommand(entry.prompt, commands);
       // The user's words come first, since they become the conversation's title.
       const content: Block[] = [{ type: "text", text: entry.prompt }];
       if (!isCommand) {
@@ -326,6 +326,9 @@ export class Chat implements Conversation {
       transcript,
       history,
       statusChanged: () => this.#showStatus(),
+      modelChanged: (choice) => {
+        this.#model = choice;
+      },
       recovered: () => void this.open(),
       ended: () => this.#save(),
     });

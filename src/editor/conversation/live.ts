@@ -9,10 +9,11 @@ import { isFinal, type Update } from "../../session/updates.js";
 import type { RunningTurn, UndoHistory } from "../../undo/history.js";
 import { Refusal } from "../../workspace/refusal.js";
 import { MAX_KEPT_ANSWER_BYTES, TRUNCATION_MARK } from "../answer.js";
-import type { ConversationStatus, Reply } from "../api.js";
+import type { ConversationStatus, ModelChoice, Reply } from "../api.js";
 import type { Core } from "../core.js";
 import { abridge } from "../text/document.js";
 import type { Block } from "./attachments.js";
+import { promptIn } from "./context.js";
 import type { Opened } from "./opening.js";
 import { answerFor, questionFor } from "./questions.js";
 import { Receipt } from "./receipt.js";
@@ -37,6 +38,7 @@ interface LiveParts extends Opened {
   transcript: Transcript;
   history: UndoHistory;
   statusChanged(): void;
+  modelChanged(choice: ModelChoice): void;
   /** The client has brought the thread back as it was, which lets in any MCP server that was added since. */
   recovered(): void;
   /** An exchange has ended, so what is stored is behind. */
@@ -107,7 +109,9 @@ export class LiveSession {
     }
   }
 
-  answer(id: string, reply: Reply): void {
+  async answer(id: string, reply: Reply): Promise<void> {
+    // Agreeing to a plan starts work that no prompt has taken a snapshot for.
+    if (this.#run?.receipt.prompt === "") await this.#takeSnapshot({ prompt: "Carry out the plan" });
     const asked = this.session.snapshot().questions.find((question) => question.id === id);
     if (!asked) throw new Refusal("stale", "That question is no longer open.");
     this.session.answer(id, answerFor(asked, reply));
@@ -127,6 +131,9 @@ export class LiveSession {
   #update(update: Update): void {
     const { transcript, statusChanged } = this.parts;
     const { operation } = transcript;
+    if (update.type === "options") this.#noteModel();
+    if (update.type === "message" && update.role === "user" && this.#run?.receipt.prompt === "")
+      Object.assign(this.#run, { receipt: new Receipt(this.core, promptIn(update.content)), startedAt: Date.now() });
     if (update.type === "state") {
       if (update.state.stopReason) this.#endRun(update.state);
       else if (update.state.state === "running") this.#run ??= this.#beginRun();
@@ -141,6 +148,12 @@ export class LiveSession {
       if (update.type === "terminal" ? update.exit : isFinal(update.status)) this.#reload();
     }
     if (["state", "usage", "options"].includes(update.type) || transcript.operation !== operation) statusChanged();
+  }
+
+  #noteModel(): void {
+    const { settings, options } = this.session.snapshot();
+    const effort = options.find(({ id }) => id === "reasoning_effort")?.value;
+    this.parts.modelChanged({ model: settings.model, effort: typeof effort === "string" ? effort : undefined });
   }
 
   #observe({ method, params }: CodexEvent): void {
@@ -238,7 +251,7 @@ export class LiveSession {
     return { state: "failed", error: outcome.error.message.replace(SIGN_IN_ADVICE, runtime.signInAdvice) };
   }
 
-  #takeSnapshot({ prompt }: Entry): Promise<unknown> {
+  #takeSnapshot({ prompt }: Pick<Entry, "prompt">): Promise<unknown> {
     this.#snapshot ??= this.parts.history.begin(this.core.workspace.root, { label: prompt });
     return this.#snapshot;
   }

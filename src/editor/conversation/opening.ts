@@ -79,6 +79,7 @@ export async function openConversation(core: Core, { threadId, isUnmarked, shell
       codex,
       records,
       tools,
+      offersPlans: true,
       log: new Log("error"),
       questionTimeoutSeconds: QUESTION_TIMEOUT_SECONDS,
       inEditor: isForeign ? undefined : { hasShell: shell },
