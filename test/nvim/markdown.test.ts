@@ -17,6 +17,16 @@ function inNeovim(source, code) {
 const rendered = (source, width = 40) =>
   inNeovim(source, `result = markdown.render(source, ${width}).lines`).join("\n");
 
+withNeovim("a command's output", () => {
+  test.each([
+    ["colours", "\x1b[32mok\x1b[0m\r\n\r\n", ["ok"]],
+    ["a progress line", "10%\r90%\r\nend", ["90%", "end"]],
+    ["npm's spinner", "⠋\x1b[1G\x1b[0Kok\r\n⠙\x1b[1G\x1b[0K", ["ok"]],
+  ])("leaves of %s what a terminal would", (_, output, lines) => {
+    expect(inNeovim(output, 'result = require("codex-bridge.pane.rows").output_lines(source)')).toEqual(lines);
+  });
+});
+
 withNeovim("Markdown", () => {
   test.each([
     ["marks go", "# Title\r\n\r\n**a** *b* `c` ~~d~~ [e](f:1) \\*g &lt;", "Title\n\na b c d e *g <"],

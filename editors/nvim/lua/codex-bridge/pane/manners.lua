@@ -75,7 +75,10 @@ function M.name_buffers(pane, reopen)
   local draft = ""
   local buffers = { composer = pane.composer, transcript = pane.transcript.buf }
   for name, buf in pairs(buffers) do
-    api.nvim_buf_set_name(buf, ("codex://%d/%s"):format(buf, name))
+    -- Another workspace's pane may have the plain name.
+    if not pcall(api.nvim_buf_set_name, buf, "Codex " .. name) then
+      api.nvim_buf_set_name(buf, ("Codex %s (%d)"):format(name, buf))
+    end
     api.nvim_create_autocmd("BufUnload", {
       buffer = buf,
       callback = function()

@@ -99,10 +99,16 @@ end
 ---@param output string
 ---@return string[]
 function M.output_lines(output)
-  local plain = output:gsub("\27%[[0-?]*[ -/]*[@-~]", ""):gsub("\27%][^\a\27\n]*[\a\27]\\?", ""):gsub("%s+$", "")
-  return vim.tbl_map(function(line)
+  -- A spinner is wiped by going to the first column and erasing the line. A NUL stands for the erased line.
+  local erased = output:gsub("\27%[[01]?G", "\r"):gsub("\r\27%[[02]?K", "\r\0"):gsub("\27%[2K", "\r\0")
+  local plain = erased:gsub("\27%[[0-?]*[ -/]*[@-~]", ""):gsub("\27%][^\a\27\n]*[\a\27]\\?", "")
+  local lines = vim.tbl_map(function(line)
     return (line:gsub("\r+$", ""):reverse():match("^[^\r]*"):reverse():gsub("[%z\1-\8\11-\31]", ""))
-  end, plain == "" and {} or text.lines(plain))
+  end, text.lines(plain))
+  while lines[1] and not lines[#lines]:find("%S") do
+    table.remove(lines)
+  end
+  return lines
 end
 
 ---@param page codex.Page
