@@ -101,26 +101,54 @@ test("a turn's edits and commands are undone and redone after a restart, keeping
   expect(bench.disk("unsaved.txt")).toBe(long);
 });
 
-test("undo leaves what the user saved during the turn, and names a file that it cannot restore", async () => {
-  for (const name of ["a.txt", "b.txt", "mine.txt"]) bench.put(name, "old\n");
+test("undo removes the folder that a new file brought", async () => {
+  bench.put("a.txt", "old\n");
   bench.commit();
   const editor = await bench.open();
-  const saving = () => {
-    bench.put("mine.txt", "saved meanwhile\n");
-    return call("list_files");
-  };
-  await editor.chat("Edit", ...edit("a.txt", "old", "new"), saving, ...edit("b.txt", "old", "new"));
-  editor.type("b.txt", "rewritten\n");
-  await editor.conversation.send("/diff");
-  expect(editor.last("part").part.text).toMatch(/^`a.txt`\n\n```diff\n@@.*\n-old\n\+new\n```\n\n`b.txt`/);
-  await editor.conversation.send("/undo");
-  expect(editor.last("part").part.text).toBe('Undid "Edit" in 1 file. Left alone: b.txt has changed since.');
-  expect([bench.disk("a.txt"), bench.disk("mine.txt"), editor.buffer("b.txt")]).toEqual([
-    "old\n",
-    "saved meanwhile\n",
-    "rewritten\n",
-  ]);
+  await editor.chat("Add", call("write_file", { path: "new/b.txt", content: "b\n" }));
+  await editor.conversation.undo();
+  expect(existsSync(bench.path("new"))).toBe(false);
+  await editor.conversation.redo();
+  expect(bench.disk("new/b.txt")).toBe("b\n");
 });
+
+test("a command that the sandbox cuts short is undone too, though Codex never reports it", async () => {
+  bench.put("a.txt", "old\n");
+  bench.commit();
+  const editor = await bench.open({ shell: true });
+  const { changes } = await editor.chat(
+    "Try",
+    call("read_file", { path: "a.txt" }),
+    run("echo new > a.txt; echo x > ../outside.txt"),
+  );
+  expect([bench.disk("a.txt"), changes]).toMatchObject(["new\n", { files: 1 }]);
+  await editor.conversation.undo();
+  expect(bench.disk("a.txt")).toBe("old\n");
+});
+
+test.each([false, true])(
+  "undo leaves the user's own saves, and names what it cannot restore (shell: %s)",
+  async (shell) => {
+    for (const name of ["a.txt", "b.txt", "mine.txt"]) bench.put(name, "old\n");
+    bench.commit();
+    const editor = await bench.open({ shell });
+    const saving = () => {
+      bench.put("mine.txt", "saved meanwhile\n");
+      return call("list_files");
+    };
+    await editor.chat("Edit", ...edit("a.txt", "old", "new"), saving, ...edit("b.txt", "old", "new"));
+    editor.type("b.txt", "rewritten\n");
+    await editor.conversation.send("/diff");
+    expect(editor.last("part").part.text).toMatch(/^`a.txt`\n\n```diff\n@@.*\n-old\n\+new\n```\n\n`b.txt`/);
+    await editor.conversation.send("/undo");
+    expect(editor.last("part").part.text).toBe('Undid "Edit" in 1 file. Left alone: b.txt has changed since.');
+    expect([bench.disk("a.txt"), bench.disk("mine.txt"), editor.buffer("b.txt")]).toEqual([
+      "old\n",
+      "saved meanwhile\n",
+      "rewritten\n",
+    ]);
+  },
+);
 
 test("steering, reasoning, the checklist and the meter", async () => {
   const editor = await bench.open();

@@ -14,6 +14,7 @@ import type { Core } from "../core.js";
 import { abridge } from "../text/document.js";
 import type { Block } from "./attachments.js";
 import { promptIn } from "./context.js";
+import { HiddenCommands } from "./hidden-commands.js";
 import type { Opened } from "./opening.js";
 import { answerFor, questionFor } from "./questions.js";
 import { Receipt } from "./receipt.js";
@@ -31,6 +32,7 @@ interface Run {
   receipt: Receipt;
   startedAt: number;
   ranCommands: boolean;
+  hidden: HiddenCommands;
 }
 
 interface LiveParts extends Opened {
@@ -142,6 +144,7 @@ export class LiveSession {
       if (update.severity !== "info")
         this.core.emit({ type: "problem", message: [update.title, update.description].filter(Boolean).join(": ") });
     } else transcript.apply(update);
+    if (update.type === "tool" || update.type === "checklist") this.#run?.hidden.explain();
     const isPatch = update.type === "tool" && update.content?.some(({ type }) => type === "changes");
     if (this.shell && (update.type === "terminal" || isPatch)) {
       if (this.#run) this.#run.ranCommands = true;
@@ -159,6 +162,7 @@ export class LiveSession {
   #observe({ method, params }: CodexEvent): void {
     if (method === "sdk/connectionLost") this.staleness ??= "lost";
     if (method === "sdk/reconnectSucceeded") this.parts.recovered();
+    if (method === "thread/tokenUsage/updated") this.#run?.hidden.responded(params.tokenUsage.total.totalTokens);
     if (method !== "account/rateLimits/updated") return;
     const limits = [params.rateLimits.primary, params.rateLimits.secondary].flatMap((window) =>
       window ? limitOf(window) : [],
@@ -169,6 +173,7 @@ export class LiveSession {
 
   #ask(asked: Asked): void {
     const { statusChanged, isForeign } = this.parts;
+    if (asked.type === "form") this.#run?.hidden.explain();
     if (asked.type === "raw") this.session.answer(asked.id, { type: "unsupported", reason: asked.whyNotShown });
     // Edits go through the buffers, wherever the thread has the tools for that.
     else if (asked.request?.method === "item/fileChange/requestApproval" && !isForeign)
@@ -185,7 +190,7 @@ export class LiveSession {
     if (entry) transcript.begin(entry);
     const receipt = new Receipt(this.core, entry?.prompt ?? "");
     receipt.begin().catch((error) => this.core.emit({ type: "problem", message: messageOf(error) }));
-    return { receipt, startedAt: Date.now(), ranCommands: false };
+    return { receipt, startedAt: Date.now(), ranCommands: false, hidden: new HiddenCommands() };
   }
 
   #endRun(outcome: Outcome): void {
@@ -195,6 +200,10 @@ export class LiveSession {
     // The prompts that wait were written on the assumption that this one would work.
     if (outcome.stopReason === "error") queueMicrotask(() => void this.session.cancel());
     if (!run || !entry) return;
+    if (this.shell && run.hidden.mayHaveRun({ isCompleted: outcome.stopReason === "end_turn" })) {
+      run.ranCommands = true;
+      this.#reload();
+    }
     const ending = { ...this.#endingOf(outcome), durationMs: Date.now() - run.startedAt };
     const settling = this.#settle(run, entry, ending).catch((error) =>
       this.core.emit({ type: "problem", message: messageOf(error) }),

@@ -140,7 +140,9 @@ async function restoreSnapshot(
   });
   const editor: RestoreHost = {
     objection(path) {
-      if (!turn.ranCommands && !accounted.some((file) => join(changes.root, file.path) === path)) return NOT_THE_TURNS;
+      // A folder is the turn's if one of its files is.
+      const leadsTo = (file: { path: string }) => join(changes.root, file.path, "/").startsWith(join(path, "/"));
+      if (!turn.ranCommands && !accounted.some(leadsTo)) return NOT_THE_TURNS;
       return unsaved.includes(path) ? "has unsaved changes" : undefined;
     },
     // Going through an open buffer keeps the restore in its undo tree.
