@@ -190,6 +190,13 @@ withNeovim("working in Neovim", () => {
     }
   });
 
+  test("a prompt that is refused comes back, with a reason that shows in Insert mode", async () => {
+    commitAll(session.root);
+    const nvim = await session.start({ columns: 80, rows: 24 });
+    await nvim.type(":Codex<CR>Check @diff and @buffer<CR>");
+    await nvim.sees(/Check @diff and @buffer.*nothing has changed since HEAD.*-- INSERT --/s);
+  });
+
   test("the popup renders Markdown", async () => {
     const nvim = await session.start({ columns: 80, rows: 24 });
     session.model.script(

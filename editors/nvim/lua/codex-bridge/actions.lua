@@ -1,4 +1,5 @@
 --- What can be done with a turn. The popup, the review and the history share these, and their keys.
+local notice = require("codex-bridge.ui.notice")
 local say = require("codex-bridge.ui.say")
 local viewer = require("codex-bridge.ui.viewer")
 local windows = require("codex-bridge.host.windows")
@@ -100,6 +101,7 @@ end
 ---@param server codex.Server
 ---@param id string
 function M.reopen(server, id)
+  notice.seen(id)
   ---@param view codex.TurnView
   server:request("history/view", { id = id, view = "result" }, function(view)
     if view.location and (view.state == "draft" or view.isLatest) and not view.hasEdits then

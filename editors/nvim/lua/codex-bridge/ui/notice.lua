@@ -124,6 +124,14 @@ function M.on_event(server, event, is_in_view)
   end
 end
 
+--- A result that the user has opened needs no notice any more.
+---@param turn string
+function M.seen(turn)
+  if latest and latest.turn == turn and not message then
+    dismiss()
+  end
+end
+
 function M.reopen()
   if not latest then
     return say.quietly("Nothing has finished in the background yet.")

@@ -1,13 +1,15 @@
 local M = {}
 
 --- Neovim's own `vim.notify` stops at a hit-enter prompt for anything longer than a line, and would swallow typing.
+--- In Insert mode, "-- INSERT --" is drawn over it.
 ---@param message string
 ---@param level integer
 ---@return nil
 local function notify(message, level)
   local line = "Codex: " .. message
   local is_built_in = debug.getinfo(vim.notify, "S").source:find("^@?vim/") ~= nil
-  if is_built_in and (line:find("%c") or vim.api.nvim_strwidth(line) > vim.v.echospace) then
+  local is_inserting = vim.fn.mode():find("^[iR]") ~= nil
+  if is_built_in and (is_inserting or line:find("%c") or vim.api.nvim_strwidth(line) > vim.v.echospace) then
     if level ~= vim.log.levels.INFO then
       return require("codex-bridge.ui.notice").tell(message)
     end
