@@ -64,6 +64,8 @@ withNeovim.each(MODEL_FAMILIES)("Neovim with %s", (_, model) => {
     await nvim.has("vim.bo.filetype", "lua");
     expect(await nvim.text()).toBe(CART);
     await nvim.type(":Codex review<CR>");
+    // The screen may still show the first review.
+    await nvim.has("vim.bo.filetype", "codex-diff");
     await nvim.sees("a accept file");
     await nvim.type("a");
     await nvim.sees("Applied, not saved");

@@ -52,6 +52,13 @@ withNeovim("Markdown", () => {
     expect(rendered(source)).toBe(expected);
   });
 
+  test("a Neovim without the parsers shows it as it was written", () => {
+    const code = `vim.opt.runtimepath = { arg[1], vim.env.VIMRUNTIME }
+      io.write(vim.json.encode(require("codex-bridge.markdown").render("- **a**\\n- b", 40).lines))`;
+    const output = execFileSync("nvim", ["--clean", "-l", "-", PLUGIN], { input: code, encoding: "utf8" });
+    expect(JSON.parse(output)).toEqual(["- **a**", "- b"]);
+  });
+
   test("a table with no room becomes lists", () => {
     const long = "x".repeat(20);
     expect(rendered(`| a | b |\n|-|-|\n| ${long} | ${long} |`, 20)).toBe(`• a: ${long}\n  b: ${long}`);

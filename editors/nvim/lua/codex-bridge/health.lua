@@ -14,6 +14,9 @@ function M.check()
   if vim.fn.has("nvim-0.11") == 0 then
     return health.error("This plugin needs Neovim 0.11 or newer.")
   end
+  if not require("codex-bridge.markdown").has_parsers then
+    health.warn("Answers show as raw Markdown.", "Install the tree-sitter parsers markdown and markdown_inline.")
+  end
   local command = config.subcommand("doctor")
   if not command then
     return health.error("The cmd option does not run `codex-bridge lsp`.", 'Give it the argument "lsp".')

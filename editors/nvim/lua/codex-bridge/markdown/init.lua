@@ -164,6 +164,9 @@ function Renderer:visit(node)
   end
 end
 
+--- Some builds of Neovim leave out the parsers that it comes with. Markdown then shows as it was written.
+M.has_parsers = pcall(inline.parse, "", "markdown") and pcall(inline.parse, "", "markdown_inline")
+
 --- Only tables depend on the width. Other rows are left for the window to wrap.
 ---@param source string
 ---@param width integer
@@ -174,8 +177,8 @@ function M.render(source, width, group, page)
   page = page or Page.new()
   -- The parser takes a block for finished only at a newline.
   source = source:gsub("\r\n", "\n"):gsub("%z", " "):gsub("^%s*\n", ""):gsub("\n$", "") .. "\n"
-  local root = inline.parse(source, "markdown")
-  if root:has_error() then
+  local root = M.has_parsers and inline.parse(source, "markdown")
+  if not root or root:has_error() then
     page:add_text(source:sub(1, -2), group)
   else
     local lines = vim.split(source, "\n", { plain = true })
