@@ -86,7 +86,7 @@ export async function restoreTurn(
         if (now !== without) restored.add(path);
         leftAlone.delete(path);
       } catch (error) {
-        leftAlone.set(path, `failed: ${messageOf(error)}`);
+        leftAlone.set(path, `could not be changed (${messageOf(error).replace(/\.$/, "")})`);
       }
     }
   }
@@ -107,7 +107,9 @@ export async function restoreTurn(
   const more = leftAlone.size > conflicts.length ? `, and ${leftAlone.size - conflicts.length} more` : "";
   const missesCommands = turn.ranCommands && !turn.snapshot;
   const summary = [
-    `${verb} ${prompt} in ${plural(restored.size, "file")}.`,
+    restored.size > 0 || leftAlone.size === 0
+      ? `${verb} ${prompt} in ${plural(restored.size, "file")}.`
+      : `Could not ${direction} ${prompt}.`,
     conflicts.length > 0 && `Left alone: ${conflicts.join(", ")}${more}.`,
     missesCommands && "What its commands changed is not covered, as there is no Git snapshot of it.",
   ];
