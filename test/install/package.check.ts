@@ -2,9 +2,10 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symli
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { say } from "codex-bridge/testing";
 import { build } from "esbuild";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { succeed, testSurfaces } from "./surfaces.js";
+import { profileFor, succeed, testSurfaces } from "./surfaces.js";
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "codex-bridge installs é ")));
 afterAll(() => rmSync(scratch, { recursive: true }));
@@ -60,6 +61,23 @@ async function commitWorkingTree() {
 test("publint and attw find nothing in the tarball", async () => {
   await succeed("node_modules/.bin/publint", ["run", "--strict", sources.tarball]);
   await succeed("node_modules/.bin/attw", [sources.tarball]);
+});
+
+test("a plugin manager's clone builds in little room, stays clean, and answers in Neovim", async () => {
+  const clone = join(scratch, "plugin clone");
+  await succeed("git", ["clone", "--quiet", join(scratch, "repository"), clone]);
+  await succeed("nvim", ["--clean", "-l", join(clone, "build.lua")], {
+    env: { ...env, npm_config_prefer_offline: "true" },
+  });
+  expect(await succeed("git", ["status", "--porcelain"], { cwd: clone })).toBe("");
+  expect(Number.parseInt(await succeed("du", ["-sm", "--exclude=@openai", clone]), 10)).toBeLessThan(100);
+
+  const profile = await profileFor();
+  profile.model.script(say("Hello from Codex."));
+  const setup = `lua vim.opt.runtimepath:prepend(${JSON.stringify(clone)}) require("codex-bridge").setup({})`;
+  const args = ["--clean", "--cmd", setup, "-l", resolve("test/install/fixtures/ask.lua")];
+  const output = await succeed("nvim", args, { env: { ...profile.env, PATH: env.PATH }, cwd: profile.workspace });
+  expect(output).toContain("Hello from Codex.");
 });
 
 describe.each(INSTALLS)("installed from a $source, $scope", (installed) => {
