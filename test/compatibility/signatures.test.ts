@@ -30,9 +30,9 @@ function lostBy(before, after) {
 }
 
 test.each([
-  ["name: string", "name: number", "function start(name: string): Job<string>"],
-  ["options?", "options", "Job { run(input: string, options?: Options): Promise<Outcome> }"],
-  ["Promise<Outcome>", "Outcome", "Job { run(input: string, options?: Options): Promise<Outcome> }"],
+  ["name: string", "name: number", "function start(_: string): Job<string>"],
+  ["options?", "options", "Job { run(_: string, _?: Options): Promise<Outcome> }"],
+  ["Promise<Outcome>", "Outcome", "Job { run(_: string, _?: Options): Promise<Outcome> }"],
   ["Job<Value>", "Job<Value extends string>", "Job<Value>"],
   ["limit?: number", "limit?: string", "Options { limit?: number }"],
   ["signal?", "signal", "Base { signal?: AbortSignal }"],
@@ -43,6 +43,7 @@ test.each([
 
 test.each([
   ["In seconds.", "Seconds."],
+  ["options?:", "{ limit }?:"],
   ["limit?: number;", "limit?: number; label?: string;"],
   ['"failed"', '"failed" | "stopped"'],
   ["secret: string", "secret: number"],

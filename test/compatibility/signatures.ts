@@ -56,9 +56,8 @@ function declarationFile(importer, specifier) {
 
 /** Each member, base and alternative has a line of its own, so that a new one changes no other line. */
 function describe(node, name, text) {
-  const source = ({ start, end }) =>
-    text
-      .slice(start, end)
+  const source = (part) =>
+    withoutParameterNames(part, text)
       .replace(/\/\*[\s\S]*?\*\//g, "")
       .replace(/\s+/g, " ")
       .replace(/;$/, "");
@@ -75,6 +74,24 @@ function describe(node, name, text) {
     ...bases.map((base) => `${name} extends ${source(base)}`),
     ...members,
   ];
+}
+
+/** No caller depends on them. */
+function withoutParameterNames(node, text) {
+  let [result, position] = ["", node.start];
+  for (const { type, optional, start, typeAnnotation } of parametersIn(node).sort((a, b) => a.start - b.start)) {
+    result += `${text.slice(position, start)}${type === "RestElement" ? "..." : ""}_${optional ? "?" : ""}`;
+    position = typeAnnotation.start;
+  }
+  return result + text.slice(position, node.end);
+}
+
+function parametersIn(node) {
+  if (typeof node !== "object" || node === null) return [];
+  const own = (node.params ?? []).filter(
+    ({ type, name }) => /^(Identifier|RestElement|\w+Pattern)$/.test(type) && name !== "this",
+  );
+  return [...own.filter(({ typeAnnotation }) => typeAnnotation), ...Object.values(node).flatMap(parametersIn)];
 }
 
 function isPublic({ key, accessibility }) {
