@@ -157,3 +157,10 @@ test("a follower fails as the last turn did, and takes no flag that needs a prom
     { code: 1, stderr: expect.stringContaining("--mode needs a prompt") },
   ]);
 });
+
+test("the way to go on after --connect has that flag too", async () => {
+  shared.model.script(say("Done"));
+  const running = shared.cli(shared.folder(), "--connect", shared.url, "run", "Go");
+  running.child.stdin.end();
+  expect((await running).stderr).toContain("To go on: codex-bridge --connect URL run --resume ");
+});

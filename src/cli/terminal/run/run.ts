@@ -208,7 +208,9 @@ class Run {
     if (status === "failed") screen.line(`${this.#hasBegun ? "Failed" : "codex-bridge"}: ${error}`, "red");
     if (!this.#hasBegun || this.#json) return;
     const folder = this.options.cd === undefined ? "" : ` --cd ${shellWord(this.options.cd)}`;
-    const again = `codex-bridge run${this.options.shared ? " --shared" : ""}${folder} --resume ${sessionId}`;
+    // The address itself may hold a secret.
+    const server = this.options.agentArgs.some((arg) => arg.startsWith("--connect=")) ? " --connect URL" : "";
+    const again = `codex-bridge${server} run${this.options.shared ? " --shared" : ""}${folder} --resume ${sessionId}`;
     screen.line(hasLeft ? `To follow it again: ${again}` : `To go on: ${again} "<prompt>"`, "dim");
   }
 }
