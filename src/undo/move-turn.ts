@@ -2,7 +2,7 @@ import { utimes } from "node:fs/promises";
 import { describeTransitions } from "./changes.js";
 import type { RestoreResult } from "./outcomes.js";
 import { checkSteps, type RestoreHost, type Step, takeSteps } from "./restore.js";
-import { type Direction, placed, type Stacks, sourceOf, writeStacks } from "./stacks.js";
+import { type Direction, lastToRedo, placed, type Stacks, sourceOf, writeStacks } from "./stacks.js";
 import type { StoredTurn } from "./stored-turn.js";
 import { sentenceForModel } from "./wording.js";
 
@@ -42,8 +42,11 @@ export async function moveTurn(sessionFolder: string, stacks: Stacks, move: Move
       ? [...new Set([...stacked.reverted, ...positions(taken)])]
       : stacked.reverted.filter((position) => !finished.has(position));
   const target = changes.problem ? [] : [sourceOf(direction === "undo" ? "redo" : "undo")];
-  const after =
-    failures.length > 0 ? placed(stacks, begun, ["done", "undone"]) : placed(stacks, { ...stacked, reverted }, target);
+  // A redo that met only conflicts leaves the turn undone. Among the done ones it would hide the latest.
+  const staysUndone = direction === "redo" && !changes.problem && taken.length === 0 && reverted.length > 0;
+  const moved = { ...stacked, reverted };
+  const rested = staysUndone ? lastToRedo(stacks, moved) : placed(stacks, moved, target);
+  const after = failures.length > 0 ? placed(stacks, begun, ["done", "undone"]) : rested;
   const result = { direction, turn: changes, files, conflicts: [...checked.conflicts, ...conflicts], failures };
   const told = describeTransitions(
     wanted.filter(({ position, wasBegun }) => finished.has(position) && (wasBegun || shown.has(position))),

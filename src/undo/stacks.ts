@@ -70,3 +70,9 @@ export function placed(stacks: Stacks, turn: StackedTurn, on: Array<"done" | "un
   ];
   return { ...stacks, done: restacked("done"), undone: restacked("undone") };
 }
+
+/** Puts the turn below all other undone ones. */
+export function lastToRedo(stacks: Stacks, turn: StackedTurn): Stacks {
+  const others = placed(stacks, turn, []);
+  return { ...others, undone: [turn, ...others.undone] };
+}

@@ -133,7 +133,8 @@ test("undo and redo give exactly the expected bytes, whatever turns and the user
           past.reverted = isUndo
             ? [...new Set([...past.reverted, ...taken])]
             : past.reverted.filter((name) => !taken.includes(name) && before[name] !== past.after[name]);
-          stacks[isUndo ? "redo" : "undo"].push(past);
+          if (!isUndo && taken.length === 0 && past.reverted.length > 0) stacks.redo.unshift(past);
+          else stacks[isUndo ? "redo" : "undo"].push(past);
           seen[restore] += taken.length;
           seen.conflicts += result.conflicts.length;
         }

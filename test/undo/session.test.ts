@@ -177,6 +177,28 @@ describe("what can be undone", () => {
     expect(work.read("a.txt")).toBe("one\n");
   });
 
+  test("the latest turn, and not one whose redo was passed over", async () => {
+    const work = project({ "a.txt": "one\n" });
+    const session = await shared.session({ cwd: work.root });
+    shared.agent.choose("allow_once");
+    shared.model.script(EDIT, say("Done."), patch("*** Update File: a.txt\n@@\n-one\n+three"), say("Done."));
+    await session.prompt("First");
+    await send(session, "/undo");
+    await session.prompt("Second");
+    expect(await send(session, "/redo")).toContain("The turn stays undone");
+    await send(session, "/diff");
+    expect(session.view.toolList.at(-1).title).toContain("Second");
+    await send(session, "/undo");
+    expect(work.read("a.txt")).toBe("one\n");
+
+    // Each comes round again.
+    work.write("a.txt", "mine\n");
+    await send(session, "/redo");
+    work.write("a.txt", "one\n");
+    await send(session, "/redo");
+    expect(work.read("a.txt")).toBe("two\n");
+  });
+
   test("nothing outside Git, nor of a deleted session", async () => {
     expect(await send(await shared.session(), "/undo")).toMatch(/Git work trees/);
     const { session } = await open();
