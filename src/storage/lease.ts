@@ -11,6 +11,9 @@ const RETRY_MS = 20;
 const OCCUPIED = ["ENOTEMPTY", "EEXIST", ...(process.platform === "win32" ? ["EPERM"] : [])];
 const HOLDER_NAME = /^v1-(\d+)-([a-z0-9]+)-[a-f0-9]+$/i;
 
+/** On macOS, finding it out takes a process. */
+let ownBirth: string | undefined;
+
 /** A lock between processes that see each other's ids. It is free again as soon as its holder dies. */
 export interface Lease extends AsyncDisposable {
   /** May be called again. */
@@ -24,7 +27,8 @@ export interface Lease extends AsyncDisposable {
  * and a dead holder's name is never used again, so clearing it cannot remove a successor.
  */
 export async function acquireLease(path: string, { waitMs = 0 } = {}): Promise<Lease | undefined> {
-  const name = `v1-${process.pid}-${identify(process.pid)?.birth}-${randomBytes(6).toString("hex")}`;
+  ownBirth ??= identify(process.pid)?.birth;
+  const name = `v1-${process.pid}-${ownBirth}-${randomBytes(6).toString("hex")}`;
   const deadline = performance.now() + waitMs;
   try {
     while (!((await clearUnlessHeld(path)) && (await claim(path, name)))) {

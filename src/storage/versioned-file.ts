@@ -10,6 +10,8 @@ export interface Format<Value extends object> {
   version: number;
   /** What to do about a file that cannot be read. */
   remedy?: string;
+  /** False spares the wait for the disk, where a power cut may cost the file. A crash of the process still cannot. */
+  isFlushed?: boolean;
   /** Validates a stored value, such as a zod schema's `parse`. It migrates values of an earlier `version`. */
   parse(stored: unknown, version: number): Value;
 }
@@ -61,7 +63,7 @@ export async function writeVersioned<Value extends object>(
   try {
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
     const json = JSON.stringify({ version: format.version, ...value });
-    await writeFile(draft, json, { mode: 0o600, flag: "wx", flush: true });
+    await writeFile(draft, json, { mode: 0o600, flag: "wx", flush: format.isFlushed ?? true });
     await rename(draft, path);
   } catch (cause) {
     await rm(draft, { force: true }).catch(() => {});

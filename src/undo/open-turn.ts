@@ -21,7 +21,13 @@ const zOpenTurn = z.object({
 /** A turn's first snapshot, on disk from before the turn starts until its record is written. */
 export type OpenTurn = z.infer<typeof zOpenTurn>;
 
-const FORMAT: Format<OpenTurn> = { name: "undo snapshot", version: 1, parse: (stored) => zOpenTurn.parse(stored) };
+/** Flushing it would save nothing after a power cut, since the copies that it names are not flushed. */
+const FORMAT: Format<OpenTurn> = {
+  name: "undo snapshot",
+  version: 1,
+  isFlushed: false,
+  parse: (stored) => zOpenTurn.parse(stored),
+};
 
 export function openTurnFile(sessionFolder: string): string {
   return join(sessionFolder, "open.json");

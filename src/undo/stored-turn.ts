@@ -10,7 +10,7 @@ import type { Direction, StackedTurn } from "./stacks.js";
 import { hasContent, isSame } from "./tree/entry.js";
 import type { Name } from "./tree/names.js";
 import { forEachPaced } from "./tree/paced.js";
-import { readTurnRecord, type TurnRecord } from "./turn-record.js";
+import { readTurnRecord, type TurnRecord, turnRecordFile } from "./turn-record.js";
 
 /** A file system commits the flushes that wait together in one go. */
 const FLUSHES_AT_ONCE = 32;
@@ -72,6 +72,7 @@ export class StoredTurn {
       for (const side of [from, to]) if (hasContent(side)) contents.read(side);
     });
     const replaced = [...new Set(steps.flatMap(({ from }) => (hasContent(from) ? contents.pathOf(from.hash) : [])))];
+    await flush(turnRecordFile(this.folder));
     while (replaced.length > 0) await Promise.all(replaced.splice(-FLUSHES_AT_ONCE).map(flush));
   }
 

@@ -37,12 +37,22 @@ export type Gap = z.infer<typeof zGap>;
 /** What one turn did. With the `contents` folder beside it, it needs neither Git nor any other part of the store. */
 export type TurnRecord = z.infer<typeof zRecord>;
 
-const FORMAT: Format<TurnRecord> = { name: "undo record", version: 1, parse: (stored) => zRecord.parse(stored) };
+/** Like its contents, it is flushed before a restore relies on it. */
+const FORMAT: Format<TurnRecord> = {
+  name: "undo record",
+  version: 1,
+  isFlushed: false,
+  parse: (stored) => zRecord.parse(stored),
+};
+
+export function turnRecordFile(folder: string): string {
+  return join(folder, "turn.json");
+}
 
 export function readTurnRecord(folder: string): Promise<TurnRecord | undefined> {
-  return readVersioned(join(folder, "turn.json"), FORMAT);
+  return readVersioned(turnRecordFile(folder), FORMAT);
 }
 
 export function writeTurnRecord(folder: string, record: TurnRecord): Promise<void> {
-  return writeVersioned(join(folder, "turn.json"), FORMAT, zRecord.parse(record));
+  return writeVersioned(turnRecordFile(folder), FORMAT, zRecord.parse(record));
 }

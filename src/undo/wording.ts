@@ -94,7 +94,10 @@ export function resultNotes(result: RestoreResult, command: (direction: Directio
   const reverse = command(direction === "undo" ? "redo" : "undo");
   if (files.length > 0) return [...notes, `${reverse} reverses this.`];
   if (direction === "redo" && conflicts.length > 0) {
-    return [...notes, `Nothing was restored. The turn stays undone, and ${command("redo")} offers it after any others.`];
+    return [
+      ...notes,
+      `Nothing was restored. The turn stays undone, and ${command("redo")} offers it after any others.`,
+    ];
   }
   const wayBack = conflicts.length > 0 ? ` To try this one again, first pass back over it with ${reverse}.` : "";
   return [...notes, `Nothing was restored. The next ${command(direction)} takes the turn beyond.${wayBack}`];

@@ -208,6 +208,14 @@ describe("what is not covered", () => {
     expect([".env", "key.txt", "vendor/lib"].map(work.read)).toEqual(["mine", "mine", "mine"]);
   });
 
+  test("a file is covered once its rule has gone between two turns", async () => {
+    const work = project({ ".gitignore": "notes\n" });
+    work.write("notes", "mine");
+    await work.turn(() => {});
+    work.write(".gitignore", "");
+    await expectRoundTrip(work, () => work.write("notes", "gone"));
+  });
+
   test("a file stays covered when the turn starts to ignore it, and is covered once it is added by force", async () => {
     const work = project({ ".gitignore": "local/\n" });
     work.write("notes/today", "mine");

@@ -32,7 +32,13 @@ const zFacts = z.object({
   copies: z.array(zHash),
 });
 export type BaselineFacts = z.infer<typeof zFacts>;
-const FORMAT: Format<BaselineFacts> = { name: "undo baseline", version: 1, parse: (stored) => zFacts.parse(stored) };
+/** A baseline that cannot be read is made anew. */
+const FORMAT: Format<BaselineFacts> = {
+  name: "undo baseline",
+  version: 1,
+  isFlushed: false,
+  parse: (stored) => zFacts.parse(stored),
+};
 
 /** The tracked files as they were at one moment. It never changes: a snapshot lists what differs from it. */
 export interface Baseline extends BaselineFacts {
@@ -59,7 +65,11 @@ export async function createBaseline(
 ): Promise<Baseline> {
   const createdAt = Date.now();
   const indexStamp = workTree.indexStamp();
-  const format = await workTree.git()(["rev-parse", "--show-object-format"]);
+  // The snapshot that follows finds HEAD remembered, and reports any failure itself.
+  const [format] = await Promise.all([
+    workTree.git()(["rev-parse", "--show-object-format"]),
+    workTree.head().catch(() => {}),
+  ]);
   const algorithm = zHashAlgorithm.parse(format.toString().trim());
   const shadow = new Shadow(folder, workTree);
   const isSplit = await shadow.create(algorithm);

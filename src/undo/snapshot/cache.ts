@@ -11,7 +11,7 @@ import { codeOf } from "../tree/in-folder.js";
 import { type Name, nameOf } from "../tree/names.js";
 import { type Baseline, createBaseline, GIT_CLOCK_MS, readBaseline, readBaselineFacts } from "./baseline.js";
 import { Contents } from "./contents.js";
-import { type Snapshot, scan } from "./scan.js";
+import { isIgnored, type Snapshot, scan } from "./scan.js";
 import { WorkTree } from "./work-tree.js";
 
 const LEASE_WAIT_MS = 30_000;
@@ -117,7 +117,16 @@ export class SnapshotCache {
     // A Git folder need not be called .git, and Codex's profile holds its sign-in, its sessions and this store.
     const { root, gitDir, commonDir } = workTree.repository;
     const excluded = [this.profile, gitDir, commonDir].flatMap((folder) => nameOf(root, folder) ?? []);
-    const snapshot = await scan({ workTree, baseline, contents, excluded, first, known: (name) => known.get(name) });
+    const likelyIgnored = first ? [] : [...known].flatMap(([name, entry]) => (isIgnored(entry) ? [name] : []));
+    const snapshot = await scan({
+      workTree,
+      baseline,
+      contents,
+      excluded,
+      first,
+      likelyIgnored,
+      known: (name) => known.get(name),
+    });
     this.#known = snapshot.entries;
 
     let readBytes = 0;

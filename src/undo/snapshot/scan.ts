@@ -26,6 +26,8 @@ export interface ScanOptions {
   /** Folders of the work tree whose untracked entries count as ignored, whatever Git says. */
   excluded: Name[];
   known(name: Name): Entry | undefined;
+  /** Git is asked about these while it lists the tree, which usually leaves nothing to ask afterwards. */
+  likelyIgnored: Name[];
   /** The turn's first snapshot. What it covered stays covered, and what it ignored stays ignored. */
   first?: Snapshot;
 }
@@ -39,7 +41,7 @@ export async function scan(options: ScanOptions): Promise<Snapshot> {
   const untracked = new UntrackedWalk(reader, options);
   const [touched, , head, forced] = await Promise.all([
     shadow.touched(),
-    shadow.others().then((names) => untracked.walk(names)),
+    Promise.all([shadow.others(), untracked.askAhead()]).then(([names]) => untracked.walk(names)),
     workTree.head(),
     isIndexNewer ? workTree.trackedIgnored(shadow.objectFolder) : [],
   ]);
@@ -83,15 +85,26 @@ export function lookUp({ entries }: Snapshot, { manifest }: Baseline, name: Name
   return { name, entry: null };
 }
 
+export function isIgnored(entry: Entry | undefined): boolean {
+  return entry?.kind === "uncovered" && entry.reason === "ignored";
+}
+
 /** Walks what Git does not index. Git's own listing would hide empty folders, and not say what it left out. */
 class UntrackedWalk {
   readonly covered: Name[] = [];
   readonly uncovered = new Map<Name, Uncovered["reason"]>();
+  #stillIgnored = new Set<Name>();
 
   constructor(
     private readonly reader: TreeReader,
     private readonly options: ScanOptions,
   ) {}
+
+  /** Git refuses a name that has since come to lie behind a link. The walk then asks about what it finds. */
+  async askAhead(): Promise<void> {
+    const { workTree, likelyIgnored } = this.options;
+    this.#stillIgnored = await workTree.ignoredAmong(likelyIgnored.filter(isSafeName)).catch(() => new Set());
+  }
 
   async walk(found: Name[]): Promise<void> {
     const names = found.filter((name) => !this.#isMountPoint(name));
@@ -125,8 +138,7 @@ class UntrackedWalk {
   }
 
   #isKnownAsIgnored(name: Name): boolean {
-    const earlier = this.options.first?.entries.get(name);
-    const wasIgnored = earlier?.kind === "uncovered" && earlier.reason === "ignored";
+    const wasIgnored = this.#stillIgnored.has(name) || isIgnored(this.options.first?.entries.get(name));
     const isExcluded = this.options.excluded.some((folder) => !folder || `${name}/`.startsWith(`${folder}/`));
     return wasIgnored || isExcluded || !isSafeName(name);
   }
