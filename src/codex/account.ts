@@ -17,16 +17,30 @@ export type SignInState =
   | { state: "unknown" };
 
 const checksUnderWay = new WeakMap<object, Promise<SignInState>>();
+/** The connections whose latest check has failed, or is overdue. */
+const unconfirmed = new WeakSet<object>();
 
 /** Whether Codex is signed in. With ChatGPT that takes a call to OpenAI, which is not waited for long. */
 export function checkSignIn(codex: Codex<Method>): Promise<SignInState> {
   // Codex answers these one at a time, and a sign-in would have to wait behind them all.
   const underWay = checksUnderWay.get(codex);
   if (underWay) return underWay;
-  const read = readAccount(codex).finally(() => checksUnderWay.delete(codex));
-  const check = unlessOverdue(codex, read).then((state) => state ?? ({ state: "unknown" } as const));
+  const note = (signIn: SignInState) => {
+    if (signIn.state === "unknown") unconfirmed.add(codex);
+    else unconfirmed.delete(codex);
+    return signIn;
+  };
+  const read = readAccount(codex)
+    .then(note)
+    .finally(() => checksUnderWay.delete(codex));
+  const check = unlessOverdue(codex, read).then((state) => state ?? note({ state: "unknown" }));
   checksUnderWay.set(codex, check);
   return check;
+}
+
+/** Whether an outage of the account check still lasts. Without a known one, this asks nothing. */
+export async function isAccountCheckDown(codex: Codex<Method>): Promise<boolean> {
+  return unconfirmed.has(codex) && (await checkSignIn(codex)).state === "unknown";
 }
 
 /** The result of a request that needs OpenAI's servers, or nothing if those are slow. */

@@ -3,6 +3,7 @@ import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import { messageOf } from "../base/errors.js";
 import type { Log } from "../base/log.js";
 import { abortable, type Deferred, deferred } from "../base/waiting.js";
+import { isAccountCheckDown } from "../codex/account.js";
 import type { HandlerContext } from "../codex/connection/server-requests.js";
 import type { CodexEvent } from "../codex/events.js";
 import type { Model, ThreadItem } from "../codex/generated/protocol.js";
@@ -18,7 +19,7 @@ import { PlanOffer } from "./commands/plan.js";
 import { availableCommands, taskOf } from "./commands/slash-commands.js";
 import { invalidParams, invalidRequest, quote } from "./errors.js";
 import { CANCELLED, type Outcome, withEarlierUsage } from "./outcome.js";
-import { configuredIn, notice, notStoppedNotice } from "./projection/notices.js";
+import { accountCheckNotice, configuredIn, notice, notStoppedNotice } from "./projection/notices.js";
 import { againstDisk } from "./projection/overwrites.js";
 import { userContent } from "./projection/user-message.js";
 import type { Answer, Question, ServerRequest } from "./questions/question.js";
@@ -534,12 +535,20 @@ export class Session {
     if (method === "item/completed") this.#completed(params.item);
     else if (method === "thread/name/updated") this.#retitle(params.threadName ?? null);
     else if (method === "sdk/connectionLost") this.#keys.forget();
+    else if (method === "turn/started" && this.#parts.usesSignIn) void this.#tellOfAccountCheck(params.turn.id);
     this.#sharing?.observe(event);
     this.#mcpStartup.observe(event);
     this.#goal.observe(event);
     this.#skills.observe(event);
     this.#usage.observe(event);
     this.#work.observe(event);
+  }
+
+  /** Codex asks the model only after that check, and says nothing for its first 45 s of waiting. */
+  async #tellOfAccountCheck(turnId: string): Promise<void> {
+    const { root } = this.#threads;
+    const isDown = await isAccountCheckDown(this.#parts.codex).catch(() => false);
+    if (isDown && root.activity === "running") root.notify(accountCheckNotice(turnId));
   }
 
   #completed(item: ThreadItem): void {

@@ -58,6 +58,15 @@ test.each([503, "hang"])("sessions open and load while the account check gets %s
   expect(await agent.request("auth/status")).toEqual({ state: "unknown" });
 });
 
+test("a turn that waits for a hanging account check says so, and can be stopped", async () => {
+  const { agent } = await start({ before: [failAccountCheck("hang")] });
+  const session = await agent.newSession();
+  const ended = session.prompt("Go");
+  await session.until(({ warnings }) => warnings.includes("Waiting for OpenAI to check your account"));
+  session.cancel();
+  expect(await ended).toMatchObject({ stopReason: "cancelled" });
+});
+
 test.each([
   ["expired", "chat-gpt-device-code", expireSignIn()],
   ["expired", "api-key", expireSignIn()],

@@ -22,6 +22,11 @@ export function notStoppedNotice(cause: unknown): Notice {
   return notice("error", "Codex did not confirm that the work has stopped", messageOf(cause));
 }
 
+export function accountCheckNotice(turnId: string): Notice {
+  const advice = "Codex keeps trying, which can take minutes. You can stop the turn, and send it again later.";
+  return { ...notice("warning", "Waiting for OpenAI to check your account", advice), series: `account ${turnId}` };
+}
+
 export function configuredIn(origin: string | undefined): string {
   return origin ? `. It is configured in ${origin}` : "";
 }
