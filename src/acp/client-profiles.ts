@@ -40,6 +40,8 @@ export interface ClientProfile {
    * "previous" messages, or without the space before each mention.
    */
   typedWords: "unmarked" | "lastText" | "firstPreviousMessage" | "unspaced";
+  /** It is known to have no use for the official adapter's pushes of the sign-in and of Codex's thread status. */
+  ignoresStatusPushes: boolean;
   /** Why `--editor-files` would lose text. It completes "cannot be used with …". */
   editorFilesProblem?: string;
 }
@@ -61,6 +63,7 @@ const GENERIC: ClientProfile = {
   printsErrorData: false,
   mixesUpSessions: false,
   typedWords: "unmarked",
+  ignoresStatusPushes: false,
 };
 
 const EDITOR: ClientProfile = { ...GENERIC, personAnswers: true, serverSettings: "your editor's settings" };
@@ -77,6 +80,7 @@ export const CLIENT_PROFILES = {
     streamsBetweenPrompts: true,
     losesEarlyCommands: true,
     printsErrorData: true,
+    ignoresStatusPushes: true,
   },
   jetbrains: { ...EDITOR, clientName: /^jetbrains/i },
   codecompanion: {
@@ -88,6 +92,7 @@ export const CLIENT_PROFILES = {
     hidesFinishedDiffs: true,
     titles: "cutUnlessCode",
     typedWords: "lastText",
+    ignoresStatusPushes: true,
     editorFilesProblem: "CodeCompanion, which reads the disk and writes over the buffer, so unsaved text would be lost",
   },
   avante: {
@@ -98,6 +103,7 @@ export const CLIENT_PROFILES = {
     endsCallsByUpdateOnly: true,
     mixesUpSessions: true,
     typedWords: "firstPreviousMessage",
+    ignoresStatusPushes: true,
     editorFilesProblem: "avante, which writes behind a buffer that has unsaved text, and then never answers",
   },
   "agent-shell": {
@@ -107,6 +113,7 @@ export const CLIENT_PROFILES = {
     stopsAfterRefusal: true,
     hidesFinishedDiffs: true,
     typedWords: "unspaced",
+    ignoresStatusPushes: true,
   },
   /** Any other client at which a person sits. */
   editor: EDITOR,

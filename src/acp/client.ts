@@ -57,3 +57,8 @@ export interface Client {
   /** Resolves when the output has caught up. */
   written(): Promise<void>;
 }
+
+/** Whether it may have been written for the official adapter, which sends `_auth/status_update` and `threadStatus` unasked. */
+export function takesStatusPushes({ profile, features }: Client): boolean {
+  return !profile.ignoresStatusPushes && !features.codex;
+}

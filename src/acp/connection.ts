@@ -2,7 +2,7 @@ import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import { invalidParams, invalidRequest } from "../session/errors.js";
 import { Agent, type AgentOptions } from "./agent.js";
 import { type AuthMethod, authMethods } from "./auth/methods.js";
-import type { Client, IncomingRequest } from "./client.js";
+import { type Client, type IncomingRequest, takesStatusPushes } from "./client.js";
 import type { ClientProfile } from "./client-profiles.js";
 import { toRequestError } from "./errors.js";
 import { describeExtension } from "./extensions/pass-through.js";
@@ -20,6 +20,13 @@ interface SdkRequest<Params> {
   client: { readonly requestId: unknown };
 }
 
+interface Greeting {
+  authMethods: AuthMethod[];
+  capabilitiesMeta: Record<string, unknown>;
+  /** Announces `_auth/status_update`. The two versions have it in different places. */
+  authMeta: Record<string, unknown> | undefined;
+}
+
 /** One client's connection, from before it has initialized, in either version of ACP. */
 export class Connection {
   agent: Agent | undefined;
@@ -33,7 +40,7 @@ export class Connection {
   ) {}
 
   /** Takes on the client, without waiting for Codex: some editors hide an error in `initialize`. */
-  initialize(describeClient: () => Client): { authMethods: AuthMethod[]; capabilitiesMeta: Record<string, unknown> } {
+  initialize(describeClient: () => Client, requestId: unknown): Greeting {
     const { backend, flags, environment } = this.options;
     try {
       const client = describeClient();
@@ -45,9 +52,13 @@ export class Connection {
       }
       this.#profile = client.profile;
       this.agent = new Agent(this.options, client);
+      const pushes = takesStatusPushes(client);
+      // Reading the status also pushes it.
+      if (pushes) void this.wire.responded(requestId).then(() => this.agent?.signIn.status());
       return {
         authMethods: authMethods(client.features, environment, backend.isRemote),
         capabilitiesMeta: { codex: describeExtension(flags) },
+        authMeta: pushes ? { authStatus: {} } : undefined,
       };
     } catch (error) {
       throw toRequestError(error);

@@ -18,6 +18,7 @@ import type { Backend } from "./backend.js";
 import type { Client, IncomingRequest } from "./client.js";
 import { filesThroughClient } from "./editor-files.js";
 import { threadMetadata } from "./extensions/metadata.js";
+import { replayStored } from "./extensions/read.js";
 import type { ClientServers } from "./mcp/servers.js";
 import type { OpenSessions } from "./open-sessions.js";
 import { type AgentFlags, type Environment, UNATTENDED_TIMEOUT_SECONDS } from "./settings.js";
@@ -130,6 +131,15 @@ export class Lifecycle {
       if (open) return { status: "open", state: open.session.snapshot().threads[0].state };
       await stored.read(sessionId);
       return { status: "saved" };
+    });
+  }
+
+  read({ sessionId }: Named): Promise<void> {
+    const { sessions, backend, client, log } = this.parts;
+    return this.#serializedPerSession({ sessionId }, async (stored) => {
+      // The client could not tell the replay from the session's live updates.
+      if (sessions.find(sessionId)) throw invalidRequest("This session is open here. Load it again to replay it.");
+      await replayStored(await backend.codex(), (await stored.read(sessionId)).info, client, log);
     });
   }
 

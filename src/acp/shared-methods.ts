@@ -1,11 +1,15 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
+import * as z from "zod";
 import { BRIDGE_VERSION } from "../codex/version.js";
 import type { Connection } from "./connection.js";
+import { parseParams } from "./errors.js";
 import { rewind } from "./extensions/rewind.js";
 import { refreshSession, steer } from "./extensions/session-methods.js";
 
 export const AGENT_INFO = { name: "codex-bridge", title: "Codex", version: BRIDGE_VERSION };
-export const INITIALIZE_META = { steering: { supported: true } };
+export const INITIALIZE_META = { steering: { supported: true }, sessionRead: { supported: true } };
+
+const zNamed = z.object({ sessionId: z.string() });
 
 /** Registers the methods that have one name and one shape in both versions. */
 export function addSharedMethods(app: acp.AgentApp, connection: Connection): void {
@@ -57,6 +61,11 @@ export function addSharedMethods(app: acp.AgentApp, connection: Connection): voi
       "_session/steering",
       unparsed,
       handler((agent, params) => steer(agent.sessions, (id, content) => agent.prompt(id, { content }), params)),
+    )
+    .onRequest(
+      "_session/read",
+      unparsed,
+      handler(({ lifecycle }, params) => lifecycle.read(parseParams(zNamed, params, "params")).then(done)),
     )
     .onRequest(
       "_session/rewind",

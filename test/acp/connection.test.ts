@@ -77,6 +77,7 @@ inBothVersions("the connection", (version) => {
 
   test("stray responses, notifications and cancellations are ignored", async () => {
     const { agent } = shared;
+    await agent.until(() => agent.notifications("_auth/status_update").length);
     const start = agent.frames.length;
     agent.write({ id: 9999, result: {} });
     agent.write({ method: "_x/note" });

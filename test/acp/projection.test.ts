@@ -4,6 +4,8 @@ import { call, emit, patch, run, say, think } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
 import { ACCOUNT, inBothVersions, read, sharedAgent, startAgent, stdioServer, WRITABLE, ZED } from "./harness/index.js";
 
+const CODEX_COUNTS = { cachedInputTokens: 0, cacheWriteInputTokens: 0, reasoningOutputTokens: 0 };
+
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 const TWO_LINES = "echo first; sleep .5; echo second";
 
@@ -44,7 +46,7 @@ inBothVersions("projection", (version) => {
     expect(session.view.of("session_info_update")).toMatchObject([{ title: "Greet me" }]);
     expect(session.view.of("usage_update").at(-1)).toMatchObject({ used: 110, size: expect.any(Number) });
     expect(session.view.texts("user")).toEqual(version === 2 ? ["  Greet me\nplease"] : []);
-    if (version === 1) expect(outcome._meta.quota.token_count).toEqual(outcome.usage);
+    if (version === 1) expect(outcome._meta.quota.token_count).toEqual({ ...outcome.usage, ...CODEX_COUNTS });
     await session.close();
     expect(shared.model.requests).toHaveLength(1);
   });
@@ -55,7 +57,8 @@ inBothVersions("projection", (version) => {
     await session.prompt("First");
     const { usage, _meta } = await session.prompt("Second");
     expect(usage).toMatchObject({ totalTokens: 330, inputTokens: 300, outputTokens: 30 });
-    if (version === 1) expect(_meta.quota.model_usage).toEqual([{ model: "gpt-5.5", token_count: usage }]);
+    if (version === 1)
+      expect(_meta.quota.model_usage).toEqual([{ model: "gpt-5.5", token_count: { ...usage, ...CODEX_COUNTS } }]);
   });
 
   test("a command's terminal has all its output in order, and its exit code", async () => {

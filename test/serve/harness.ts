@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { on, once } from "node:events";
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished } from "vitest";
@@ -54,10 +54,12 @@ export function dial(url, { protocols, ...options } = {}) {
   });
 }
 
-/** Sends one message, and gives the next that arrives. */
+/** Sends one message, and gives the next response that arrives. */
 export async function exchange(socket, message = JSON.stringify(INITIALIZE)) {
   socket.send(message);
-  const [reply, isBinary] = await once(socket, "message");
-  expect(isBinary).toBe(false);
-  return JSON.parse(reply);
+  for await (const [reply, isBinary] of on(socket, "message")) {
+    expect(isBinary).toBe(false);
+    const frame = JSON.parse(reply);
+    if (!frame.method) return frame;
+  }
 }

@@ -11,10 +11,11 @@ import type { Account } from "../../codex/generated/protocol.js";
 import type { CodexClient } from "../../session/codex-client.js";
 import { invalidChoice, SIGN_IN_ADVICE, signInNeeded } from "../../session/errors.js";
 import type { Backend } from "../backend.js";
-import type { Client, IncomingRequest } from "../client.js";
+import { type Client, type IncomingRequest, takesStatusPushes } from "../client.js";
 import { parseParams } from "../errors.js";
 import { type AgentFlags, type Environment, UNATTENDED_TIMEOUT_SECONDS } from "../settings.js";
 import { signInWithChatGpt } from "./chatgpt.js";
+import { GATEWAY, type Identity, identityOf } from "./identity.js";
 import { AUTH_ALIASES, authMethods } from "./methods.js";
 import type { Providers } from "./providers.js";
 
@@ -43,6 +44,7 @@ export class SignIn {
   /** Whether OpenAI has refused the latest turn's credentials. Codex may still call itself signed in. */
   #wasRefused = false;
   #lastStatus: string | undefined;
+  #lastIdentity: string | undefined;
   readonly #changes = new Serial();
 
   constructor(
@@ -91,7 +93,7 @@ export class SignIn {
    */
   async require(incoming: IncomingRequest): Promise<SignInState | undefined> {
     if (this.providers.gateway) return undefined;
-    const signIn = await checkSignIn(await this.#codex());
+    const signIn = await this.#check();
     if (signIn.state !== "signedOut") return signIn;
     const { defaultAuthRequest } = this.parts.environment;
     if (defaultAuthRequest) await this.login(defaultAuthRequest, incoming, true);
@@ -121,11 +123,27 @@ export class SignIn {
     return this.parts.backend.codex();
   }
 
+  async #check(): Promise<SignInState> {
+    const signIn = await checkSignIn(await this.#codex());
+    const isOpenAi = !this.providers.gateway && (chosenProvider(this.parts.environment) ?? "openai") === "openai";
+    this.#pushIdentity(isOpenAi ? identityOf(signIn) : GATEWAY);
+    return signIn;
+  }
+
+  #pushIdentity(authStatus: Identity | undefined): void {
+    const json = JSON.stringify(authStatus);
+    if (!authStatus || json === this.#lastIdentity || !takesStatusPushes(this.parts.client)) return;
+    this.#lastIdentity = json;
+    this.parts.client.notify("_auth/status_update", { authStatus });
+  }
+
   async #read(): Promise<acp.AuthStatusResponse> {
     const { gateway } = this.providers;
-    if (gateway)
+    if (gateway) {
+      this.#pushIdentity(GATEWAY);
       return { state: "authenticated", accounts: [{ label: gateway.providerName ?? "Gateway", active: true }] };
-    const signIn = await checkSignIn(await this.#codex());
+    }
+    const signIn = await this.#check();
     if (signIn.state === "signedIn") return { state: "authenticated", accounts: [describeAccount(signIn.account)] };
     if (signIn.state === "unknown") return signIn;
     const provider = chosenProvider(this.parts.environment) ?? "openai";

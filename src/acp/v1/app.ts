@@ -119,9 +119,16 @@ async function prompt(
   );
   if (outcome.stopReason === "error") throw outcome.error;
   const { stopReason, usage } = outcome;
-  const quota = usage && {
-    token_count: usage,
-    model_usage: [{ model: session.snapshot().settings.model, token_count: usage }],
+  // The official adapter has Codex's names for three of the counts.
+  const counts = usage && {
+    ...usage,
+    cachedInputTokens: usage.cachedReadTokens,
+    cacheWriteInputTokens: usage.cachedWriteTokens,
+    reasoningOutputTokens: usage.thoughtTokens,
+  };
+  const quota = counts && {
+    token_count: counts,
+    model_usage: [{ model: session.snapshot().settings.model, token_count: counts }],
   };
   return { stopReason, usage, _meta: quota && { quota } };
 }

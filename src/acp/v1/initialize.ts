@@ -10,10 +10,11 @@ import { toPermissionRequest } from "./permission.js";
 export function initialize(
   connection: Connection,
   request: acp.InitializeRequest,
-  sdkClient: object,
+  sdkClient: { readonly requestId: unknown },
 ): acp.InitializeResponse {
   const capabilities = request.clientCapabilities ?? {};
-  const { authMethods, capabilitiesMeta } = connection.initialize(() => v1Client(request, sdkClient, connection));
+  const describeClient = () => v1Client(request, sdkClient, connection);
+  const { authMethods, capabilitiesMeta, authMeta } = connection.initialize(describeClient, sdkClient.requestId);
   const {
     backend,
     flags: { invocation },
@@ -41,7 +42,7 @@ export function initialize(
         status: {},
         title: {},
       },
-      _meta: capabilitiesMeta,
+      _meta: { ...capabilitiesMeta, ...authMeta },
     },
     authMethods: authMethods.map(({ terminalArgs: args, ...method }) => {
       if (!args) return method;

@@ -29,7 +29,7 @@ export function v2App(connection: Connection): acp.AgentApp {
     .agent({ name: AGENT_INFO.name })
     .onRequest("initialize", ({ params, client }) => {
       takesSkills = Boolean(params.capabilities?.session?.commands?.skill);
-      return initialize(connection, () => v2Client(params, client, connection, takesSkills));
+      return initialize(connection, () => v2Client(params, client, connection, takesSkills), client.requestId);
     })
     .onRequest(
       "auth/login",
@@ -100,13 +100,13 @@ export function v2App(connection: Connection): acp.AgentApp {
   return app;
 }
 
-function initialize(connection: Connection, describeClient: () => Client): acp.InitializeResponse {
-  const { authMethods, capabilitiesMeta } = connection.initialize(describeClient);
+function initialize(connection: Connection, describeClient: () => Client, requestId: unknown): acp.InitializeResponse {
+  const { authMethods, capabilitiesMeta, authMeta } = connection.initialize(describeClient, requestId);
   return {
     protocolVersion: 2,
     info: AGENT_INFO,
     capabilities: {
-      auth: { status: {} },
+      auth: { status: {}, _meta: authMeta },
       providers: {},
       quota: {},
       session: {

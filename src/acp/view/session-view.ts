@@ -1,8 +1,9 @@
+import type { CodexEvent } from "../../codex/events.js";
 import type { CodexClient } from "../../session/codex-client.js";
 import type { Question } from "../../session/questions/question.js";
 import type { Session, ThreadSnapshot } from "../../session/session.js";
 import type { Update } from "../../session/updates.js";
-import type { Client } from "../client.js";
+import { type Client, takesStatusPushes } from "../client.js";
 import { ask } from "./asking.js";
 import { childPlacement, foldedPlacement, type Placement } from "./placement.js";
 
@@ -26,6 +27,7 @@ export class SessionView {
   #run = new AbortController();
   /** The questions that the client is being asked. */
   readonly #asking = new Set<string>();
+  #isThreadIdle = true;
   #isClosed = false;
 
   constructor(
@@ -44,6 +46,7 @@ export class SessionView {
     session.subscribe({
       update: (update, threadId) => this.send(update, threadId),
       question: (question) => void this.#ask(question),
+      event: takesStatusPushes(client) ? (event) => this.#pushThreadStatus(event) : undefined,
       drained: () => client.written(),
     });
   }
@@ -91,6 +94,16 @@ export class SessionView {
   close(): void {
     this.#isClosed = true;
     for (const { outlet } of this.#placements.values()) outlet.close();
+  }
+
+  #pushThreadStatus({ method, params }: CodexEvent): void {
+    if (method !== "thread/status/changed" || params.threadId !== this.session.id || this.#isClosed) return;
+    const { threadId: sessionId, status: threadStatus } = params;
+    // Opening, reloading and closing a thread are our business, and no news to the client.
+    if (threadStatus.type === "notLoaded" || (threadStatus.type === "idle" && this.#isThreadIdle)) return;
+    this.#isThreadIdle = threadStatus.type === "idle";
+    const update = { sessionUpdate: "session_info_update", _meta: { codex: { threadStatus } } };
+    this.client.notify("session/update", { sessionId, update });
   }
 
   async #ask(question: Question): Promise<void> {

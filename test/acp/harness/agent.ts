@@ -92,6 +92,13 @@ export class TestAgent {
     );
   }
 
+  /** The view that `_session/read` leaves. */
+  async read({ id }) {
+    this.#views.set(id, this.#newView(id));
+    await this.request("_session/read", { sessionId: id });
+    return this.viewOf(id);
+  }
+
   async fork({ id, cwd }, params = {}) {
     const response = await this.request("session/fork", { sessionId: id, cwd, ...params });
     return new TestSession(this, response.sessionId, cwd, response);

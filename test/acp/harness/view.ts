@@ -12,6 +12,8 @@ const textOf = (blocks) => blocks.map((block) => block.text ?? "").join("");
 /** What a client would show for one session, in either version. It also checks the rules that no schema can. */
 export class View {
   updates = [];
+  /** Kept apart from `updates`, since no client shows them. */
+  threadStatuses = [];
   messages = new Map();
   tools = new Map();
   terminals = new Map();
@@ -59,6 +61,7 @@ export class View {
   }
 
   apply(update) {
+    if (update._meta?.codex?.threadStatus) return void this.threadStatuses.push(update._meta.codex.threadStatus);
     this.updates.push(update);
     const kind = update.sessionUpdate;
     const role = ROLES[kind.replace(/_chunk$/, "")];
