@@ -8,7 +8,7 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { CLIENT_PROFILES } from "../../src/acp/client-profiles.js";
 import { toToolCall } from "../../src/acp/v1/tool-calls.js";
-import { toDiff } from "../../src/acp/v2/git-patch.js";
+import { toDiff } from "../../src/acp/v2/diff.js";
 import { v2Outlet } from "../../src/acp/v2/outlet.js";
 import { Output } from "../../src/acp/wire/output.js";
 import { unwrapCommand } from "../../src/codex/items/script.js";

@@ -1,4 +1,5 @@
-import { hunksOf, labelOf } from "../../session/projection/file-changes.js";
+import { hunksOf } from "../../codex/items/patches.js";
+import { labelOf } from "../../session/projection/file-changes.js";
 import { codeSpan, fenced } from "../../session/projection/messages.js";
 import type { ToolCall, ToolContent } from "../../session/updates.js";
 

@@ -1,5 +1,6 @@
 import type * as v1 from "@agentclientprotocol/sdk/unstable";
-import { hunksOf, labelOf, linesOf, movedTo } from "../../session/projection/file-changes.js";
+import { hunksOf, linesOf, movedTo } from "../../codex/items/patches.js";
+import { labelOf } from "../../session/projection/file-changes.js";
 import { codeSpan } from "../../session/projection/messages.js";
 import type { FileChange, ToolCall, ToolContent } from "../../session/updates.js";
 import type { ClientProfile } from "../client-profiles.js";

@@ -1,7 +1,7 @@
 import type * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import type { Command, Option, State, ToolCall } from "../../session/updates.js";
 import { toRequestError } from "../errors.js";
-import { toDiff } from "./git-patch.js";
+import { toDiff } from "./diff.js";
 
 export function toToolCall({ type: _, id, content, ...fields }: ToolCall): acp.ToolCallUpdate {
   return {

@@ -45,9 +45,9 @@ export function gitPatch(change: FileUpdateChange, name: (path: string, prefix: 
   const body = (before: string, after: string, hunks: string) => hunks && `--- ${before}\n+++ ${after}\n${hunks}`;
   switch (change.kind.type) {
     case "add":
-      return `${header}new file mode ${ASSUMED_MODE}\n${body("/dev/null", to, wholeFile("+", change.diff))}`;
+      return `${header}new file mode ${ASSUMED_MODE}\n${body("/dev/null", to, hunksOf(change))}`;
     case "delete":
-      return `${header}deleted file mode ${ASSUMED_MODE}\n${body(from, "/dev/null", wholeFile("-", change.diff))}`;
+      return `${header}deleted file mode ${ASSUMED_MODE}\n${body(from, "/dev/null", hunksOf(change))}`;
     case "update": {
       const rename = target === change.path ? "" : `rename from ${spell(change.path)}\nrename to ${spell(target)}\n`;
       return header + rename + body(from, to, hunksOf(change));
@@ -59,8 +59,10 @@ export function movedTo({ kind }: FileUpdateChange): string | undefined {
   return kind.type === "update" ? (kind.move_path ?? undefined) : undefined;
 }
 
-/** An update's unified hunks, without the remark that Codex appends for a move. */
+/** A change's unified hunks, without the remark that Codex appends for a move. */
 export function hunksOf(change: FileUpdateChange): string {
+  if (change.kind.type === "add") return replacementHunk("", change.diff);
+  if (change.kind.type === "delete") return replacementHunk(change.diff, "");
   const remark = `\n\nMoved to: ${movedTo(change)}`;
   return change.diff.endsWith(remark) ? change.diff.slice(0, -remark.length) : change.diff;
 }
@@ -70,12 +72,18 @@ export function linesOf(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-function wholeFile(sign: "+" | "-", text: string): string {
-  const lines = linesOf(text);
-  if (lines.length === 0) return "";
-  const ranges = sign === "+" ? `-0,0 +1,${lines.length}` : `-1,${lines.length} +0,0`;
-  const ending = text.endsWith("\n") ? "" : "\n\\ No newline at end of file\n";
-  return `@@ ${ranges} @@\n${lines.map((line) => sign + line).join("")}${ending}`;
+/** One hunk that removes all of one text, and adds all of another. */
+export function replacementHunk(before: string, after: string): string {
+  const side = (sign: string, text: string) => {
+    const lines = linesOf(text);
+    const ending = !text || text.endsWith("\n") ? "" : "\n\\ No newline at end of file\n";
+    return {
+      range: `${sign}${text ? 1 : 0},${lines.length}`,
+      body: lines.map((line) => sign + line).join("") + ending,
+    };
+  };
+  const [removed, added] = [side("-", before), side("+", after)];
+  return before || after ? `@@ ${removed.range} ${added.range} @@\n${removed.body}${added.body}` : "";
 }
 
 /** Quoted as Git does, so that a name cannot pass for a line of the patch. */

@@ -1,5 +1,6 @@
 import { isAbsolute, relative } from "node:path";
 import type { FileUpdateChange } from "../../codex/generated/protocol.js";
+import { hunksOf, linesOf, movedTo } from "../../codex/items/patches.js";
 import { type FileChange, type ToolCall, type ToolContent, textContent } from "../updates.js";
 import { codeSpan, fenced } from "./messages.js";
 
@@ -44,37 +45,6 @@ function lossOf(change: FileChange, cwd: string): ToolContent[] {
 export function displayPath(path: string, cwd: string): string {
   const inside = relative(cwd, path);
   return !inside || /^\.\.([\\/]|$)/.test(inside) || isAbsolute(inside) ? path : inside;
-}
-
-export function movedTo({ kind }: FileUpdateChange): string | undefined {
-  return kind.type === "update" ? (kind.move_path ?? undefined) : undefined;
-}
-
-/** A change's unified hunks, without the remark that Codex appends for a move. */
-export function hunksOf(change: FileUpdateChange): string {
-  if (change.kind.type === "add") return replacementHunk("", change.diff);
-  if (change.kind.type === "delete") return replacementHunk(change.diff, "");
-  const remark = `\n\nMoved to: ${movedTo(change)}`;
-  return change.diff.endsWith(remark) ? change.diff.slice(0, -remark.length) : change.diff;
-}
-
-/** The text's lines, each with its own ending. */
-export function linesOf(text: string): string[] {
-  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
-}
-
-/** One hunk that removes all of one text, and adds all of another. */
-export function replacementHunk(before: string, after: string): string {
-  const side = (sign: string, text: string) => {
-    const lines = linesOf(text);
-    const ending = !text || text.endsWith("\n") ? "" : "\n\\ No newline at end of file\n";
-    return {
-      range: `${sign}${text ? 1 : 0},${lines.length}`,
-      body: lines.map((line) => sign + line).join("") + ending,
-    };
-  };
-  const [removed, added] = [side("-", before), side("+", after)];
-  return before || after ? `@@ ${removed.range} ${added.range} @@\n${removed.body}${added.body}` : "";
 }
 
 /** Counted from 1, in the file as it is afterwards. */

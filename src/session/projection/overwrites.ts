@@ -1,10 +1,10 @@
 // Codex reports a patch that adds a file, or moves one, in the same way whether or not it lands on another file.
 import { isUtf8 } from "node:buffer";
 import { overwritingHunks } from "../../codex/items/overwrites.js";
+import { movedTo, replacementHunk } from "../../codex/items/patches.js";
 import { RpcError } from "../../rpc/errors.js";
 import type { CodexClient } from "../codex-client.js";
 import type { FileChange } from "../updates.js";
-import { movedTo, replacementHunk } from "./file-changes.js";
 
 /** Far above any file that a person would read in an approval. */
 const MAX_SHOWN_BYTES = 4 * 1024 * 1024;
