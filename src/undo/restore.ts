@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import { messageOf } from "../base/errors.js";
+import { codeOf, messageOf } from "../base/errors.js";
 import { asText, type Transition } from "./changes.js";
 import type { Contents } from "./snapshot/contents.js";
 import {
@@ -13,7 +13,6 @@ import {
   isSame,
   stampOf,
 } from "./tree/entry.js";
-import { codeOf } from "./tree/in-folder.js";
 import { absolutePath, childOf, foldersAbove, type Name, parentOf, textOf } from "./tree/names.js";
 import { forEachPaced } from "./tree/paced.js";
 import { TreeReader } from "./tree/reader.js";

@@ -12,6 +12,7 @@ import {
   unlinkSync,
 } from "node:fs";
 import { join, resolve } from "node:path";
+import { codeOf } from "../base/errors.js";
 import { Refusal } from "./refusal.js";
 
 /** From macOS's fcntl.h. Node has no name for it, but hands numeric flags to open(2) unchanged. */
@@ -166,8 +167,4 @@ function symlinkRefusal(path: string): Refusal {
 
 function specialRefusal(path: string): Refusal {
   return new Refusal("special", `${path} is not a regular file.`);
-}
-
-function codeOf(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException).code;
 }

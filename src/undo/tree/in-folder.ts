@@ -30,10 +30,6 @@ export function inFolderOf<T>(root: string, name: Name, act: (pathOf: PathOf) =>
   }
 }
 
-export function codeOf(error: unknown): string {
-  return (error as NodeJS.ErrnoException).code ?? "";
-}
-
 function checkedFolder(parent: Buffer, part: Name): Buffer {
   const folder = below(parent, part);
   if (!lstatSync(folder).isDirectory()) throw Object.assign(new Error("Not a folder."), { code: "ENOTDIR" });

@@ -10,8 +10,9 @@ import {
   readlinkSync,
   type Stats,
 } from "node:fs";
+import { codeOf } from "../../base/errors.js";
 import { MAX_FILE_BYTES } from "./entry.js";
-import { codeOf, inFolderOf } from "./in-folder.js";
+import { inFolderOf } from "./in-folder.js";
 import { bytesOf, lastPartOf, type Name, parentOf } from "./names.js";
 
 /** Without O_NONBLOCK, opening a FIFO waits for a writer. */

@@ -14,8 +14,9 @@ import {
   unlinkSync,
   writeFileSync,
 } from "node:fs";
+import { codeOf } from "../../base/errors.js";
 import { type Content, stampOf } from "./entry.js";
-import { codeOf, inFolderOf } from "./in-folder.js";
+import { inFolderOf } from "./in-folder.js";
 import { foldersAbove, type Name } from "./names.js";
 
 /**
