@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { CodexClient } from "../codex-client.js";
 
 const SKILL_FOLDERS = [".agents/skills", ".codex/skills"];
@@ -9,18 +9,23 @@ const MAX_WATCHED_FOLDERS = 256;
 /** Has Codex watch the folders that hold skills, or may come to. By itself it misses those that are made later. */
 export class SkillFolderWatch {
   readonly #idsByPath = new Map<string, string>();
+  /** These are watched too: the watch of a missing folder can miss it when its parents are made along with it. */
+  #projects: string[] = [];
 
   constructor(private readonly codex: CodexClient) {}
 
-  has(watchId: string): boolean {
-    return [...this.#idsByPath.values()].includes(watchId);
+  mayChangeSkills({ watchId, changedPaths }: { watchId: string; changedPaths: string[] }): boolean {
+    const [path] = [...this.#idsByPath].find(([, id]) => id === watchId) ?? [];
+    if (path === undefined || !this.#projects.includes(path)) return path !== undefined;
+    return SKILL_FOLDERS.some((name) => changedPaths.includes(join(path, dirname(name))));
   }
 
   /** Watches the skills of these folders, and no others. A watch covers one level, so each skill has its own. */
   async follow(folders: string[]): Promise<void> {
     const roots = folders.flatMap((folder) => SKILL_FOLDERS.map((name) => join(folder, name)));
-    await this.#add(roots);
-    const paths = [...roots, ...(await Promise.all(roots.map((root) => this.#foldersIn(root)))).flat()];
+    this.#projects = folders;
+    await this.#add([...roots, ...folders]);
+    const paths = [...roots, ...folders, ...(await Promise.all(roots.map((root) => this.#foldersIn(root)))).flat()];
     for (const [path, watchId] of this.#idsByPath) {
       if (paths.includes(path)) continue;
       this.#idsByPath.delete(path);

@@ -74,7 +74,7 @@ export class Skills {
 
   observe({ method, params }: CodexEvent): void {
     if (method === "sdk/reconnectSucceeded") this.#watch.forget();
-    const isWatched = method === "fs/changed" && this.#watch.has(params.watchId);
+    const isWatched = method === "fs/changed" && this.#watch.mayChangeSkills(params);
     if (isWatched || method === "skills/changed" || method === "sdk/reconnectSucceeded") void this.refresh();
     else if (method === "thread/reverted" || (method === "item/completed" && params.item.type === "contextCompaction"))
       this.#told = "";
