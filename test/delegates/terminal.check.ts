@@ -10,6 +10,7 @@ import { delegate } from "../delegate/support/installed.js";
 import { createRepository } from "../delegate/support/repository.js";
 import { BROKEN_SUM } from "../delegate/support/text.js";
 import { openTerminal } from "../editors/support/terminal.mjs";
+import { answerDialog, TYPING_FAST } from "../support/codex-terminal.js";
 import { createSiteWithAgents } from "./support/site.js";
 
 const finding = (severity, title, detail) => ({ severity, file: "sum.js", line: 1, title, detail });
@@ -24,8 +25,8 @@ const GEMINI_SAYS = objection("The operator is wrong.", finding("high", "Subtrac
 let site, root, terminal;
 beforeAll(async () => {
   site = await createSiteWithAgents({
-    // Codex would take fast typing for a paste, and open with an offer of a newer model.
-    disable_paste_burst: true,
+    ...TYPING_FAST,
+    // Codex would open with an offer of a newer model.
     notice: { model_migrations: { "gpt-5.5": "gpt-6-sol" } },
   });
   const repository = createRepository(site.profile.root);
@@ -34,8 +35,8 @@ beforeAll(async () => {
   const env = { ...site.env, TEAM_TOKEN: "made-up-token" };
   const socket = join(site.profile.root, "tmux");
   terminal = await openTerminal([site.codexPath, "-C", root], { socket, cwd: root, env, columns: 100 });
-  await choose("Trust and continue", 1);
-  await choose("Trust all and continue", 2);
+  await answerDialog(terminal, "1. Trust and continue", "1", "Enter");
+  await answerDialog(terminal, "2. Trust all and continue", "2", "Enter");
   await terminal.see("Ask Codex to do anything");
 }, 240_000);
 beforeEach(() => {
@@ -47,13 +48,6 @@ afterAll(async () => {
   await site?.cli(["cli", "app-server", "daemon", "stop"]);
   await site?.close();
 });
-
-async function choose(option, number) {
-  await terminal.see(`${number}. ${option}`);
-  await terminal.press(...Array(number - 1).fill("Down"));
-  await terminal.see(`› ${number}. ${option}`);
-  await terminal.press("Enter");
-}
 
 async function send(prompt) {
   await terminal.type(prompt);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { hang, run, say } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
 import { withThread } from "../acp/harness/rights.js";
+import { answerDialog } from "../support/codex-terminal.js";
 import { answer } from "./harness.js";
 import { realDaemon } from "./real-daemon.js";
 
@@ -30,7 +31,7 @@ describe("Codex's real daemon", { tags: ["loopback-namespace"] }, () => {
           await terminal.see(text);
           await terminal.press("Enter");
         },
-        approve: () => terminal.press("y"),
+        approve: () => answerDialog(terminal, "Yes, proceed", "y"),
       },
     };
     const rounds = [

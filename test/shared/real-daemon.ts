@@ -3,10 +3,12 @@ import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { createTestProfile } from "codex-bridge/testing";
-import { afterAll, afterEach, beforeAll, expect, onTestFinished } from "vitest";
+import { afterAll, afterEach, beforeAll, onTestFinished } from "vitest";
 import { bundledCodexPath } from "../../src/codex/binary.js";
 import { startAgent } from "../acp/harness/index.js";
 import { isolate } from "../delegate/support/namespace.js";
+import { openTerminal } from "../editors/support/terminal.mjs";
+import { TYPING_FAST } from "../support/codex-terminal.js";
 import { capabilities } from "./harness.js";
 
 const exec = promisify(execFile);
@@ -36,24 +38,20 @@ export function realDaemon(config) {
     },
     /** Codex's terminal UI in tmux, for this test. */
     async terminal(cwd, ...args) {
-      const server = ["-u", "-f", "/dev/null", "-S", join(profile.root, "tmux")];
-      const env = { ...profile.env, LANG: "C.UTF-8", TMUX: undefined };
-      const tmux = async (...command) => (await exec("tmux", [...server, ...command], { env })).stdout;
-      await tmux("new-session", "-d", "-x", "140", "-y", "100", ...inside(cwd, bundledCodexPath(), ...args));
-      onTestFinished(() => tmux("kill-server"));
-      const screen = () => tmux("capture-pane", "-p");
-      return {
-        screen,
-        see: (text) => expect.poll(screen, { interval: 200 }).toContain(text),
-        type: (text) => tmux("send-keys", "-l", "--", text),
-        press: (key) => tmux("send-keys", key),
-      };
+      const options = { socket: join(profile.root, "tmux"), cwd, env: profile.env, columns: 140, rows: 100 };
+      const terminal = await openTerminal(inside(cwd, bundledCodexPath(), ...args), options);
+      onTestFinished(terminal.close);
+      return terminal;
     },
   };
   beforeAll(async () => {
     // With an older model, the terminal UI opens on an offer of a newer one.
     profile = await createTestProfile({ model: null });
-    await profile.configure({ ...config, projects: { [profile.workspace]: { trust_level: "trusted" } } });
+    await profile.configure({
+      ...TYPING_FAST,
+      ...config,
+      projects: { [profile.workspace]: { trust_level: "trusted" } },
+    });
     configureDaemon(profile);
     namespace = await isolate(profile, profile.root);
     Object.assign(daemon, { profile, model: profile.model });
