@@ -13,7 +13,7 @@ const STYLES = {
 const [MARGIN, LINE_HEIGHT, CHARACTER_WIDTH] = [16, 18, 7.9];
 
 const env = { ...process.env, TERM: "xterm-256color", NO_COLOR: undefined, CI: undefined };
-const output = execFileSync("script", ["-qec", "node dist/cli.js demo", "/dev/null"], { env, encoding: "utf8" });
+const output = execFileSync("script", ["-qec", "node dist/cli.cjs demo", "/dev/null"], { env, encoding: "utf8" });
 
 const lines = [[{ text: "$ npm start", style: STYLES[1] }], []];
 for (const run of `m${output.trimEnd()}`.split("\u001b[")) {

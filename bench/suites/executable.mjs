@@ -19,7 +19,7 @@ async function measure(profile) {
   const cache = join(profile.root, "cache");
   const options = { env: { ...profile.env, CODEX_ACP_CACHE_DIR: cache }, cwd: profile.workspace };
   const starts = {
-    npm: () => timeStart(process.execPath, [resolve("dist/cli.js")], options),
+    npm: () => timeStart(process.execPath, [resolve("dist/cli.cjs")], options),
     executable: () => timeStart(resolve(EXECUTABLE), [], options),
   };
 

@@ -89,7 +89,7 @@ async function startCodex() {
 
 async function startServer() {
   // The stalled client must stay for the whole of a round.
-  const args = ["dist/cli.js", "serve", "--listen", "0", "--client-timeout-seconds", "600"];
+  const args = ["dist/cli.cjs", "serve", "--listen", "0", "--client-timeout-seconds", "600"];
   const child = spawn(process.execPath, args, { env: profile.env, stdio: ["ignore", "pipe", "inherit"] });
   children.push(child);
   const [printed] = await once(child.stdout, "data");

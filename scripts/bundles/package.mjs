@@ -36,15 +36,17 @@ async function buildProgram() {
   await build({
     ...bundleOptions,
     entryPoints: ["src/cli/loader.ts"],
-    outfile: "dist/cli.js",
-    // To import one of Node's modules also loads all that it would load lazily, so this ES module requires them.
+    outfile: "dist/cli.cjs",
+    // Node starts CommonJS sooner than an ES module.
     format: "cjs",
-    banner: { js: "const require=process.getBuiltinModule,__ownUrl=import.meta.url;" },
+    banner: {},
     define: {
-      "import.meta.url": "__ownUrl",
+      "import.meta.url": "undefined",
       PROGRAM_HASH: JSON.stringify(createHash("sha256").update(code).digest("hex").slice(0, 16)),
     },
   });
-  chmodSync("dist/cli.js", 0o755);
+  // Editors' settings may name this path.
+  writeFileSync("dist/cli.js", '#!/usr/bin/env node\nimport "./cli.cjs";\n');
+  for (const script of ["dist/cli.cjs", "dist/cli.js"]) chmodSync(script, 0o755);
   return result;
 }

@@ -1,6 +1,7 @@
-import { type ChildProcess, type ChildProcessByStdio, spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isRunning, type Spawned, spawnPiped } from "./spawn.js";
 import { deferred, settlesWithin } from "./waiting.js";
 
 const GROUP_GRACE_MS = 3_000;
@@ -26,7 +27,7 @@ export interface Exit {
   startError?: Error;
 }
 
-/** A program that serves us on stdio. In a process group of its own, it does not get the terminal's Ctrl-C. */
+/** A program that serves us on stdio. */
 export class Child {
   readonly pid: number | undefined;
   readonly stdin: Writable;
@@ -34,17 +35,11 @@ export class Child {
   readonly stderrTail: string[] = [];
   /** Settles once the program is gone and `stderrTail` is complete. */
   readonly exited: Promise<Exit>;
-  readonly #process: ChildProcess;
+  readonly #process: Spawned;
   readonly #group: number | undefined;
 
   constructor(program: string, args: string[], { cwd, env, stderr = (line) => line, endsGroup }: ChildOptions = {}) {
-    const child = spawn(program, args, {
-      cwd,
-      env,
-      stdio: ["pipe", "pipe", stderr === "inherit" ? "inherit" : "pipe"],
-      detached: process.platform !== "win32",
-      windowsHide: true,
-    }) as ChildProcessByStdio<Writable, Readable, Readable | null>;
+    const child = spawnPiped({ program, args, cwd, env, inheritsStderr: stderr === "inherit" });
     this.#process = child;
     this.pid = child.pid;
     this.stdin = child.stdin.on("error", () => {});
@@ -75,7 +70,7 @@ export class Child {
     if (process.platform !== "win32") this.#process.kill("SIGCONT");
     if (!(await settlesWithin(this.exited, graceMs))) {
       if (this.#group === undefined) this.#process.kill("SIGKILL");
-      else if ((this.#process.exitCode ?? this.#process.signalCode) === null) await endGroup(this.#group);
+      else if (isRunning(this.#process)) await endGroup(this.#group);
     }
     await this.exited;
     this.stdout.destroy();

@@ -1,11 +1,12 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { Script } from "node:vm";
 // The npm package's command. It loads the program as `require` would, but with V8's code cache.
 import { codexHome } from "../codex/home.js";
 import { CodeCache } from "../storage/code-cache.js";
+import { startCodexAhead } from "./agent/head-start.js";
 
 /** Set by the build. */
 declare const PROGRAM_HASH: string;
@@ -13,12 +14,13 @@ declare const PROGRAM_HASH: string;
 /** V8 compiles a function when it is first called. By then, a session has usually been opened. */
 const SAVE_AFTER_MS = 5000;
 
-const filename = fileURLToPath(new URL("program.js", import.meta.url));
+const codex = startCodexAhead(process.argv.slice(2));
+const filename = join(__dirname, "program.js");
 const cache = new CodeCache(codexHome(), PROGRAM_HASH);
 const { script, isCached } = compile();
 const program = { exports: {} as typeof import("./main.js") };
 script.runInThisContext()(program, createRequire(filename), filename);
-program.exports.main(saveSoon);
+program.exports.main(saveSoon, codex);
 
 function compile(): { script: Script; isCached: boolean } {
   const cachedData = cache.read();

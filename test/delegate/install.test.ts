@@ -38,7 +38,7 @@ describe("installing the plugin", { tags: ["loopback-namespace"] }, () => {
     mkdirSync(join(modules, "codex-bridge"), { recursive: true });
     for (const name of ["dist", "package.json"]) cpSync(name, join(modules, "codex-bridge", name), { recursive: true });
     symlinkSync(resolve("node_modules/@openai"), join(modules, "@openai"));
-    const install = () => cli(["plugin", "install"], { program: join(modules, "codex-bridge", "dist", "cli.js") });
+    const install = () => cli(["plugin", "install"], { program: join(modules, "codex-bridge", "dist", "cli.cjs") });
     expect(await install()).toMatchObject({ code: 0, stdout: expect.stringContaining("$delegate:setup") });
     expect(await state()).toBe("current");
     configureFakeAgents(profile);

@@ -4,11 +4,12 @@ import { PROFILE_NAMES, type ProfileName } from "../../acp/client-profiles.js";
 import type { AgentFlags } from "../../acp/settings.js";
 import { isRecord } from "../../base/json.js";
 import { LOG_LEVELS, Log, type LogLevel } from "../../base/log.js";
-import { keyIn, NO_SHELL_SNAPSHOT } from "../../codex/connection/api-key.js";
 import type { ConnectOptions } from "../../codex/connection/options.js";
 import { DEFAULT_MAX_FRAME_BYTES } from "../../rpc/lines.js";
-import { addCodexOptions, CODEX_FLAGS, type CodexFlags, codexArguments, connectOptions } from "../codex-options.js";
+import { CODEX_FLAGS, type CodexFlags, codexArguments, connectOptions } from "../codex-flags.js";
+import { addCodexOptions } from "../codex-options.js";
 import { ownInvocation } from "../invocation.js";
+import { localOptions } from "./local-codex.js";
 import { readTokenFile } from "./token-file.js";
 import { settleV8 } from "./v8.js";
 
@@ -166,18 +167,6 @@ export function stopSignal(): Promise<unknown> {
   return new Promise((resolve) => {
     for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.once(signal, resolve);
   });
-}
-
-function localOptions(flags: Flags): ConnectOptions {
-  const { args = [], ...options } = connectOptions(flags);
-  const { env } = process;
-  const apiKey = keyIn(env, "CODEX_API_KEY");
-  return {
-    ...options,
-    args: (apiKey ?? keyIn(env, "OPENAI_API_KEY")) ? [...NO_SHELL_SNAPSHOT, ...args] : args,
-    // Whoever names a way to sign in has chosen it over the key.
-    apiKey: (!env.DEFAULT_AUTH_REQUEST?.trim() && apiKey) || null,
-  };
 }
 
 function remoteOptions({ connect: url, tokenFile, allowInsecureToken }: Flags): ConnectOptions {

@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import type { Command } from "commander";
 import { bundledCodexPath } from "../../codex/binary.js";
-import { connectOptions, inheritedFlags } from "../codex-options.js";
+import { connectOptions } from "../codex-flags.js";
+import { inheritedFlags } from "../codex-options.js";
 
 /** The subcommands that hand their arguments to the Codex CLI. */
 export function addCodexCommands(program: Command): void {

@@ -9,7 +9,7 @@ import type { SettingsOptions } from "../../codex/connection/launch.js";
 import { PINNED_CODEX_VERSION } from "../../codex/generated/methods.js";
 import type { ConfigWarningNotification } from "../../codex/generated/protocol.js";
 import type { Method } from "../../codex/protocol.js";
-import { type CodexFlags, codexArguments, connectOptions } from "../codex-options.js";
+import { type CodexFlags, codexArguments, connectOptions } from "../codex-flags.js";
 import { codexHomeProblem } from "./codex-home.js";
 import { error, type Finding, named, type Outcome, ok, skipped, warning } from "./finding.js";
 import { checkPlugin } from "./plugin.js";

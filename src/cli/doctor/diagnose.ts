@@ -1,6 +1,6 @@
 import { isSea } from "node:sea";
 import { BRIDGE_VERSION, isOlder } from "../../codex/version.js";
-import type { CodexFlags } from "../codex-options.js";
+import type { CodexFlags } from "../codex-flags.js";
 import { checkCodex } from "./codex.js";
 import { checkDaemon } from "./daemon.js";
 import { error, type Finding, named, type Outcome, ok } from "./finding.js";

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { addCodexOptions, connectOptions, inheritedFlags } from "../codex-options.js";
+import { connectOptions } from "../codex-flags.js";
+import { addCodexOptions, inheritedFlags } from "../codex-options.js";
 
 export function addEditorCommands(program: Command): void {
   addCodexOptions(program.command("lsp"))

@@ -2,7 +2,7 @@ import { printable } from "../../base/printable.js";
 import { connect } from "../../codex/client.js";
 import { daemonUrl, isDaemonRunning } from "../../codex/connection/daemon.js";
 import { type Activity, type SessionSummary, summarizeSessions } from "../../session/session-states.js";
-import { type CodexFlags, connectOptions } from "../codex-options.js";
+import { type CodexFlags, connectOptions } from "../codex-flags.js";
 
 const STATES: Record<Activity, string> = {
   waiting: "waiting for you",

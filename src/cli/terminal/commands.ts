@@ -1,12 +1,6 @@
 import type { Command } from "commander";
-import {
-  addCodexOptions,
-  append,
-  CODEX_FLAGS,
-  codexArguments,
-  connectOptions,
-  inheritedFlags,
-} from "../codex-options.js";
+import { CODEX_FLAGS, codexArguments, connectOptions } from "../codex-flags.js";
+import { addCodexOptions, append, inheritedFlags } from "../codex-options.js";
 import { parseDuration, type RunOptions } from "./run/options.js";
 
 /** The subcommands for people at a terminal. */

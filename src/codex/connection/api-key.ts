@@ -8,6 +8,11 @@ export const NO_SHELL_SNAPSHOT = ["-c", "features.shell_snapshot=false"];
 /** With these, Codex neither reads the stored sign-in nor stores a new one. */
 export const IN_MEMORY_CREDENTIALS = ["-c", 'cli_auth_credentials_store="ephemeral"'];
 
+/** What a Codex must be started with, if it is to be given this key. */
+export function argumentsForKey(apiKey: string | null | undefined): string[] {
+  return apiKey ? [...NO_SHELL_SNAPSHOT, ...IN_MEMORY_CREDENTIALS] : [];
+}
+
 /** A blank variable counts as unset, and so does one that holds its own name, as CodeCompanion leaves it. */
 export function keyIn(env: NodeJS.ProcessEnv, name: "CODEX_API_KEY" | "OPENAI_API_KEY"): string | undefined {
   const key = env[name]?.trim();

@@ -3,7 +3,7 @@ import { messageOf } from "../../base/errors.js";
 import { cleanDiagnostic } from "../../base/redaction.js";
 import { CodexError } from "../../rpc/errors.js";
 import { streamTransport, type Transport } from "../../rpc/transport.js";
-import { bundledCodexPath } from "../binary.js";
+import { commandLine } from "./command-line.js";
 
 /** Codex takes about 2.3 s to stop a stdio MCP server. */
 const EXIT_GRACE_MS = 5_000;
@@ -26,7 +26,7 @@ export interface LaunchOptions {
 
 /** Spawns an app-server and speaks to it on stdio. */
 export function childTransport(options: LaunchOptions, maxFrameBytes?: number): Transport {
-  const [command, args] = commandLine(options);
+  const { program: command, args } = commandLine(options);
   let hasBacktrace = false;
   let hasSpoken = false;
   let stray = "";
@@ -80,12 +80,4 @@ function launchFailure(command: string, cause: unknown): CodexError {
   const isScript = /\.(cmd|bat|ps1)$/i.test(command);
   const remedy = isScript ? "Name codex.exe itself, not npm's script." : "Check the path, or use the bundled Codex.";
   return new CodexError("launchFailed", `Could not start Codex at ${command} (${reason}). ${remedy}`);
-}
-
-function commandLine({ codexPath, appServerPath, args = [] }: LaunchOptions): [string, string[]] {
-  if (codexPath && appServerPath) {
-    throw new CodexError("invalidOption", "Name either a Codex CLI or a standalone app-server, not both.");
-  }
-  if (appServerPath) return [appServerPath, [...args, "--listen", "stdio://"]];
-  return [codexPath ?? bundledCodexPath(), [...args, "app-server"]];
 }

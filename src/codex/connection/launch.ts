@@ -1,7 +1,7 @@
 import type { Transport } from "../../rpc/transport.js";
 import { codexHome } from "../home.js";
 import type { Request } from "../protocol.js";
-import { IN_MEMORY_CREDENTIALS, keyIn, NO_SHELL_SNAPSHOT, signInWithKey } from "./api-key.js";
+import { argumentsForKey, keyIn, signInWithKey } from "./api-key.js";
 import { childTransport, type LaunchOptions } from "./app-server-process.js";
 import { withOverrides } from "./overrides.js";
 
@@ -29,7 +29,7 @@ export class Launcher {
     const profile = name === undefined ? undefined : (await import("./profile.js")).readProfile(name, codexHome(env));
     this.#profile = profile?.config;
     this.#apiKey = apiKey === undefined ? keyIn(env, "CODEX_API_KEY") : apiKey?.trim();
-    const forKey = this.#apiKey ? [...NO_SHELL_SNAPSHOT, ...IN_MEMORY_CREDENTIALS] : [];
+    const forKey = argumentsForKey(this.#apiKey);
     return childTransport({ ...this.options, args: [...(profile?.args ?? []), ...args, ...forKey] }, maxFrameBytes);
   }
 

@@ -6,7 +6,7 @@ import { schemaProblem } from "./schema.js";
 import { TestSession } from "./session.js";
 import { View } from "./view.js";
 
-export const CLI = resolve("dist/cli.js");
+export const CLI = resolve("dist/cli.cjs");
 
 /** The built agent in a child process, with a client that checks every frame that it sends. */
 export class TestAgent {

@@ -90,7 +90,7 @@ export async function createBench() {
     },
     cli: (args, cwd) =>
       new Promise((done) => {
-        execFile(process.execPath, [resolve("dist/cli.js"), ...args], { env, cwd }, (error, stdout, stderr) =>
+        execFile(process.execPath, [resolve("dist/cli.cjs"), ...args], { env, cwd }, (error, stdout, stderr) =>
           done({ code: error?.code ?? 0, stdout, stderr }),
         );
       }),

@@ -29,7 +29,7 @@ export async function createSite(config = {}, extraEnv = () => ({}), servers = [
     /** The command line that runs a program in the namespace. */
     inside: (cwd, ...command) => ["nsenter", ...namespace.enter(cwd), ...command],
     model: profile.model,
-    cli: (args, { cwd = profile.root, program = resolve("dist/cli.js") } = {}) =>
+    cli: (args, { cwd = profile.root, program = resolve("dist/cli.cjs") } = {}) =>
       new Promise((done) => {
         const command = [...namespace.enter(cwd), process.execPath, program, ...args];
         execFile("nsenter", command, { env }, (error, stdout, stderr) =>

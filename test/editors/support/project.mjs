@@ -6,7 +6,7 @@ import { createTestProfile } from "codex-bridge/testing";
 import { quote } from "shell-quote";
 import { Frames } from "./frames.mjs";
 
-const CLI = resolve(import.meta.dirname, "../../../dist/cli.js");
+const CLI = resolve(import.meta.dirname, "../../../dist/cli.cjs");
 
 /**
  * What every editor is opened on: a throwaway profile, a Git repository that holds `files`, and the snippet that

@@ -117,7 +117,7 @@ end
 ---@return string[]
 local function default_command()
   local source = vim.uv.fs_realpath(debug.getinfo(1, "S").source:sub(2)) or ""
-  local script = vim.fs.normalize(vim.fs.dirname(source) .. "/../../../../dist/cli.js")
+  local script = vim.fs.normalize(vim.fs.dirname(source) .. "/../../../../dist/cli.cjs")
   if vim.uv.fs_stat(script) and vim.fn.executable("node") == 1 then
     return { "node", script, "lsp" }
   end
