@@ -1,10 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 
 /** A child that speaks JSON-RPC in lines, with its memory and CPU time as Linux reports them. */
 export class RpcProcess {
   onNotification = () => {};
+  lingers = false;
   #pending = new Map();
   #nextId = 1;
 
@@ -61,8 +63,14 @@ export class RpcProcess {
     return Number.parseInt(readFileSync(`/proc/${this.child.pid}/task/${this.child.pid}/children`, "utf8"), 10);
   }
 
+  /** The official adapter would stay for two seconds after its Codex has left. */
   async stop() {
+    const codex = this.lingers && `/proc/${this.childPid()}`;
     this.child.stdin.end();
+    if (codex) {
+      while (existsSync(codex)) await sleep(10);
+      this.child.kill();
+    }
     await this.exited;
   }
 

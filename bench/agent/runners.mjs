@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { RpcProcess } from "./process.mjs";
 
 const OFFICIAL_VERSION = "2.13.0";
+const OURS = resolve("dist/cli.cjs");
 const CLIENT = { name: "bench", version: "1" };
 /** Our agent does the most for Zed, such as rewriting links as an answer streams. */
 const EDITOR = { name: "zed", version: "1" };
@@ -73,6 +74,7 @@ class Adapter {
     this.cwd = profile.workspace;
     this.version = version;
     this.process = new RpcProcess(process.execPath, args, { ...profile.env, CODEX_PATH: CODEX });
+    this.process.lingers = args[0] !== OURS;
     this.process.onNotification = ({ params: { sessionId, update } = {} }) => {
       const session = this.#sessions.get(sessionId);
       if (update?.sessionUpdate === "agent_message_chunk") session?.onText(update.content.text);
@@ -110,7 +112,7 @@ class Adapter {
 
 /** By name, what starts each runner on a profile. */
 export function runners(ourFlags = []) {
-  const programs = { official: [officialAdapter()], ours: [resolve("dist/cli.js"), ...ourFlags] };
+  const programs = { official: [officialAdapter()], ours: [OURS, ...ourFlags] };
   const adapters = [1, 2].flatMap((version) =>
     Object.entries(programs).map(([name, args]) => [
       `${name} v${version}`,
