@@ -5,13 +5,13 @@ import { RpcError } from "../rpc/errors.js";
 import { invalidParams } from "../session/errors.js";
 import { parseParams } from "./errors.js";
 
-const names = z.union([z.literal("*").transform(() => ["*"]), z.array(z.string())]).default([]);
+const zNames = z.union([z.literal("*").transform(() => ["*"]), z.array(z.string())]).default([]);
 
 const zExtension = z.strictObject({
   version: z.literal(1),
-  events: names,
+  events: zNames,
   serverRequests: z.boolean().default(false),
-  rawServerRequests: names,
+  rawServerRequests: zNames,
   sessionReset: z.boolean().default(false),
 });
 

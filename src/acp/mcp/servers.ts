@@ -11,25 +11,27 @@ import type { McpRelay } from "./relay.js";
 
 const MAX_SERVERS = 128;
 
-const seconds = z.number().positive().nullish();
+const zSeconds = z.number().positive().nullish();
 const zTimeouts = z.object({
-  startup_timeout_sec: seconds,
-  startupTimeoutSec: seconds,
-  tool_timeout_sec: seconds,
-  toolTimeoutSec: seconds,
+  startup_timeout_sec: zSeconds,
+  startupTimeoutSec: zSeconds,
+  tool_timeout_sec: zSeconds,
+  toolTimeoutSec: zSeconds,
 });
-const pairs = z.array(z.object({ name: z.string(), value: z.string() })).default([]);
-const common = { name: z.string().min(1), _meta: zTimeouts.extend({ codex: zTimeouts.nullish() }).nullish() };
+const zPairs = z.array(z.object({ name: z.string(), value: z.string() })).default([]);
+const zCommon = z.object({
+  name: z.string().min(1),
+  _meta: zTimeouts.extend({ codex: zTimeouts.nullish() }).nullish(),
+});
 const zServer = z.discriminatedUnion("type", [
-  z.object({
-    ...common,
+  zCommon.extend({
     type: z.literal("stdio"),
     command: z.string().min(1),
     args: z.array(z.string()).default([]),
-    env: pairs,
+    env: zPairs,
   }),
-  z.object({ ...common, type: z.literal("http"), url: z.url({ protocol: /^https?$/ }), headers: pairs }),
-  z.object({ ...common, type: z.literal("acp"), serverId: z.string() }),
+  zCommon.extend({ type: z.literal("http"), url: z.url({ protocol: /^https?$/ }), headers: zPairs }),
+  zCommon.extend({ type: z.literal("acp"), serverId: z.string() }),
 ]);
 
 type Server = z.infer<typeof zServer>;

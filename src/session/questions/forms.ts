@@ -2,8 +2,8 @@ import * as z from "zod";
 import type { AsyncUserInputQuestion, ToolRequestUserInputQuestion } from "../../codex/generated/protocol.js";
 
 const label = { title: z.string().nullish(), description: z.string().nullish() };
-const count = z.int().nonnegative().nullish();
-const titledOptions = z.array(
+const zCount = z.int().nonnegative().nullish();
+const zTitledOptions = z.array(
   z.strictObject({ const: z.string(), title: z.string(), description: z.string().nullish() }),
 );
 const numeric = <Type extends string>(type: Type, value: z.ZodNumber) =>
@@ -27,13 +27,13 @@ const zForm = z.strictObject({
       z.strictObject({
         type: z.literal("string"),
         ...label,
-        minLength: count,
-        maxLength: count,
+        minLength: zCount,
+        maxLength: zCount,
         format: z.enum(["email", "uri", "date", "date-time"]).nullish(),
         default: z.string().nullish(),
         enum: z.array(z.string()).nullish(),
         enumNames: z.array(z.string()).nullish(),
-        oneOf: titledOptions.nullish(),
+        oneOf: zTitledOptions.nullish(),
       }),
       numeric("number", z.number()),
       numeric("integer", z.int()),
@@ -41,12 +41,12 @@ const zForm = z.strictObject({
       z.strictObject({
         type: z.literal("array"),
         ...label,
-        minItems: count,
-        maxItems: count,
+        minItems: zCount,
+        maxItems: zCount,
         default: z.array(z.string()).nullish(),
         items: z.union([
           z.strictObject({ type: z.literal("string"), enum: z.array(z.string()) }),
-          z.strictObject({ anyOf: titledOptions }),
+          z.strictObject({ anyOf: zTitledOptions }),
         ]),
       }),
     ]),
