@@ -6,6 +6,7 @@ import { listSessions } from "../session/listing.js";
 import { type OpenOptions, type Origin, openSession } from "../session/open-session.js";
 import type { SessionRecords } from "../session/records.js";
 import type { Session, Snapshot } from "../session/session.js";
+import { askBeforeResume } from "../session/setup/before-resume.js";
 import { checkDirectories, folderToResumeIn } from "../session/setup/directories.js";
 import { givesSummaries, usesSignIn } from "../session/setup/provider.js";
 import type { SetupRequest } from "../session/setup/request.js";
@@ -69,8 +70,9 @@ export class Lifecycle {
         if (isEphemeral) throw invalidRequest("An ephemeral session cannot move to another folder.");
         await sessions.close(params.sessionId);
       }
-      const origin = { how: "resume", source: await stored.read(params.sessionId) } as const;
-      const view = await this.#open(origin, params, incoming).catch(async (error) => {
+      const asked = askBeforeResume(await backend.codex(), params.sessionId, params.cwd);
+      const origin = { how: "resume", source: await stored.read(params.sessionId), withHistory } as const;
+      const view = await this.#open({ ...origin, asked }, params, incoming).catch(async (error) => {
         const inDaemon = await joinInDaemon(error, backend, params, this.parts.environment.config);
         if (!this.parts.flags.editorFiles) return this.#open(origin, params, incoming, inDaemon);
         throw invalidRequest(
@@ -237,7 +239,7 @@ export class Lifecycle {
       log,
       config: environment.config,
       sharing: sharingOf(backend),
-      takesFiles: !backend.isRemote,
+      isLocal: !backend.isRemote,
       initialMode: environment.initialMode,
       questionTimeoutSeconds:
         flags.interactionTimeoutSeconds ?? (client.profile.personAnswers ? undefined : UNATTENDED_TIMEOUT_SECONDS),

@@ -16,7 +16,7 @@ import type { OpenedThread } from "./settings.js";
 import { type SubscribeOptions, type Subscription, subscribe } from "./subscription.js";
 import { HandlerLookup } from "./thread/handler-lookup.js";
 import { readHistory, type StoredTurn } from "./thread/history.js";
-import { resume, withImmediateUnload } from "./thread/load-requests.js";
+import { type KnownGoal, resume, withImmediateUnload } from "./thread/load-requests.js";
 import { checkFolder, checkTools } from "./thread/option-effects.js";
 import { type KnownConfig, planStart } from "./thread/project-trust.js";
 import { joinThread, type Opening, type OpeningClient, openThread } from "./thread/register.js";
@@ -176,7 +176,15 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
   }
 
   /** Opens a stored thread. Each call gives a `Thread` of its own to close, even for one that is open already. */
-  async resumeThread(threadId: string, options: ResumeOptions = {}): Promise<Thread> {
+  resumeThread(threadId: string, options: ResumeOptions = {}): Promise<Thread> {
+    return this.resumeThreadFrom(undefined, threadId, options);
+  }
+
+  /**
+   * For a caller that has just read the thread's goal.
+   * @internal
+   */
+  async resumeThreadFrom(known: KnownGoal | undefined, threadId: string, options: ResumeOptions): Promise<Thread> {
     const { signal, handlers, tools, undo, ...params } = options;
     checkOptions("resumeThread", options, this.server.version);
     signal?.throwIfAborted();
@@ -191,7 +199,7 @@ export class Codex<Allowed extends Method = StableMethod> implements AsyncDispos
       else if (open) return joinThread(this.#openingClient(options), open, options);
       else break;
     }
-    const send = () => resume(this.#connection.request, { ...params, threadId }, this.#connection);
+    const send = () => resume(this.#connection.request, { ...params, threadId }, this.#connection, known);
     const resuming = this.#open({ options, isStored: true, isResume: true, send }).finally(() =>
       this.#resuming.delete(threadId),
     );

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { messageOf } from "../base/errors.js";
 import { deferred } from "../base/waiting.js";
 import { expandDottedKeys, mergeConfig } from "../codex/config.js";
@@ -14,6 +15,7 @@ import type { CodexClient } from "./codex-client.js";
 import { invalidParams, invalidRequest, quote } from "./errors.js";
 import type { SessionRecord, SessionRecords } from "./records.js";
 import { type Callbacks, Session, type SessionParts } from "./session.js";
+import type { AskedBeforeResume } from "./setup/before-resume.js";
 import { blankOptions, configuredSettings, keepsProvider } from "./setup/blank-thread.js";
 import { loadCatalog } from "./setup/catalog.js";
 import { checkDirectories, folderToResumeIn, normalized } from "./setup/directories.js";
@@ -29,10 +31,11 @@ import { restoreSandboxChange, sandboxStorer } from "./setup/stored-sandbox.js";
 import { ThreadLoader } from "./setup/thread-loader.js";
 import { askForConfig, readConfig } from "./setup/user-config.js";
 import type { Wanted } from "./setup/wanted.js";
-import { listSkills } from "./skills/listing.js";
+import { findSkills, lastSeenSkills } from "./skills/skills.js";
 import type { StoredSession } from "./stored-sessions.js";
 import { Router } from "./threads/router.js";
 import { joinRunningWork, LATEST_TURN } from "./threads/running-work.js";
+import { readFailures, readStoredHistory } from "./threads/stored-history.js";
 
 const THREAD_REQUESTS = [
   "item/commandExecution/requestApproval",
@@ -45,7 +48,13 @@ const THREAD_REQUESTS = [
 
 export type Origin =
   | { how: "new" }
-  | { how: "resume"; source: StoredSession }
+  | {
+      how: "resume";
+      source: StoredSession;
+      /** Whether the session's history will be read as soon as it is open. */
+      withHistory?: boolean;
+      asked?: AskedBeforeResume;
+    }
   | { how: "fork"; source: StoredSession; open?: Session | undefined; beforeTurnId?: string | undefined };
 
 export interface OpenOptions
@@ -60,14 +69,13 @@ export interface OpenOptions
     | "sharing"
     | "offersPlans"
     | "inEditor"
+    | "isLocal"
   > {
   records: SessionRecords;
   /** Configuration for the session, above the user's. */
   config?: Record<string, JsonValue> | undefined;
   /** The caller's own tools. Codex takes them only for a new thread. `editorFiles` brings others in their place. */
   tools?: Tool[];
-  /** Whether Codex can open a file that is saved on this machine. */
-  takesFiles?: boolean;
   /** The mode of a new session. */
   initialMode?: string | undefined;
   /** Says where model requests go, or fails. It is asked once the folder and the configuration are known to be good. */
@@ -84,7 +92,7 @@ export function openSession(origin: Origin, request: SetupRequest, options: Open
 async function open(origin: Origin, request: SetupRequest, options: OpenOptions): Promise<Session> {
   const { codex, log, records, config, editorFiles, isPreview } = options;
   const source = origin.how === "new" ? undefined : origin.source;
-  const { cwd, asked } = await findFolder(codex, origin, request);
+  const { cwd, asked } = await findFolder(options, origin, request);
   const configOf = (folder: string) => readConfig(codex, folder, config, log);
   // With a broken config.toml Codex runs on its defaults, and would seem merely signed out.
   const userConfig = await readConfig(codex, cwd, config, log, asked);
@@ -103,13 +111,15 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
   }
 
   const load = loadFor({ ...request, thread: fields }, { systemPrompt: source?.record.systemPrompt });
-  const lookUps = Promise.all([
-    loadCatalog(codex, cwd),
-    listSkills(codex, [cwd, ...(load.additionalDirectories ?? [])]),
-  ]);
+  const replayed = origin.how === "resume" && origin.withHistory ? origin.source.info : undefined;
   const plainLoad = loader.optionsFor(cwd, load, userConfig);
-  const configuredFor = configuredLookUp(codex, source, fields, plainLoad, userConfig, known);
-  lookUps.catch(() => {});
+  const catalogRead = beside(() => loadCatalog(codex, cwd));
+  const skillsRead = beside(() =>
+    (replayed ? lastSeenSkills : findSkills)(codex, [cwd, ...(load.additionalDirectories ?? [])]),
+  );
+  const configuredFor = beside(() => configuredLookUp(codex, source, fields, plainLoad, userConfig, known));
+  // A loaded thread may have a turn that is yet to fail.
+  const failures = replayed?.status.type === "notLoaded" ? beside(() => readFailures(codex, replayed.id)) : undefined;
   // That turn lacks the session's configuration, and would keep the thread from being loaded with it.
   const hasStoppedRecovery =
     origin.how === "resume" &&
@@ -137,8 +147,9 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
       );
     });
     const { isJoined } = thread.opened;
+    const storedHistory = replayed && !isJoined ? readStoredHistory(codex, thread.id, failures) : undefined;
     if (source && !isPreview && !isJoined) await loader.announceSystemPrompt(thread.id, source.record.systemPrompt);
-    const [[catalog, skills], configured] = await Promise.all([lookUps, configuredFor(thread)]);
+    const [catalog, skills, configured] = await Promise.all([catalogRead, skillsRead, (await configuredFor)(thread)]);
 
     const stored = source?.record ?? {};
     const namesSandbox = Boolean(fields.sandbox ?? fields.permissions);
@@ -182,10 +193,11 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
       options: sessionOptions,
       joining: runningWork ? { runningWork, check } : undefined,
       hasStoppedRecovery,
+      storedHistory,
       skills,
       usesSignIn: usesSignIn(thread.settings.modelProvider, sessionConfig),
       record,
-      attachedFiles: options.takesFiles ? records.attachedFiles(thread.id) : undefined,
+      attachedFiles: options.isLocal ? records.attachedFiles(thread.id) : undefined,
       wanted,
       store,
       callbacks,
@@ -196,6 +208,7 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
     return session;
   } catch (error) {
     const leavesWork = thread?.opened.isJoined;
+    if (!session) skillsRead.then(({ watch }) => watch.follow([])).catch(() => {});
     await Promise.allSettled(
       session ? [session.close({ leavesWork })] : [leavesWork ? thread?.detach() : thread?.close(), loader.close()],
     );
@@ -203,11 +216,19 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
   }
 }
 
+/** Starts a look-up once the thread's own request, which takes longest, is on its way. Nobody need wait for it. */
+function beside<Result>(lookUp: () => Result | Promise<Result>): Promise<Result> {
+  const result = setImmediate().then(lookUp);
+  result.catch(() => {});
+  return result;
+}
+
 /** Checks the directories. The configuration of the session's folder is read meanwhile. */
-async function findFolder(codex: CodexClient, origin: Origin, request: SetupRequest) {
+async function findFolder({ codex, isLocal }: OpenOptions, origin: Origin, request: SetupRequest) {
   const usual = origin.how === "resume" ? origin.source.info.cwd : normalized(request.cwd);
-  const asked = askForConfig(codex, usual);
-  await checkDirectories(codex, request.cwd, request.additionalDirectories);
+  const early = origin.how === "resume" ? origin.asked : undefined;
+  const asked = early?.cwd === usual ? early.config : askForConfig(codex, usual);
+  await checkDirectories(codex, request.cwd, request.additionalDirectories, isLocal);
   const cwd = origin.how === "resume" ? await folderToResumeIn(codex, request.cwd, usual) : usual;
   return { cwd, asked: cwd === usual ? asked : askForConfig(codex, cwd) };
 }
@@ -261,7 +282,7 @@ async function openThread(
   if (origin.how === "new") return codex.startThreadFrom(known, params);
   const { info, record } = origin.source;
   if (origin.how === "resume") {
-    return codex.resumeThread(info.id, params).catch((error) => {
+    return codex.resumeThreadFrom(await origin.asked?.goal, info.id, params).catch((error) => {
       throw refusalOf(error) === "threadArchived"
         ? invalidRequest(`Session ${info.id} is archived. Unarchive it first.`)
         : error;

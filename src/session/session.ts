@@ -36,10 +36,11 @@ import { Setup } from "./setup/setup.js";
 import type { ThreadLoader } from "./setup/thread-loader.js";
 import type { SessionServers, Wanted } from "./setup/wanted.js";
 import { type Joining, Sharing, type SharingOptions } from "./sharing.js";
-import { type Skill, skillInput } from "./skills/listing.js";
-import { Skills } from "./skills/skills.js";
+import { skillInput } from "./skills/listing.js";
+import { type FoundSkills, Skills } from "./skills/skills.js";
 import { showUnreportedItems, storedUpdates } from "./threads/history.js";
 import { Router } from "./threads/router.js";
+import { readStoredHistory, type StoredHistory } from "./threads/stored-history.js";
 import { announcementOf, ThreadTree } from "./threads/thread-tree.js";
 import { normalizeTitle, titleOf, titleOfPrompt } from "./title.js";
 import { SessionUndo } from "./undo/session-undo.js";
@@ -109,6 +110,8 @@ export interface SessionParts {
   offersPlans?: boolean | undefined;
   editorFiles?: EditorFiles | undefined;
   inEditor?: CommandTarget["inEditor"];
+  /** Whether Codex is known to have the files of this machine. */
+  isLocal?: boolean;
   /** Without one, turns get no snapshots. */
   undoStore?: UndoStore | undefined;
   signOut(): Promise<void>;
@@ -116,10 +119,12 @@ export interface SessionParts {
   joining: Joining | undefined;
   /** Whether opening it has stopped a turn that Codex's server had started by itself after a restart. */
   hasStoppedRecovery: boolean;
+  /** For the first call of `history`, where that is known to follow at once. */
+  storedHistory: StoredHistory | undefined;
   thread: Thread;
   loader: ThreadLoader;
   options: Options;
-  skills: Skill[];
+  skills: FoundSkills;
   usesSignIn: boolean;
   record: OpenRecord;
   /** Missing where Codex could not open a file of this machine. */
@@ -288,6 +293,7 @@ export class Session {
     });
     threads.queue.holdUntil(this.#firstSubscriber.promise);
     threads.queue.run(() => this.#tellSkipped(parts.wanted.load.servers));
+    threads.queue.run(() => this.#skills.followFolders());
     if (parts.hasStoppedRecovery) threads.queue.run(() => this.#sharing?.tellRecoveryStopped());
     threads.join(parts.joining?.runningWork ?? []);
     Router.of(codex).add(threads);
@@ -446,10 +452,13 @@ export class Session {
     return name;
   }
 
-  /** The updates that show each of a thread's stored items, oldest first. Hold the events while you read them. */
+  /** The updates that show a thread's stored items, by the page, oldest first. Hold the events while you read them. */
   async *history(threadId = this.id): AsyncGenerator<Update[]> {
     const thread = this.#threads.get(threadId);
-    if (thread) yield* storedUpdates(this.#parts.codex, thread);
+    const { codex, storedHistory } = this.#parts;
+    this.#parts.storedHistory = undefined;
+    const begun = threadId === this.id ? storedHistory : undefined;
+    if (thread) yield* storedUpdates(thread, begun ?? readStoredHistory(codex, threadId));
   }
 
   /** Drops a turn and all later ones from the history. Files stay as they are. */
@@ -489,7 +498,8 @@ export class Session {
   }
 
   async #whenReady<Result>(start: () => Promise<Result>, signal: AbortSignal, label = ""): Promise<Result> {
-    await checkFolderExists(this.#parts.codex, this.#setup.wanted.settings.cwd, signal);
+    const { codex, isLocal } = this.#parts;
+    await checkFolderExists(codex, this.#setup.wanted.settings.cwd, signal, isLocal);
     await this.#mcpStartup.untilStarted(signal);
     await abortable(this.#skills.beforeTurn(label), signal);
     await abortable(this.#undo.beforeTurn(label), signal);

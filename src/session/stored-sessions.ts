@@ -21,9 +21,11 @@ export class StoredSessions {
   ) {}
 
   async read(sessionId: string): Promise<StoredSession> {
+    const info = this.#readThread(sessionId);
+    info.catch(() => {});
     const record = await this.records.read(sessionId);
     if (record.deleted) throw sessionNotFound(sessionId);
-    return { info: await this.#readThread(sessionId), record };
+    return { info: await info, record };
   }
 
   async archive(threadId: string): Promise<void> {

@@ -41,6 +41,18 @@ inBothVersions("skills", (version) => {
     await session.until((view) => !offered(view, "$greet"));
   });
 
+  test("a replayed session finds one that was made while it was closed, and follows the disk again", async () => {
+    const session = await shared.session();
+    shared.model.script(say("One"));
+    await session.prompt("Go");
+    await session.close();
+    writeSkill(session.cwd, "greet");
+    const loaded = await shared.agent.resume(session, { replay: true });
+    await loaded.until((view) => offered(view, "$greet"));
+    writeSkill(session.cwd, "deploy");
+    await loaded.until((view) => offered(view, "$deploy"));
+  });
+
   test("the model is told once of an additional directory's skill, and only in that session", async () => {
     const extra = shared.folder();
     const path = join(writeSkill(extra, "deploy"), "SKILL.md");

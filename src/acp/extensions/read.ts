@@ -1,8 +1,9 @@
 import type { Log } from "../../base/log.js";
 import type { Thread as ThreadInfo } from "../../codex/generated/protocol.js";
 import type { CodexClient } from "../../session/codex-client.js";
-import { ITEMS_PER_PAGE, storedUpdates } from "../../session/threads/history.js";
+import { storedUpdates } from "../../session/threads/history.js";
 import { SessionThread } from "../../session/threads/session-thread.js";
+import { readStoredHistory } from "../../session/threads/stored-history.js";
 import { titleOf } from "../../session/title.js";
 import type { Update } from "../../session/updates.js";
 import type { Client } from "../client.js";
@@ -12,12 +13,11 @@ export async function replayStored(codex: CodexClient, info: ThreadInfo, client:
   const outlet = client.outlet(info.id, info.cwd);
   const thread = new SessionThread(info, undefined, { cwd: info.cwd }, log, () => {});
   let isComplete = false;
-  let count = 0;
   outlet.send({ type: "replayStarted" });
   try {
-    for await (const updates of storedUpdates(codex, thread)) {
+    for await (const updates of storedUpdates(thread, readStoredHistory(codex, info.id))) {
       for (const update of updates) outlet.send(withoutSubagents(update));
-      if (++count % ITEMS_PER_PAGE === 0) await client.written();
+      await client.written();
     }
     outlet.send({ type: "title", title: titleOf(info) });
     isComplete = true;

@@ -7,9 +7,6 @@ import { type Client, takesStatusPushes } from "../client.js";
 import { ask } from "./asking.js";
 import { childPlacement, foldedPlacement, type Placement } from "./placement.js";
 
-/** A replay waits for its output to be written after this many items, which bounds its memory. */
-const ITEMS_PER_WRITE = 100;
-
 /** For a client that shows a session as busy only during a prompt of its own. */
 const STILL_WORKING: Update = {
   type: "notice",
@@ -146,7 +143,6 @@ export class SessionView {
   /** Sends a thread's stored history, with that of the subagents that it names. None of it goes back to the model. */
   async #replay(threadId: string, replayed: Set<string>): Promise<void> {
     let isComplete = false;
-    let count = 0;
     replayed.add(threadId);
     this.send({ type: "replayStarted" }, threadId);
     try {
@@ -156,7 +152,8 @@ export class SessionView {
           for (const part of parts) if (part.type === "session") await this.#replaySubagent(part.sessionId, replayed);
           this.send(update, threadId);
         }
-        if (++count % ITEMS_PER_WRITE === 0) await this.client.written();
+        // This bounds the memory of a replay.
+        await this.client.written();
       }
       // A running subagent may not be in history yet.
       if (threadId === this.session.id) for (const { id } of this.#subagents) await this.#replaySubagent(id, replayed);

@@ -11,6 +11,14 @@ import type { OpenedThread } from "../settings.js";
 export const UNLOAD_TIMEOUT_MS = 15_000;
 const CLOSING_RETRY_MS = 100;
 const MAX_CLOSING_RETRIES = 100;
+/** Another process may set a goal and leave, so an older read is repeated. */
+const MAX_GOAL_AGE_MS = 1_000;
+
+/** Whether a thread's goal was active, and the `Date.now()` at which that was read. */
+export interface KnownGoal {
+  isActive: boolean;
+  readAt: number;
+}
 
 /** What Codex forgets when it unloads a thread, and must be told again. */
 export type LoadOptions = Pick<
@@ -38,9 +46,10 @@ export async function resume(
   request: Request,
   params: ThreadResumeParams,
   connection: Connection,
+  known?: KnownGoal,
 ): Promise<OpenedThread> {
   const { threadId } = params;
-  if (connection.ownsServer) return load(request, params, true);
+  if (connection.ownsServer) return load(request, params, true, known);
   // Codex loads an idle thread anew if nobody is subscribed to it. Only this notification tells that it has.
   let hasUnloaded = false;
   const stopListening = connection.notifications.add((event) => {
@@ -57,8 +66,13 @@ export async function resume(
   }
 }
 
-async function load(request: Request, params: ThreadResumeParams, ownsServer: boolean): Promise<OpenedThread> {
-  await pauseStoredGoal(request, params.threadId);
+async function load(
+  request: Request,
+  params: ThreadResumeParams,
+  ownsServer: boolean,
+  known?: KnownGoal,
+): Promise<OpenedThread> {
+  await pauseStoredGoal(request, params.threadId, known);
   for (let retries = 0; ; retries++) {
     try {
       return await request("thread/resume", { ...withImmediateUnload(params, ownsServer), excludeTurns: true });
@@ -76,14 +90,19 @@ export function discard(request: Request, threadId: string): void {
   request("thread/unsubscribe", { threadId }).catch(() => {});
 }
 
-/** Loading a thread with an active goal starts a turn that nobody has asked for, before its settings can be changed. */
-async function pauseStoredGoal(request: Request, threadId: string): Promise<void> {
+export async function readGoal(request: Request, threadId: string): Promise<KnownGoal> {
   const goal = await request("thread/goal/get", { threadId }).then(
     ({ goal }) => goal,
     // Goals may be switched off, and an unknown thread is for the resume to report.
     (error) => (error instanceof RpcError ? null : Promise.reject(error)),
   );
-  if (goal?.status !== "active") return;
+  return { isActive: goal?.status === "active", readAt: Date.now() };
+}
+
+/** Loading a thread with an active goal starts a turn that nobody has asked for, before its settings can be changed. */
+async function pauseStoredGoal(request: Request, threadId: string, known: KnownGoal | undefined): Promise<void> {
+  const isFresh = known && Math.abs(Date.now() - known.readAt) < MAX_GOAL_AGE_MS;
+  if (!(isFresh ? known : await readGoal(request, threadId)).isActive) return;
   const { thread } = await request("thread/read", { threadId });
   // A goal that is being worked on goes on. An idle thread may be loaded anew by the resume.
   if (thread.status.type === "active") return;

@@ -18,7 +18,7 @@ const NO_RIGHTS: Rights = { permissions: undefined, sandbox: "read-only" };
 /** A project's configuration that appears after the read would be trusted unseen, so an older read is repeated. */
 const MAX_CONFIG_AGE_MS = 1_000;
 
-/** A folder's configuration with its layers, and the `performance.now()` at which it came. */
+/** A folder's configuration with its layers, and the `Date.now()` at which it came. */
 export interface KnownConfig {
   read: ConfigReadResponse;
   readAt: number;
@@ -26,7 +26,7 @@ export interface KnownConfig {
 
 export async function readWithLayers(request: Request, cwd: string): Promise<KnownConfig> {
   const read = await request("config/read", { cwd, includeLayers: true });
-  return { read, readAt: performance.now() };
+  return { read, readAt: Date.now() };
 }
 
 export interface StartPlan {
@@ -43,7 +43,7 @@ export async function planStart(request: Request, params: ThreadStartParams, kno
   const { cwd } = params;
   if (!cwd || isReadOnly(params)) return { params };
   try {
-    const isFresh = known && performance.now() - known.readAt < MAX_CONFIG_AGE_MS;
+    const isFresh = known && Math.abs(Date.now() - known.readAt) < MAX_CONFIG_AGE_MS;
     return planFrom((isFresh ? known : await readWithLayers(request, cwd)).read, params, cwd);
   } catch (error) {
     if (!(error instanceof RpcError)) throw error;

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { isAbsolute, posix, resolve } from "node:path";
 import { isDisconnection, RpcError } from "../../rpc/errors.js";
@@ -17,11 +18,26 @@ async function problemWith(codex: CodexClient, path: string, signal?: AbortSigna
   }
 }
 
-export async function checkDirectories(codex: CodexClient, cwd: string, additional: string[] = []): Promise<void> {
+/** Saves asking a Codex on this machine. */
+function isFolderHere(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+export async function checkDirectories(
+  codex: CodexClient,
+  cwd: string,
+  additional: string[] = [],
+  isLocal = false,
+): Promise<void> {
   if (additional.length > MAX_ADDITIONAL_DIRECTORIES) {
     throw invalidParams(`A session can have at most ${MAX_ADDITIONAL_DIRECTORIES} additional directories.`);
   }
   const check = async (path: string) => {
+    if (isLocal && isAbsolute(path) && isFolderHere(path)) return;
     const problem = isAbsolute(path) ? await problemWith(codex, path) : "must be an absolute path";
     if (problem) throw invalidParams(`The directory ${quote(path)} ${problem}.`);
   };
@@ -29,7 +45,13 @@ export async function checkDirectories(codex: CodexClient, cwd: string, addition
 }
 
 /** Without its folder, a turn would run, and each of its commands would fail without saying why. */
-export async function checkFolderExists(codex: CodexClient, cwd: string, signal: AbortSignal): Promise<void> {
+export async function checkFolderExists(
+  codex: CodexClient,
+  cwd: string,
+  signal: AbortSignal,
+  isLocal = false,
+): Promise<void> {
+  if (isLocal && isFolderHere(cwd)) return;
   // Starting the turn deals with a lost connection.
   const problem = await problemWith(codex, cwd, signal).catch((error) =>
     isDisconnection(error) ? undefined : Promise.reject(error),

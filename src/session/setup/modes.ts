@@ -120,7 +120,7 @@ type Asking = Pick<Settings, "approvalPolicy" | "approvalsReviewer">;
 function asksAlike(first: Asking, second: Asking): boolean {
   return (
     first.approvalsReviewer === second.approvalsReviewer &&
-    isDeepStrictEqual(first.approvalPolicy, second.approvalPolicy)
+    (first.approvalPolicy === second.approvalPolicy || isDeepStrictEqual(first.approvalPolicy, second.approvalPolicy))
   );
 }
 

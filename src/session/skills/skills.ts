@@ -18,8 +18,36 @@ interface SkillsParts {
   onChange(skills: Skill[]): void;
 }
 
+export interface FoundSkills {
+  all: Skill[];
+  watch: SkillFolderWatch;
+  /** The folders that it watches. */
+  folders: string[];
+}
+
+/** The watch comes first, so that it sees what the list misses. If this fails, nothing is watched. */
+export async function findSkills(codex: CodexClient, folders: string[]): Promise<FoundSkills> {
+  const watch = new SkillFolderWatch(codex);
+  await watch.follow(folders);
+  const all = await listSkills(codex, folders).catch((error) => {
+    void watch.follow([]);
+    throw error;
+  });
+  return { folders, all, watch };
+}
+
+/** A third of the work of `findSkills`, which is left to the first `followFolders`. */
+export async function lastSeenSkills(codex: CodexClient, folders: string[]): Promise<FoundSkills> {
+  return {
+    all: await listSkills(codex, folders, { forceReload: false }),
+    watch: new SkillFolderWatch(codex),
+    folders: [],
+  };
+}
+
 /** Keeps a session's skills as they are on disk. */
 export class Skills {
+  all: Skill[];
   readonly #watch: SkillFolderWatch;
   readonly #serial = new Serial();
   /** A refresh that has not begun, and so will see whatever has changed until now. */
@@ -31,11 +59,11 @@ export class Skills {
 
   constructor(
     private readonly parts: SkillsParts,
-    public all: Skill[],
+    found: FoundSkills,
   ) {
-    this.#watch = new SkillFolderWatch(parts.codex);
-    this.#folders = JSON.stringify(parts.folders());
-    void this.#serial.run(() => this.#watch.follow(parts.folders()));
+    this.all = found.all;
+    this.#watch = found.watch;
+    this.#folders = JSON.stringify(found.folders);
   }
 
   /** If Codex cannot list them, the known ones stay. */
@@ -53,7 +81,7 @@ export class Skills {
     return this.#waiting;
   }
 
-  /** Call it when the session's setup has changed. */
+  /** Call it once the session is open, and when its setup has changed. */
   followFolders(): void {
     const folders = JSON.stringify(this.parts.folders());
     if (folders !== this.#folders) void this.refresh();

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { CodexClient } from "../codex-client.js";
 import { outcomeOfError } from "../outcome.js";
 import type { OpenRecord } from "../records.js";
-import { storedItems } from "../threads/history.js";
+import { storedPages } from "../threads/stored-history.js";
 import { Prompt, type Task } from "./prompt.js";
 import type { Work } from "./work.js";
 
@@ -82,8 +82,9 @@ export class IdempotencyKeys {
   async #readHistory(): Promise<Set<string>> {
     const ids = new Set(this.#commands);
     if (this.thread.ephemeral) return ids;
-    for await (const { item } of storedItems(this.codex, this.thread.id)) {
-      if (item.type === "userMessage" && item.clientId?.startsWith(KEYED)) ids.add(item.clientId);
+    for await (const page of storedPages(this.codex, this.thread.id)) {
+      for (const { item } of page)
+        if (item.type === "userMessage" && item.clientId?.startsWith(KEYED)) ids.add(item.clientId);
     }
     return ids;
   }
