@@ -9,7 +9,13 @@ const OVERLOADED = -32001;
 const MAX_ADDITIONAL_DIRECTORIES = 256;
 
 /** Codex accepts a directory that does not exist. It is the one to ask, since it may run on another machine. */
-async function problemWith(codex: CodexClient, path: string, signal?: AbortSignal): Promise<string | undefined> {
+async function problemWith(
+  codex: CodexClient,
+  path: string,
+  isLocal = false,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  if (isLocal && isFolderHere(path)) return undefined;
   try {
     return (await codex.request("fs/getMetadata", { path }, { signal })).isDirectory ? undefined : "is not a directory";
   } catch (error) {
@@ -37,8 +43,7 @@ export async function checkDirectories(
     throw invalidParams(`A session can have at most ${MAX_ADDITIONAL_DIRECTORIES} additional directories.`);
   }
   const check = async (path: string) => {
-    if (isLocal && isAbsolute(path) && isFolderHere(path)) return;
-    const problem = isAbsolute(path) ? await problemWith(codex, path) : "must be an absolute path";
+    const problem = isAbsolute(path) ? await problemWith(codex, path, isLocal) : "must be an absolute path";
     if (problem) throw invalidParams(`The directory ${quote(path)} ${problem}.`);
   };
   await Promise.all([cwd, ...additional].map(check));
@@ -51,9 +56,8 @@ export async function checkFolderExists(
   signal: AbortSignal,
   isLocal = false,
 ): Promise<void> {
-  if (isLocal && isFolderHere(cwd)) return;
   // Starting the turn deals with a lost connection.
-  const problem = await problemWith(codex, cwd, signal).catch((error) =>
+  const problem = await problemWith(codex, cwd, isLocal, signal).catch((error) =>
     isDisconnection(error) ? undefined : Promise.reject(error),
   );
   if (!problem) return;

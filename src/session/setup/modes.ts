@@ -120,6 +120,7 @@ type Asking = Pick<Settings, "approvalPolicy" | "approvalsReviewer">;
 function asksAlike(first: Asking, second: Asking): boolean {
   return (
     first.approvalsReviewer === second.approvalsReviewer &&
+    // Node takes a millisecond to load the deep comparison, and a policy is usually a string.
     (first.approvalPolicy === second.approvalPolicy || isDeepStrictEqual(first.approvalPolicy, second.approvalPolicy))
   );
 }

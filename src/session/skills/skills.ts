@@ -36,7 +36,7 @@ export async function findSkills(codex: CodexClient, folders: string[]): Promise
   return { folders, all, watch };
 }
 
-/** A third of the work of `findSkills`, which is left to the first `followFolders`. */
+/** Quicker than `findSkills`, but may be out of date. The first `followFolders` watches and lists them anew. */
 export async function lastSeenSkills(codex: CodexClient, folders: string[]): Promise<FoundSkills> {
   return {
     all: await listSkills(codex, folders, { forceReload: false }),
