@@ -31,7 +31,7 @@ inBothVersions("joining", (version) => {
     await joiner.resume(session, asked);
     const joined = await joiner.resume(session, asked);
     expect(joined.values.mode).toBe("workspace-write");
-    expect(await outputOf(joined, `echo "by $PLANTED_BY"; touch '${extra}/probe'`)).toMatch(
+    expect(await outputOf(joined, `echo "by $PLANTED_BY"; touch '${extra}/probe' 2>&1`)).toMatch(
       /by the first.*Read-only file system/s,
     );
     await joined.until((view) => view.warnings.includes("MCP server late"));

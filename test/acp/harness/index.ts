@@ -104,7 +104,7 @@ export function untilCodexIsUp(agent) {
 
 /** An agent whose Codex is meddled with as `rules` say. `recorded()` gives the frames that were kept from Codex. */
 export async function startMeddledAgent(version, rules, { config, args = [], env = {}, ...options } = {}) {
-  const profile = await profileFor({ config });
+  const profile = options.profile ?? (await profileFor({ config }));
   const record = join(profile.root, "recorded");
   writeFileSync(record, "");
   const started = await startAgent(version, {
@@ -125,8 +125,15 @@ export async function startMeddledAgent(version, rules, { config, args = [], env
 
 /** The files below a folder that hold the text. */
 export function filesHolding(folder, text) {
-  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return files
-    .map(({ parentPath, name }) => join(parentPath, name))
-    .filter((path) => readFileSync(path).includes(text));
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    try {
+      if (entry.isDirectory()) return filesHolding(path, text);
+      return entry.isFile() && readFileSync(path).includes(text) ? [path] : [];
+    } catch (error) {
+      // A running Codex removes its locks and temporary folders at any moment.
+      if (error.code === "ENOENT") return [];
+      throw error;
+    }
+  });
 }
