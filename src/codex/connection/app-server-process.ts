@@ -3,26 +3,13 @@ import { messageOf } from "../../base/errors.js";
 import { cleanDiagnostic } from "../../base/redaction.js";
 import { CodexError } from "../../rpc/errors.js";
 import { streamTransport, type Transport } from "../../rpc/transport.js";
-import { commandLine } from "./command-line.js";
+import { commandLine, type LaunchOptions } from "./command-line.js";
 
 /** Codex takes about 2.3 s to stop a stdio MCP server. */
 const EXIT_GRACE_MS = 5_000;
 const FIRST_FRAME = /\{\s*"(id|method|jsonrpc|result|error|params)"\s*:/;
 const MAX_QUOTED_CHARS = 300;
 const ROUTINE_STDERR = /^(\d{4}-\d\d-\d\dT|WARNING: )/;
-
-export interface LaunchOptions {
-  /** A Codex CLI to run instead of the bundled one. */
-  codexPath?: string | undefined;
-  /** A standalone app-server to run instead. */
-  appServerPath?: string | undefined;
-  /** Arguments that go before `app-server`, such as `["-c", 'model="gpt-5.5"']`. */
-  args?: string[];
-  /** Codex's whole environment. Defaults to this process's. */
-  env?: NodeJS.ProcessEnv;
-  /** Receives each line of Codex's stderr, without colours or recognisable secrets. */
-  onStderr?: (line: string) => void;
-}
 
 /** Spawns an app-server and speaks to it on stdio. */
 export function childTransport(options: LaunchOptions, maxFrameBytes?: number): Transport {

@@ -6,7 +6,7 @@ import { cleanDiagnostic } from "../../base/redaction.js";
 import { CodexError } from "../../rpc/errors.js";
 import { bundledCodexPath } from "../binary.js";
 import { codexHome } from "../home.js";
-import type { LaunchOptions } from "./app-server-process.js";
+import type { LaunchOptions } from "./command-line.js";
 
 /** The first start copies Codex into its home, and one that meets a restart waits for that to end. */
 const START_TIMEOUT_MS = 120_000;

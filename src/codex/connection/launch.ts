@@ -2,7 +2,8 @@ import type { Transport } from "../../rpc/transport.js";
 import { codexHome } from "../home.js";
 import type { Request } from "../protocol.js";
 import { argumentsForKey, keyIn, signInWithKey } from "./api-key.js";
-import { childTransport, type LaunchOptions } from "./app-server-process.js";
+import { childTransport } from "./app-server-process.js";
+import type { LaunchOptions } from "./command-line.js";
 import { withOverrides } from "./overrides.js";
 
 /** What `codex exec` does for itself, and the app-server leaves to its client. */
