@@ -3,7 +3,15 @@ import { join } from "node:path";
 import { call, hang, run, say, waitFor } from "codex-bridge/testing";
 import { describe, expect, test } from "vitest";
 import { deferred } from "../../src/base/waiting.js";
-import { codexPid, descendantsOf, inBothVersions, sharedAgent, WRITABLE, ZED } from "./harness/index.js";
+import {
+  codexPid,
+  descendantsOf,
+  inBothVersions,
+  sharedAgent,
+  startMeddledAgent,
+  WRITABLE,
+  ZED,
+} from "./harness/index.js";
 
 const SPAWN = {
   "gpt-5.5": call("spawn_agent", { message: "Do the part" }, { namespace: "multi_agent_v1" }),
@@ -264,4 +272,21 @@ inBothVersions("background commands", (version) => {
     await expect.poll(() => sleepers(shared.agent)).toEqual([]);
     if (version === 2) expect(session.view.state.background).toEqual([]);
   });
+});
+
+test("a subagent that starts only after its turn was cancelled is stopped, unlike one of a finished turn", async () => {
+  const threadId = "00000000-0000-4000-8000-000000000001";
+  const lateStart = { method: "turn/started", params: { threadId, turn: { id: "late", rootTurnId: "$turn" } } };
+  const rules = { after: { "turn/completed": [lateStart] }, watch: ["turn/interrupt"] };
+  const { agent, model, recorded } = await startMeddledAgent(2, rules);
+  const session = await agent.newSession();
+  model.script(say("Done"), hang("Working"));
+  await session.prompt("One");
+  const cancelled = session.prompt("Two");
+  await session.until((view) => view.answer.includes("Working"));
+  expect(recorded()).toEqual([]);
+
+  await session.cancel();
+  await cancelled;
+  await expect.poll(() => recorded().map(({ params }) => params.threadId)).toEqual([session.id, threadId]);
 });

@@ -63,7 +63,7 @@ export async function stopDescendants(request: Request, ancestorId: string, opti
     const history = await request("thread/turns/list", { threadId, limit: 1 }).catch(() => undefined);
     return (history?.data[0]?.rootTurnId ?? rootTurnId) === rootTurnId;
   };
-  const stop = (threadId: string) => stopThread(request, threadId, spares).catch(ignoreUnloaded);
+  const stop = (threadId: string) => stopSubagent(request, threadId, spares);
   const seen = new Set(including);
   const outcomes = await Promise.allSettled(including.map(stop));
   // A subagent can start another until it has stopped.
@@ -97,6 +97,11 @@ export async function unloadDescendants(request: Request, ancestorId: string, in
     const loaded = await collect(paginate(request, "thread/loaded/list", {}));
     return !threadIds.some((id) => loaded.includes(id));
   });
+}
+
+/** Stops one subagent and its commands. */
+export function stopSubagent(request: Request, threadId: string, spares?: StopOptions["spares"]): Promise<void> {
+  return stopThread(request, threadId, spares).catch(ignoreUnloaded);
 }
 
 async function stopThread(request: Request, threadId: string, spares: StopOptions["spares"]): Promise<void> {

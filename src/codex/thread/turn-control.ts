@@ -7,12 +7,14 @@ import type { ReviewTarget, ThreadItem, Turn, TurnStartParams, UserInput } from 
 import { collect, paginate } from "../paging.js";
 import type { LoadedThread } from "./loaded-thread.js";
 import { interruptTurn, terminateCommands } from "./stopping.js";
-import { stopDescendants } from "./tree.js";
+import { stopDescendants, stopSubagent } from "./tree.js";
 import type { TurnHandle } from "./turn-tracker.js";
 import type { ThreadUndo, TurnChanges } from "./undo.js";
 
 /** A prompt whose reply was lost is among the latest turns, if it arrived at all. */
 const TURNS_SEARCHED = 5;
+/** Far longer than Codex takes to start a subagent. */
+const LATE_SUBAGENT_MS = 10_000;
 
 export type Input = string | ReadonlyArray<UserInput | { type: "text"; text: string }>;
 export type TurnOptions = Omit<TurnStartParams, "threadId" | "input">;
@@ -222,10 +224,16 @@ export class TurnControl {
   }
 
   async #stop(turn: TurnHandle | undefined): Promise<void> {
+    if (!turn) return;
+    this.loaded.turns.requestStop();
+    const stopListening = this.#stopLateSubagents(turn.id);
+    // The interrupt may have to wait for a connection, so the time counts from its end.
+    await this.#stopWork(turn).finally(() => setTimeout(stopListening, LATE_SUBAGENT_MS).unref());
+  }
+
+  async #stopWork(turn: TurnHandle): Promise<void> {
     const { turns } = this.loaded;
     const { request } = this.connection;
-    if (!turn) return;
-    turns.requestStop();
     // Commands that earlier turns left in the background go on.
     const endCommands = async () => {
       if (!this.loaded.isLoaded) return;
@@ -250,6 +258,14 @@ export class TurnControl {
         else throw error;
       }
     }
+  }
+
+  /** A spawn that is under way goes on after an interrupt, and its subagent may not be listed when we look for it. */
+  #stopLateSubagents(rootTurnId: string): () => void {
+    return this.connection.notifications.add(({ method, params }) => {
+      if (method !== "turn/started" || params.threadId === this.#threadId) return;
+      if (params.turn.rootTurnId === rootTurnId) stopSubagent(this.connection.request, params.threadId).catch(() => {});
+    });
   }
 
   #reconnected(): Promise<unknown> {
