@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { deferred } from "../../src/base/waiting.js";
 import { cuttingProxy, listeningCodex, withholdingRelay } from "../codex/remote.js";
 import { descendantsOf, inBothVersions, profileFor, startAgent } from "./harness/index.js";
+import { capabilities, withThread } from "./harness/rights.js";
 
 const TOKEN = "a-capability-token";
 
@@ -153,6 +154,20 @@ inBothVersions("--connect", (version) => {
     expect(session.view.state.background ?? []).toEqual([]);
   });
 
+  test("background work that Codex ends as the connection returns has failed, like work that ended earlier", async () => {
+    const { proxy, ...options } = await remoteCodex();
+    const { agent, model } = await startAgent(version, options);
+    const session = await agent.newSession();
+    model.script(run("sleep 300", { yieldMs: 250 }), say("Started"), say("Next"));
+    await session.prompt("Go");
+    proxy.cut({ down: true });
+    await restoreAsThreadCloses(proxy, session.id);
+
+    await session.prompt("Again");
+    expect(session.view.toolList).toMatchObject([{ status: "failed" }]);
+    expect(session.view.state.background ?? []).toEqual([]);
+  });
+
   test("a subagent that unloads as the connection returns keeps its answer", async () => {
     const { proxy, agent, session, id } = await childEndsInOutage(version);
     await restoreAsThreadCloses(proxy, id);
@@ -177,6 +192,19 @@ inBothVersions("--connect", (version) => {
     expect([(await ended).stopReason, session.view.answer]).toEqual(["end_turn", "Done"]);
     expect(session.view.toolList).toMatchObject([{ status: "completed" }]);
   });
+});
+
+test("background work is closed in a session that cannot be resumed after an outage", async () => {
+  const { proxy, ...options } = await remoteCodex();
+  const { agent, model } = await startAgent(2, { ...options, capabilities });
+  const session = await agent.newSession(withThread({ ephemeral: true }));
+  model.script(run("sleep 300", { yieldMs: 250 }), say("Started"));
+  await session.prompt("Go");
+  proxy.cut({ down: true });
+  await restoreAsThreadCloses(proxy, session.id);
+
+  await session.until((view) => view.toolList[0].status === "failed");
+  expect(session.view.state.background ?? []).toEqual([]);
 });
 
 test("work is unknown again when a recovery fails half way", async () => {

@@ -1,6 +1,7 @@
 import { messageOf } from "../../base/errors.js";
 import type { Log } from "../../base/log.js";
 import { type Deferred, deferred } from "../../base/waiting.js";
+import { ignoring } from "../../codex/errors.js";
 import { type CodexEvent, threadIdOf } from "../../codex/events.js";
 import type { Thread as ThreadInfo, Turn } from "../../codex/generated/protocol.js";
 import { collect } from "../../codex/paging.js";
@@ -43,6 +44,8 @@ export class ThreadTree {
   readonly #request: Request;
   /** Set once work has gone on without a connection, after which history may know more than the events tell. */
   #hasMissedEvents = false;
+  /** From the loss of a connection that work survives, until the threads have been resumed. */
+  #isRecovering = false;
 
   constructor(private readonly parts: TreeParts) {
     const { codex, log } = parts;
@@ -210,11 +213,12 @@ export class ThreadTree {
       this.#hasMissedEvents ||= params.workSurvives;
       if (!params.workSurvives) return this.endAll({ stopReason: "error", error: internalError(params.message) });
     }
-    // While the state is unknown, the backfill is about to tell how the work has ended.
-    if (method === "thread/closed" && root.activity !== "unknown") this.#end(root, CANCELLED);
+    // The recovery is about to tell how the turn and the background commands have ended.
+    if (method === "thread/closed" && !this.#isRecovering) this.#end(root, CANCELLED);
     if (!this.#hasMissedEvents) return;
     // A failed attempt may have got far enough to show the work as running again.
     if (method === "sdk/connectionLost" || method === "sdk/reconnectFailed") {
+      this.#isRecovering = true;
       for (const thread of this.all) thread.markStateUnknown();
     } else if (method === "sdk/sessionBackfilled") {
       const isWorking = root.activity !== "idle";
@@ -222,6 +226,7 @@ export class ThreadTree {
       for (const turn of params.turns)
         root.timeline.catchUp(turn, { onlyOpenItems: !isWorking || turn !== params.turns.at(-1) });
     } else if (method === "sdk/sessionRecovered") {
+      this.#isRecovering = false;
       this.queue.holdUntil(Promise.all(this.all.map((thread) => this.#catchUp(thread))));
     }
   }
@@ -240,7 +245,9 @@ export class ThreadTree {
         if (turn.status !== "inProgress") this.#completeTurn(thread, turn);
       }
       if (timeline.backgroundCommands.length > 0) {
-        const running = await collect(codex.list("thread/backgroundTerminals/list", { threadId }));
+        const listed = collect(codex.list("thread/backgroundTerminals/list", { threadId }));
+        // A thread that could not be resumed has none.
+        const running = (await listed.catch(ignoring("unknownThread", "threadClosing"))) ?? [];
         timeline.keepBackgroundCommands(running.map(({ itemId }) => itemId));
       }
       thread.reportState();
