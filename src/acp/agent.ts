@@ -75,7 +75,7 @@ export class Agent {
 
   prompt(sessionId: string, request: Omit<PromptRequest, "turn">, meta?: Record<string, unknown> | null): Prompt {
     const { session } = this.sessions.require(sessionId);
-    this.signIn.providers.require(session.snapshot().settings.modelProvider);
+    this.signIn.providers.require(session.settings.modelProvider);
     return session.prompt({ ...request, turn: turnMetadata(this.client, meta) });
   }
 

@@ -5,7 +5,7 @@ import { internalError, invalidRequest } from "../session/errors.js";
 import { listSessions } from "../session/listing.js";
 import { type OpenOptions, type Origin, openSession } from "../session/open-session.js";
 import type { SessionRecords } from "../session/records.js";
-import type { Session, Snapshot } from "../session/session.js";
+import type { Choices, Session } from "../session/session.js";
 import { askBeforeResume } from "../session/setup/before-resume.js";
 import { checkDirectories, folderToResumeIn } from "../session/setup/directories.js";
 import { givesSummaries, usesSignIn } from "../session/setup/provider.js";
@@ -59,7 +59,8 @@ export class Lifecycle {
     return this.#serializedPerSession(params, async (stored) => {
       const open = sessions.find(params.sessionId);
       if (open) {
-        const { isEphemeral, settings } = open.session.snapshot();
+        const { settings } = open.session;
+        const { isEphemeral } = open.session.snapshot();
         if (withHistory && isEphemeral) throw invalidRequest("An ephemeral session has no history to replay.");
         await checkDirectories(await backend.codex(), params.cwd, params.additionalDirectories);
         if ((await folderToResumeIn(await backend.codex(), params.cwd, settings.cwd)) === settings.cwd) {
@@ -155,13 +156,13 @@ export class Lifecycle {
     sessionId,
     cwd,
     additionalDirectories,
-  }: SetupParams & { sessionId?: string | null }): Promise<Snapshot> {
+  }: SetupParams & { sessionId?: string | null }): Promise<Choices> {
     const { sessions, signIn, backend } = this.parts;
     await checkDirectories(await backend.codex(), cwd, additionalDirectories);
-    const open = sessions.find(sessionId ?? "")?.session.snapshot();
+    const open = sessions.find(sessionId ?? "")?.session;
     const source = sessionId && !open ? await (await this.#stored()).read(sessionId) : undefined;
     const ownCwd = await folderToResumeIn(await backend.codex(), cwd, open?.settings.cwd ?? source?.info.cwd ?? cwd);
-    if (open) return open;
+    if (open) return open.choices();
     const provider = async () => ({ fields: signIn.providers.threadParams() });
     const options = { ...(await this.#openOptions()), provider, isPreview: true };
     const session = await openSession(
@@ -169,9 +170,9 @@ export class Lifecycle {
       { cwd: ownCwd, additionalDirectories },
       options,
     );
-    const snapshot = session.snapshot();
+    const choices = session.choices();
     await session.close();
-    return snapshot;
+    return choices;
   }
 
   async #openAndAnnounce(origin: Origin, params: SetupParams, incoming: IncomingRequest): Promise<SessionView> {

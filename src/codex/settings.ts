@@ -27,7 +27,7 @@ export type Settings = Partial<Omit<ThreadSettings, "collaborationMode">> &
 export type SettingsChange = Omit<ThreadSettingsUpdateParams, "threadId">;
 
 export type OpenedThread = ThreadStartResponse &
-  Partial<Pick<ThreadResumeResponse, "collaborationMode" | "initialTurnsPage">> & {
+  Partial<Pick<ThreadResumeResponse, "collaborationMode" | "initialTurnsPage" | "itemsBackwardsCursor">> & {
     /** Another client had the thread loaded, so Codex has ignored what it was to be loaded with. */
     isJoined?: boolean;
   };

@@ -1,11 +1,9 @@
-import { setImmediate } from "node:timers/promises";
 import { messageOf } from "../base/errors.js";
 import { deferred } from "../base/waiting.js";
 import { expandDottedKeys, mergeConfig } from "../codex/config.js";
 import type { Handlers } from "../codex/connection/server-requests.js";
 import { refusalOf } from "../codex/errors.js";
 import type { Config, JsonValue } from "../codex/generated/protocol.js";
-import type { Settings } from "../codex/settings.js";
 import { stopUnseenRecovery } from "../codex/thread/after-restart.js";
 import type { LoadOptions } from "../codex/thread/load-requests.js";
 import type { KnownConfig } from "../codex/thread/project-trust.js";
@@ -14,13 +12,13 @@ import type { Tool } from "../codex/thread/tools.js";
 import type { CodexClient } from "./codex-client.js";
 import { invalidParams, invalidRequest, quote } from "./errors.js";
 import type { SessionRecord, SessionRecords } from "./records.js";
-import { type Callbacks, Session, type SessionParts } from "./session.js";
+import { Session } from "./session.js";
 import type { AskedBeforeResume } from "./setup/before-resume.js";
-import { blankOptions, configuredSettings, keepsProvider } from "./setup/blank-thread.js";
-import { loadCatalog } from "./setup/catalog.js";
+import { blankOptions } from "./setup/blank-thread.js";
 import { checkDirectories, folderToResumeIn, normalized } from "./setup/directories.js";
 import { EDITOR_MODES, editorModeFor, READ_ONLY_SANDBOX } from "./setup/editor-files.js";
 import { checkJoin } from "./setup/joining.js";
+import { startLookUps } from "./setup/look-ups.js";
 import { SandboxModes } from "./setup/modes.js";
 import { inMode } from "./setup/option-list.js";
 import { Options } from "./setup/options.js";
@@ -31,11 +29,10 @@ import { restoreSandboxChange, sandboxStorer } from "./setup/stored-sandbox.js";
 import { ThreadLoader } from "./setup/thread-loader.js";
 import { askForConfig, readConfig } from "./setup/user-config.js";
 import type { Wanted } from "./setup/wanted.js";
-import { findSkills, lastSeenSkills } from "./skills/skills.js";
 import type { StoredSession } from "./stored-sessions.js";
 import { Router } from "./threads/router.js";
 import { joinRunningWork, LATEST_TURN } from "./threads/running-work.js";
-import { readFailures, readStoredHistory } from "./threads/stored-history.js";
+import type { Callbacks, SessionParts } from "./wiring.js";
 
 const THREAD_REQUESTS = [
   "item/commandExecution/requestApproval",
@@ -111,24 +108,25 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
   }
 
   const load = loadFor({ ...request, thread: fields }, { systemPrompt: source?.record.systemPrompt });
-  const replayed = origin.how === "resume" && origin.withHistory ? origin.source.info : undefined;
-  const plainLoad = loader.optionsFor(cwd, load, userConfig);
-  const catalogRead = beside(() => loadCatalog(codex, cwd));
-  const skillsRead = beside(() =>
-    (replayed ? lastSeenSkills : findSkills)(codex, [cwd, ...(load.additionalDirectories ?? [])]),
-  );
-  const configuredFor = beside(() => configuredLookUp(codex, source, fields, plainLoad, userConfig, known));
-  // A loaded thread may have a turn that is yet to fail.
-  const failures = replayed?.status.type === "notLoaded" ? beside(() => readFailures(codex, replayed.id)) : undefined;
-  // That turn lacks the session's configuration, and would keep the thread from being loaded with it.
-  const hasStoppedRecovery =
-    origin.how === "resume" &&
-    origin.source.info.status.type === "active" &&
-    (await stopUnseenRecovery(codex.request.bind(codex), origin.source.info.id));
+  const lookUps = startLookUps({
+    codex,
+    folders: [cwd, ...(load.additionalDirectories ?? [])],
+    source,
+    isReplayed: origin.how === "resume" && origin.withHistory === true,
+    fields,
+    loadOptions: () => loader.optionsFor(cwd, load, userConfig),
+    userConfig,
+    known,
+  });
   const callbacks = deferred<Callbacks>();
   let thread: Thread | undefined;
   let session: Session | undefined;
   try {
+    // That turn lacks the session's configuration, and would keep the thread from being loaded with it.
+    const hasStoppedRecovery =
+      origin.how === "resume" &&
+      origin.source.info.status.type === "active" &&
+      (await stopUnseenRecovery(codex.request.bind(codex), origin.source.info.id));
     const tools =
       editorFiles?.tools(cwd, {
         id: () => thread?.id ?? "",
@@ -147,9 +145,8 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
       );
     });
     const { isJoined } = thread.opened;
-    const storedHistory = replayed && !isJoined ? readStoredHistory(codex, thread.id, failures) : undefined;
     if (source && !isPreview && !isJoined) await loader.announceSystemPrompt(thread.id, source.record.systemPrompt);
-    const [catalog, skills, configured] = await Promise.all([catalogRead, skillsRead, (await configuredFor)(thread)]);
+    const { catalog, skills, configured, storedHistory } = await lookUps.finish(thread);
 
     const stored = source?.record ?? {};
     const namesSandbox = Boolean(fields.sandbox ?? fields.permissions);
@@ -208,19 +205,12 @@ async function open(origin: Origin, request: SetupRequest, options: OpenOptions)
     return session;
   } catch (error) {
     const leavesWork = thread?.opened.isJoined;
-    if (!session) skillsRead.then(({ watch }) => watch.follow([])).catch(() => {});
+    if (!session) lookUps.abandon();
     await Promise.allSettled(
       session ? [session.close({ leavesWork })] : [leavesWork ? thread?.detach() : thread?.close(), loader.close()],
     );
     throw error;
   }
-}
-
-/** Starts a look-up once the thread's own request, which takes longest, is on its way. Nobody need wait for it. */
-function beside<Result>(lookUp: () => Result | Promise<Result>): Promise<Result> {
-  const result = setImmediate().then(lookUp);
-  result.catch(() => {});
-  return result;
 }
 
 /** Checks the directories. The configuration of the session's folder is read meanwhile. */
@@ -246,24 +236,6 @@ function handlersOf(callbacks: Promise<Callbacks>): Handlers {
   const handler = (method: string) => async (params: unknown, context: Parameters<Callbacks["handle"]>[1]) =>
     (await callbacks).handle({ method, params } as Parameters<Callbacks["handle"]>[0], context);
   return Object.fromEntries(THREAD_REQUESTS.map((method) => [method, handler(method)]));
-}
-
-/** Gives the way to learn what a new session would get. Where it can, the look-up runs while the thread opens. */
-function configuredLookUp(
-  codex: CodexClient,
-  source: StoredSession | undefined,
-  { sandbox, permissions, approvalPolicy, approvalsReviewer }: ThreadFields,
-  loadOptions: LoadOptions,
-  userConfig: Config,
-  known: KnownConfig,
-): (thread: Thread) => Settings | Promise<Settings> {
-  if (!(source ?? sandbox ?? permissions ?? approvalPolicy ?? approvalsReviewer)) return ({ settings }) => settings;
-  const lookUp = (modelProvider: string) =>
-    configuredSettings(codex, { ...loadOptions, modelProvider }, userConfig, known);
-  const early =
-    source && keepsProvider(source.info, loadOptions, userConfig) ? lookUp(source.info.modelProvider) : undefined;
-  early?.catch(() => {});
-  return ({ settings }) => early ?? lookUp(settings.modelProvider);
 }
 
 async function applyInitialMode(session: Session, value: string): Promise<void> {

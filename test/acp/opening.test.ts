@@ -1,6 +1,8 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
-import { startMeddledAgent } from "./harness/index.js";
+import { startAgent, startMeddledAgent } from "./harness/index.js";
 
 const watch = ["config/read", "fs/getMetadata", "thread/start", "thread/resume", "thread/read"];
 const methodsOf = (frames) => frames.map(({ method }) => method);
@@ -18,7 +20,7 @@ test("opening a session reads the configuration once, and asks for nothing that 
 });
 
 test("a replay asks for each thing once, and for the thread before the rest", async () => {
-  const lookUps = ["skills/list", "model/list", "thread/turns/list", "thread/items/list"];
+  const lookUps = ["model/list", "thread/turns/list", "thread/items/list"];
   const { agent, recorded, model } = await startMeddledAgent(2, { watch: [...watch, "thread/goal/get", ...lookUps] });
   const session = await agent.newSession();
   model.script(say("Hello"));
@@ -29,9 +31,35 @@ test("a replay asks for each thing once, and for the thread before the rest", as
   expect((await agent.resume(session, { replay: true })).view.answer).toBe("Hello");
   const methods = methodsOf(recorded()).slice(before);
   expect(methods.slice(0, 4)).toEqual(["config/read", "thread/goal/get", "thread/read", "thread/resume"]);
-  // The blank thread that shows the configured mode is the start. The skills may have been listed again by now.
-  expect(methods.slice(4, 9).sort()).toEqual([...lookUps, "thread/start"].sort());
-  expect(methods.slice(9).filter((method) => method !== "skills/list")).toEqual([]);
+  // The start is of the blank thread that shows the configured mode. The newest item is asked for apart from the rest.
+  expect(methods.slice(4).sort()).toEqual([...lookUps, "thread/items/list", "thread/start"].sort());
+});
+
+test("a replay has the turn that another process added while the session was loading", async () => {
+  const { agent: other, profile, model } = await startAgent(2);
+  const session = await other.newSession();
+  model.script(say("First"), say("Second"));
+  await session.prompt("One");
+  const released = join(profile.root, "released");
+  const rules = { watch: ["thread/items/list"], hold: { "thread/resume": released } };
+  const { agent, recorded } = await startMeddledAgent(2, rules, { profile });
+
+  const loading = agent.resume(session, { replay: true });
+  await expect.poll(() => recorded().length, { timeout: 20_000 }).toBe(2);
+  await session.prompt("Two");
+  await session.close();
+  writeFileSync(released, "");
+  expect((await loading).view.answer).toBe("First|Second");
+});
+
+test("a history that is longer than what is read ahead comes whole and in order", async () => {
+  const { agent, model } = await startAgent(2);
+  const session = await agent.newSession();
+  const texts = Array.from({ length: 950 }, (_, index) => `${index}`);
+  model.script(...texts.map((text, index) => say(text, { commentary: index < texts.length - 1 })));
+  await session.prompt("Count");
+  await session.close();
+  expect((await agent.resume(session, { replay: true })).view.answer).toBe(texts.join("|"));
 });
 
 test("the folder is checked without waiting for the configuration", async () => {

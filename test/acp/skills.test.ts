@@ -1,8 +1,9 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { say } from "codex-bridge/testing";
 import { expect, test } from "vitest";
-import { codexPid, inBothVersions, sharedAgent } from "./harness/index.js";
+import { codexPid, inBothVersions, sharedAgent, startMeddledAgent } from "./harness/index.js";
 
 function writeSkill(project, name, description = `Does ${name}`) {
   const folder = join(project, ".agents", "skills", name);
@@ -48,9 +49,40 @@ inBothVersions("skills", (version) => {
     await session.close();
     writeSkill(session.cwd, "greet");
     const loaded = await shared.agent.resume(session, { replay: true });
-    await loaded.until((view) => offered(view, "$greet"));
+    shared.model.script(say("Hello"));
+    await loaded.prompt("/$greet Ada");
+    expect(context()).toContain("Body of greet");
+    expect(context()).not.toContain("/$greet");
     writeSkill(session.cwd, "deploy");
     await loaded.until((view) => offered(view, "$deploy"));
+  });
+
+  test("a session that is replayed beside another has its skills, and follows the disk when that has closed", async () => {
+    const session = await shared.session();
+    await session.close();
+    writeSkill(session.cwd, "greet");
+    const other = await shared.session({ cwd: session.cwd });
+    const loaded = await shared.agent.resume(session, { replay: true });
+    shared.model.script(say("Hello"));
+    await loaded.prompt("/$greet Ada");
+    expect(context()).toContain("Body of greet");
+    await other.close();
+    writeSkill(session.cwd, "deploy");
+    await loaded.until((view) => offered(view, "$deploy"));
+  });
+
+  test("one that is made while the session opens is found", async () => {
+    const released = join(shared.folder(), "released");
+    const rules = { watch: ["skills/list"], hold: { "thread/start": released } };
+    const { agent, profile, recorded } = await startMeddledAgent(version, rules);
+    const opening = agent.newSession();
+    await expect.poll(recorded, { timeout: 20_000 }).toHaveLength(1);
+    // Time for Codex to answer the list, and then to report the change.
+    await sleep(300);
+    writeSkill(profile.workspace, "greet");
+    await sleep(1000);
+    writeFileSync(released, "");
+    await (await opening).until((view) => offered(view, "$greet"));
   });
 
   test("the model is told once of an additional directory's skill, and only in that session", async () => {

@@ -23,8 +23,8 @@ export function v1App(connection: Connection): acp.AgentApp {
   const offer = (options: Option[]) => ({ configOptions: toConfigOptions(options), modes: toModes(options) });
   const describe = (view: SessionView, incoming: IncomingRequest) => {
     // Commands travel only as an update, and some editors drop one that comes before the response.
-    void incoming.responded().then(() => view.send({ type: "commands", commands: view.session.snapshot().commands }));
-    const { options, models } = view.session.snapshot();
+    void incoming.responded().then(() => view.send({ type: "commands", commands: view.session.choices().commands }));
+    const { options, models } = view.session.choices();
     return { ...offer(options), models: toModels(options, models) };
   };
   const introduce = (view: SessionView, incoming: IncomingRequest) => ({
@@ -34,7 +34,7 @@ export function v1App(connection: Connection): acp.AgentApp {
   const configure = async ({ sessions }: Agent, sessionId: string, configuration: Configuration) => {
     const { session } = sessions.require(sessionId);
     await session.configure(configuration);
-    return session.snapshot().options;
+    return session.choices().options;
   };
 
   const app = acp
@@ -128,7 +128,7 @@ async function prompt(
   };
   const quota = counts && {
     token_count: counts,
-    model_usage: [{ model: session.snapshot().settings.model, token_count: counts }],
+    model_usage: [{ model: session.settings.model, token_count: counts }],
   };
   return { stopReason, usage, _meta: quota && { quota } };
 }

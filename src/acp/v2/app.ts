@@ -1,6 +1,6 @@
 import * as acp from "@agentclientprotocol/sdk/experimental/v2/unstable";
 import { invalidParams, quote, sessionNotFound } from "../../session/errors.js";
-import type { Session, Snapshot } from "../../session/session.js";
+import type { Choices, Session } from "../../session/session.js";
 import type { Agent } from "../agent.js";
 import type { Client } from "../client.js";
 import { profileFor } from "../client-profiles.js";
@@ -13,11 +13,11 @@ import { toCommands, toConfigOption, toState, toToolCall } from "./shapes.js";
 export function v2App(connection: Connection): acp.AgentApp {
   const { handler } = connection;
   let takesSkills = false;
-  const offer = ({ options, commands }: Snapshot) => ({
+  const offer = ({ options, commands }: Choices) => ({
     configOptions: options.map(toConfigOption),
     availableCommands: toCommands(commands, takesSkills),
   });
-  const describe = ({ session }: { session: Session }) => offer(session.snapshot());
+  const describe = ({ session }: { session: Session }) => offer(session.choices());
   const introduce = (view: { session: Session }) => ({ sessionId: view.session.id, ...describe(view) });
   const ownerOf = ({ sessions }: Agent, sessionId: string) => {
     const view = sessions.ownerOf(sessionId);
@@ -72,7 +72,7 @@ export function v2App(connection: Connection): acp.AgentApp {
       handler(async ({ sessions }, { sessionId, configId: id, value }) => {
         const { session } = sessions.require(sessionId);
         await session.configure({ type: "option", id, value });
-        return { configOptions: session.snapshot().options.map(toConfigOption) };
+        return { configOptions: session.choices().options.map(toConfigOption) };
       }),
     )
     .onRequest(

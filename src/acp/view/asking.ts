@@ -65,8 +65,7 @@ async function approve(
   }
   outlet.flush();
   // A rule that answers for the user needs more than what the user is shown.
-  const codex = client.features.codex &&
-    question.request && { request: question.request, cwd: session.snapshot().settings.cwd };
+  const codex = client.features.codex && question.request && { request: question.request, cwd: session.settings.cwd };
   const request = {
     sessionId,
     title,

@@ -33,7 +33,7 @@ export class SessionView {
     readonly codex: CodexClient,
     private readonly client: Client,
   ) {
-    this.#root = { sessionId: session.id, outlet: client.outlet(session.id, session.snapshot().settings.cwd) };
+    this.#root = { sessionId: session.id, outlet: client.outlet(session.id, session.settings.cwd) };
     this.#placements.set(session.id, this.#root);
   }
 

@@ -28,7 +28,7 @@ export class Completion {
   /** It starts no thread. */
   async #commands(session: Session | undefined): Promise<Command[]> {
     const { runtime, workspace } = this.core;
-    return session?.snapshot().commands ?? availableCommands(await listSkills(await runtime.codex(), [workspace.root]));
+    return session?.choices().commands ?? availableCommands(await listSkills(await runtime.codex(), [workspace.root]));
   }
 
   async #files(typed: string): Promise<string[]> {

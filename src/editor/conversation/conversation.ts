@@ -236,7 +236,7 @@ export class Chat implements Conversation {
       if (this.#threadId) await this.#resume();
       const live = this.#live ?? (await this.#openSession());
       await this.#applyWishes(live.session);
-      const { commands } = live.session.snapshot();
+      const { commands } = live.session.choices();
       const isCommand = isSessionCommand(entry.prompt, commands);
       // The user's words come first, since they become the conversation's title.
       const content: Block[] = [{ type: "text", text: entry.prompt }];
@@ -391,7 +391,7 @@ export class Chat implements Conversation {
 }
 
 function modelOf(session: Session): ModelChoice {
-  const { model, effort } = session.snapshot().settings;
+  const { model, effort } = session.settings;
   return { model, effort: effort ?? undefined };
 }
 

@@ -77,7 +77,8 @@ export class LiveSession {
   }
 
   get status(): Partial<ConversationStatus> {
-    const { settings, questions } = this.session.snapshot();
+    const { settings } = this.session;
+    const { questions } = this.session.snapshot();
     return {
       ...this.#meters,
       ...(this.#run && {
@@ -154,7 +155,8 @@ export class LiveSession {
   }
 
   #noteModel(): void {
-    const { settings, options } = this.session.snapshot();
+    const { settings } = this.session;
+    const { options } = this.session.choices();
     const effort = options.find(({ id }) => id === "reasoning_effort")?.value;
     this.parts.modelChanged({ model: settings.model, effort: typeof effort === "string" ? effort : undefined });
   }

@@ -7,12 +7,9 @@ export type Skill = Extract<Command, { type: "skill" }> & {
   unlistedUse?: string | undefined;
 };
 
-/**
- * The skills that are on disk now or, without a reload, those that Codex saw last.
- * The first folder is the session's own, and wins where a name is taken twice.
- */
-export async function listSkills(codex: CodexClient, folders: string[], { forceReload = true } = {}): Promise<Skill[]> {
-  const { data } = await codex.request("skills/list", { cwds: folders, forceReload });
+/** The skills that are on disk now. The first folder is the session's own, and wins where a name is taken twice. */
+export async function listSkills(codex: CodexClient, folders: string[]): Promise<Skill[]> {
+  const { data } = await codex.request("skills/list", { cwds: folders, forceReload: true });
   const byName = new Map<string, Skill>();
   for (const [index, { skills }] of data.entries()) {
     for (const skill of skills) {

@@ -21,28 +21,48 @@ interface SkillsParts {
 export interface FoundSkills {
   all: Skill[];
   watch: SkillFolderWatch;
-  /** The folders that it watches. */
-  folders: string[];
+  /** Stops listening for changes. Returns the folders that are watched and listed, or none if one has changed since. */
+  handOver(): string[];
+  /** For when no session comes to own the watch. */
+  release(): void;
 }
+
+/** Those of each connection's open sessions. */
+const followed = new WeakMap<CodexClient, Set<Skills>>();
 
 /** The watch comes first, so that it sees what the list misses. If this fails, nothing is watched. */
 export async function findSkills(codex: CodexClient, folders: string[]): Promise<FoundSkills> {
   const watch = new SkillFolderWatch(codex);
+  let hasChanged = false;
+  const stopListening = codex.on((event) => {
+    hasChanged ||= mayChangeSkills(event, watch);
+  });
+  const handOver = () => {
+    stopListening();
+    return hasChanged ? [] : folders;
+  };
+  const release = () => {
+    stopListening();
+    void watch.follow([]);
+  };
   await watch.follow(folders);
   const all = await listSkills(codex, folders).catch((error) => {
-    void watch.follow([]);
+    release();
     throw error;
   });
-  return { folders, all, watch };
+  return { all, watch, handOver, release };
 }
 
-/** Quicker than `findSkills`, but may be out of date. The first `followFolders` watches and lists them anew. */
-export async function lastSeenSkills(codex: CodexClient, folders: string[]): Promise<FoundSkills> {
-  return {
-    all: await listSkills(codex, folders, { forceReload: false }),
-    watch: new SkillFolderWatch(codex),
-    folders: [],
-  };
+/** Takes those of an open session in the same folders, if there is one. `followFolders` then watches and lists them. */
+export async function borrowSkills(codex: CodexClient, folders: string[]): Promise<FoundSkills> {
+  const lender = [...(followed.get(codex) ?? [])].find((skills) => skills.areOf(folders));
+  return lender
+    ? { all: lender.all, watch: new SkillFolderWatch(codex), handOver: () => [], release() {} }
+    : findSkills(codex, folders);
+}
+
+function mayChangeSkills({ method, params }: CodexEvent, watch: SkillFolderWatch): boolean {
+  return method === "skills/changed" || (method === "fs/changed" && watch.mayChangeSkills(params));
 }
 
 /** Keeps a session's skills as they are on disk. */
@@ -63,7 +83,12 @@ export class Skills {
   ) {
     this.all = found.all;
     this.#watch = found.watch;
-    this.#folders = JSON.stringify(found.folders);
+    this.#folders = JSON.stringify(found.handOver());
+    followed.set(parts.codex, (followed.get(parts.codex) ?? new Set<Skills>()).add(this));
+  }
+
+  areOf(folders: string[]): boolean {
+    return JSON.stringify(folders) === this.#folders;
   }
 
   /** If Codex cannot list them, the known ones stay. */
@@ -100,16 +125,17 @@ export class Skills {
     this.#told = list;
   }
 
-  observe({ method, params }: CodexEvent): void {
+  observe(event: CodexEvent): void {
+    const { method, params } = event;
     if (method === "sdk/reconnectSucceeded") this.#watch.forget();
-    const isWatched = method === "fs/changed" && this.#watch.mayChangeSkills(params);
-    if (isWatched || method === "skills/changed" || method === "sdk/reconnectSucceeded") void this.refresh();
+    if (mayChangeSkills(event, this.#watch) || method === "sdk/reconnectSucceeded") void this.refresh();
     else if (method === "thread/reverted" || (method === "item/completed" && params.item.type === "contextCompaction"))
       this.#told = "";
   }
 
   close(): void {
     this.#isClosed = true;
+    followed.get(this.parts.codex)?.delete(this);
     void this.#serial.run(() => this.#watch.follow([]));
   }
 }

@@ -1,12 +1,15 @@
 import { ignoring } from "../../codex/errors.js";
 import type { ThreadItemEntry } from "../../codex/generated/protocol.js";
 import { pagesOf } from "../../codex/paging.js";
+import type { OpenedThread } from "../../codex/settings.js";
 import { RpcError } from "../../rpc/errors.js";
 import type { CodexClient } from "../codex-client.js";
 import { outcomeOfTurn } from "../outcome.js";
 
 /** The most that Codex gives at once. */
 const PAGE_SIZE = 100;
+/** These are all in memory at once, with the one after them. */
+const MAX_PAGES_AHEAD = 8;
 
 /** Why each failed turn failed, by its id. */
 export type Failures = Map<string, string>;
@@ -17,11 +20,9 @@ export interface StoredHistory {
   failures: Promise<Failures>;
 }
 
-/** `early` is from `readFailures`, which Codex can answer while it loads the thread. Items would slow that load down. */
-export function readStoredHistory(codex: CodexClient, threadId: string, early?: Promise<Failures>): StoredHistory {
+export function readStoredHistory(codex: CodexClient, threadId: string): StoredHistory {
   const pages = storedPages(codex, threadId);
-  const read = () => readFailures(codex, threadId);
-  const failures = (early?.catch(read) ?? read()).catch((error): Failures => {
+  const failures = readFailures(codex, threadId).catch((error): Failures => {
     // A thread without a turn has no list of them.
     if (error instanceof RpcError) return new Map();
     throw error;
@@ -30,12 +31,41 @@ export function readStoredHistory(codex: CodexClient, threadId: string, early?: 
   return { pages, failures };
 }
 
+/**
+ * Begins to read a thread's history, which Codex can answer while it loads the thread. Another process can write to it
+ * until the load locks it, so the function that this gives returns the reading only if the newest item is still the same.
+ */
+export async function readWhileLoading(
+  codex: CodexClient,
+  threadId: string,
+): Promise<((loaded: OpenedThread) => StoredHistory | undefined) | undefined> {
+  const newest = await codex
+    .request("thread/items/list", { threadId, limit: 1, sortDirection: "desc" })
+    .catch(() => undefined);
+  if (!newest?.backwardsCursor) return undefined;
+  const { pages, failures } = readStoredHistory(codex, threadId);
+  const history = { pages: readAhead(pages), failures };
+  return ({ isJoined, itemsBackwardsCursor }) =>
+    !isJoined && itemsBackwardsCursor === newest.backwardsCursor ? history : undefined;
+}
+
+function readAhead<Page>(pages: AsyncGenerator<Page>): AsyncGenerator<Page> {
+  const steps = Array.from({ length: MAX_PAGES_AHEAD }, () => pages.next());
+  // The reader may never come.
+  for (const step of steps) step.catch(() => {});
+  async function* all(): AsyncGenerator<Page> {
+    for (let step = await steps.shift(); step && !step.done; step = await steps.shift()) yield step.value;
+    yield* pages;
+  }
+  return all();
+}
+
 /** A thread's stored items, oldest first. The first page is asked for at once. */
 export function storedPages(codex: CodexClient, threadId: string): AsyncGenerator<ThreadItemEntry[]> {
   return unlessUnavailable(pagesOf(codex.request.bind(codex), "thread/items/list", { threadId, limit: PAGE_SIZE }));
 }
 
-export async function readFailures(codex: CodexClient, threadId: string): Promise<Failures> {
+async function readFailures(codex: CodexClient, threadId: string): Promise<Failures> {
   const failures: Failures = new Map();
   const params = { threadId, limit: PAGE_SIZE, itemsView: "notLoaded" } as const;
   for await (const page of pagesOf(codex.request.bind(codex), "thread/turns/list", params)) {
