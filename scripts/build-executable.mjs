@@ -1,6 +1,7 @@
 // Builds build/codex-bridge-PLATFORM-ARCH: this Node, with the program and the pinned Codex inside.
 import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { Script } from "node:vm";
 import { build } from "esbuild";
 import { inject } from "postject";
 import { cachedBundleOptions } from "./esbuild-options.mjs";
@@ -12,19 +13,30 @@ const WORK = "build/work";
 const NODE_FUSE = "NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2";
 
 await import("./build.mjs");
+const { BUNDLE_HASHES, programMetafile } = await import("./bundles/package.mjs");
 rmSync(WORK, { recursive: true, force: true });
 mkdirSync(WORK, { recursive: true });
 
-// The payload holds the bundle's licences, and the bundle holds the payload's hash.
-const { metafile } = await bundle({});
-const { bytes, ...description } = await packPayload(payloadEntries(metafile));
-await bundle(description);
+const { bytes, ...description } = await packPayload(payloadEntries(programMetafile));
 writeFileSync(`${WORK}/payload`, bytes);
+await build({
+  ...cachedBundleOptions,
+  entryPoints: ["src/cli/executable/main.ts"],
+  outfile: `${WORK}/codex-bridge.cjs`,
+  define: { ...cachedBundleOptions.define, BUNDLE_HASHES, PAYLOAD: JSON.stringify(description) },
+});
+
+const assets = { payload: `${WORK}/payload` };
+for (const name of ["program", "agent"]) {
+  const [source, compiled] = [`dist/${name}.js`, `${WORK}/${name}.compiled`];
+  writeFileSync(compiled, new Script(readFileSync(source, "latin1")).createCachedData());
+  Object.assign(assets, { [name]: source, [`${name}.compiled`]: compiled });
+}
 
 const sea = {
   main: `${WORK}/codex-bridge.cjs`,
   output: `${WORK}/blob`,
-  assets: { payload: `${WORK}/payload` },
+  assets,
   useCodeCache: true,
   disableExperimentalSEAWarning: true,
 };
@@ -44,13 +56,3 @@ if (process.platform === "darwin") execFileSync("codesign", ["--sign", "-", draf
 renameSync(draft, EXECUTABLE);
 rmSync(WORK, { recursive: true });
 console.log(EXECUTABLE);
-
-function bundle(payload) {
-  return build({
-    ...cachedBundleOptions,
-    entryPoints: ["src/cli/executable/main.ts"],
-    outfile: `${WORK}/codex-bridge.cjs`,
-    metafile: true,
-    define: { ...cachedBundleOptions.define, PAYLOAD: JSON.stringify(payload) },
-  });
-}

@@ -4,8 +4,18 @@ import { build } from "esbuild";
 import { bundleOptions, cachedBundleOptions } from "../esbuild-options.mjs";
 import { bundledNotices } from "../notices.mjs";
 
-const results = await Promise.all([buildProgram(), buildLibraries()]);
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", bundledNotices(...results.map(({ metafile }) => metafile)));
+const [program, agent, libraries] = await Promise.all([
+  buildForLoader("program", "src/cli/main.ts"),
+  buildForLoader("agent", "src/cli/agent/main.ts"),
+  buildLibraries(),
+]);
+
+/** The single executable holds the same two bundles. */
+export const BUNDLE_HASHES = JSON.stringify({ program: program.hash, agent: agent.hash });
+export const programMetafile = program.metafile;
+
+await buildLoader();
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", bundledNotices(program.metafile, libraries.metafile));
 
 function buildLibraries() {
   return build({
@@ -18,21 +28,25 @@ function buildLibraries() {
   });
 }
 
-/** The program is one function, which src/cli/loader.ts compiles and calls. */
-async function buildProgram() {
-  const result = await build({
+/** Each is one function, which src/cli/run-bundle.ts compiles and calls. */
+async function buildForLoader(name, entryPoint) {
+  const { outputFiles, metafile } = await build({
     ...cachedBundleOptions,
-    entryPoints: ["src/cli/main.ts"],
+    entryPoints: [entryPoint],
     metafile: true,
     write: false,
   });
   // esbuild leaves regular expressions unescaped, and one wide character doubles the memory that the source takes.
-  const code = result.outputFiles[0].text.replace(
+  const code = outputFiles[0].text.replace(
     /[\u0080-\uffff]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
   mkdirSync("dist", { recursive: true });
-  writeFileSync("dist/program.js", `(function(module,require,__filename){${code}\n})`);
+  writeFileSync(`dist/${name}.js`, `(function(module,require,__filename){${code}\n})`);
+  return { metafile, hash: createHash("sha256").update(code).digest("hex").slice(0, 16) };
+}
+
+async function buildLoader() {
   await build({
     ...bundleOptions,
     entryPoints: ["src/cli/loader.ts"],
@@ -40,13 +54,9 @@ async function buildProgram() {
     // Node starts CommonJS sooner than an ES module.
     format: "cjs",
     banner: {},
-    define: {
-      "import.meta.url": "undefined",
-      PROGRAM_HASH: JSON.stringify(createHash("sha256").update(code).digest("hex").slice(0, 16)),
-    },
+    define: { "import.meta.url": "undefined", BUNDLE_HASHES },
   });
   // Editors' settings may name this path.
   writeFileSync("dist/cli.js", '#!/usr/bin/env node\nimport "./cli.cjs";\n');
   for (const script of ["dist/cli.cjs", "dist/cli.js"]) chmodSync(script, 0o755);
-  return result;
 }

@@ -8,7 +8,7 @@ import { bundleOptions } from "../esbuild-options.mjs";
 const { scripts } = JSON.parse(readFileSync("package.json", "utf8"));
 const { createProgram } = await loadProgram();
 
-const PROGRAM = /^(.*\/)?(codex-bridge(@[^/]+|-(linux|darwin|win32)-\w+)?(\.exe)?|dist\/cli\.js)$/;
+const PROGRAM = /^(.*\/)?(codex-bridge(@[^/]+|-(linux|darwin|win32)-\w+)?(\.exe)?|dist\/cli\.c?js)$/;
 /** What may stand before the program's name. */
 const LAUNCHER = /^(\w+=.*|env|npx|node|--yes|-y)$/s;
 /** Such as `JOB` or `[JOB]`. Shell variables and `<editor>` are read as `…`. */

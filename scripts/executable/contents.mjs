@@ -2,8 +2,9 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { bundledNotices, notice } from "../notices.mjs";
 
-/** The executable holds this code in its own bundle. */
-const OWN_CODE = /^dist\/((cli|program|index|testing|editor)\.js$|chunks\/|types\/|plugin\/delegate\.mjs$|THIRD-PARTY)/;
+/** The executable holds this code itself, or has no use for it. */
+const OWN_CODE =
+  /^dist\/((cli|agent|program|index|testing|editor)\.c?js$|chunks\/|types\/|plugin\/delegate\.mjs$|THIRD-PARTY)/;
 
 const CODEX_NOTICE = `The folder codex/ is the unchanged runtime from OpenAI's npm package @openai/codex.
 

@@ -46,6 +46,7 @@ export class Backend {
       const onEvent: Listener = (event) => {
         if (event.method === "sdk/connectionLost") this.#isDaemonDown = usesDaemon;
         else if (event.method === "sdk/reconnectSucceeded") this.#isDaemonDown = false;
+        options.onEvent?.(event);
         this.listener(event);
       };
       if (usesDaemon) await startDaemon(options);

@@ -1,6 +1,6 @@
+import "./zod-config.js";
 import type { Readable, Writable } from "node:stream";
 import { agentProtocolRouter } from "@agentclientprotocol/sdk/experimental/v2/unstable";
-import * as z from "zod";
 import type { Log } from "../base/log.js";
 import { deferred, settlesWithin } from "../base/waiting.js";
 import { keyIn } from "../codex/connection/api-key.js";
@@ -10,6 +10,7 @@ import { Connection } from "./connection.js";
 import { type AgentFlags, type Environment, readEnvironment } from "./settings.js";
 import { v1App } from "./v1/app.js";
 import { v2App } from "./v2/app.js";
+import { withOneWriter } from "./wire/one-writer.js";
 import { Wire } from "./wire/wire.js";
 
 export interface ServeOptions {
@@ -30,8 +31,6 @@ export interface ServeOptions {
 /** Serves ACP until the client leaves, and resolves once all work that is not shared has ended. */
 export async function serve(options: ServeOptions): Promise<void> {
   const { backend, flags, env, log, input, output, stopped } = options;
-  // Compiling a parser for each schema delays the first answer, and clients send too little to win that back.
-  z.config({ jitless: true });
   const environment = environmentFor(env, backend.isShared);
   log.hide([environment.apiKey, backend.options.token]);
   const wire = new Wire(input, output, flags.maxFrameBytes);
@@ -43,7 +42,10 @@ export async function serve(options: ServeOptions): Promise<void> {
   output.on("error", broken.resolve);
 
   const connection = new Connection({ backend, flags, environment, log }, wire);
-  const { closed } = agentProtocolRouter().withV1(v1App(connection)).withV2(v2App(connection)).connect(wire.stream);
+  const { closed } = agentProtocolRouter()
+    .withV1(withOneWriter(v1App(connection)))
+    .withV2(withOneWriter(v2App(connection)))
+    .connect(wire.stream);
   await Promise.race([closed, broken.promise, stopped]);
 
   // A private Codex ends its work as it exits, and shared work is meant to go on. Other work would go on unasked.

@@ -1,10 +1,9 @@
-import { type HeadStart, useHeadStart } from "../base/spawn.js";
-import { useCodeCache } from "./agent/v8.js";
-import { runProgram } from "./program.js";
+import { type Handover, takeOver } from "./agent/handover.js";
+import { createProgram } from "./program.js";
+import { runCommand } from "./run-command.js";
 
-/** The npm package's program, which loader.ts starts. */
-export function main(saveCodeCache: () => Promise<void>, codex: HeadStart | undefined): void {
-  useHeadStart(codex);
-  useCodeCache(saveCodeCache);
-  runProgram();
+/** The whole program, which run-bundle.ts starts. */
+export function main(handover: Handover): void {
+  takeOver(handover);
+  runCommand(createProgram());
 }

@@ -1,12 +1,11 @@
 import { Command, type ParseOptionsResult } from "commander";
-import { messageOf } from "../base/errors.js";
-import { printable } from "../base/printable.js";
 import { BRIDGE_VERSION } from "../codex/version.js";
 import { addAgentCommand } from "./agent/command.js";
 import { addCodexCommands } from "./codex/commands.js";
 import { addDelegateCommands } from "./delegate/commands.js";
 import { addDoctorCommand } from "./doctor/commands.js";
 import { addEditorCommands } from "./editor/commands.js";
+import { USAGE_HINT } from "./run-command.js";
 import { addServeCommand } from "./serve/commands.js";
 import { addSessionsCommand } from "./sessions/commands.js";
 import { addSetupCommands } from "./setup/commands.js";
@@ -48,7 +47,7 @@ export function createProgram(): Command {
   const program = new Program("codex-bridge")
     .description("Use Codex from editors, programs and other agents. With no command, it serves ACP on stdio.")
     .version(BRIDGE_VERSION)
-    .showHelpAfterError("Run codex-bridge --help for usage.")
+    .showHelpAfterError(USAGE_HINT)
     .addHelpText("after", ENVIRONMENT)
     .helpCommand(true)
     .enablePositionalOptions();
@@ -63,13 +62,4 @@ export function createProgram(): Command {
   addEditorCommands(program);
   addDelegateCommands(program);
   return program;
-}
-
-export function runProgram(): void {
-  createProgram()
-    .parseAsync()
-    .catch((error) => {
-      console.error(`codex-bridge: ${printable(messageOf(error))}`);
-      process.exit(1);
-    });
 }

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { crc32 } from "node:zlib";
 import { whyNotPrivate } from "./private-files.js";
 
-/** One of about 1.3 MB for each release and version of Node. */
+/** One or two of about 1.4 MB for each release and version of Node. */
 const MAX_FILES = 8;
 const CHECKSUM_BYTES = 4;
 

@@ -1,8 +1,9 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { createTestProfile } from "codex-bridge/testing";
+import { createTestProfile, say } from "codex-bridge/testing";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { CodeCache } from "../../src/storage/code-cache.js";
+import { profileFor, startAgent } from "../acp/harness/index.js";
 import { cli } from "./program.js";
 
 let profile;
@@ -15,8 +16,15 @@ const folderIn = (home) => join(home, "codex-bridge", "code-cache");
 const filesIn = (home) => fs.readdirSync(folderIn(home)).map((name) => join(folderIn(home), name));
 
 test("the agent caches its code, uses it the next time, and replaces a file that is damaged", async () => {
+  // With a Codex that may or may not answer in time, each start would run, and so add, other code.
+  const silentCodex = join(profile.root, "silent-codex");
+  fs.writeFileSync(silentCodex, "#!/bin/sh\ncat >/dev/null\n", { mode: 0o755 });
   const start = async () => {
-    expect(await cli([], { env: profile.env })).toEqual({ status: 0, stdout: "", stderr: "" });
+    expect(await cli([], { env: { ...profile.env, CODEX_PATH: silentCodex } })).toEqual({
+      status: 0,
+      stdout: "",
+      stderr: "",
+    });
     return filesIn(profile.codexHome).map((path) => ({ path, writtenAt: fs.statSync(path).mtimeMs }));
   };
   const [first] = await start();
@@ -28,6 +36,49 @@ test("the agent caches its code, uses it the next time, and replaces a file that
   const [replaced] = await start();
   expect(replaced.writtenAt).toBeGreaterThan(damagedAt);
   expect(await start()).toEqual([replaced]);
+});
+
+test("the cache grows by what a client newly uses, and V8 accepts the result", async () => {
+  const own = await profileFor();
+  const cachedBytes = () => fs.statSync(filesIn(own.codexHome)[0]).size;
+  const useVersion = async (version) => {
+    const { agent } = await startAgent(version, { profile: own });
+    own.model.script(say("Hello"));
+    await (await agent.newSession()).prompt("Hi");
+    await agent.stop();
+    return cachedBytes();
+  };
+  const [afterV1, afterV2] = [await useVersion(1), await useVersion(2)];
+  expect(afterV2).toBeGreaterThan(afterV1);
+  // Had V8 refused it, this start would leave only the little that it has compiled itself.
+  await cli([], { env: own.env });
+  expect(cachedBytes()).toBeGreaterThanOrEqual(afterV2);
+});
+
+test("an editor's usual flags load the agent alone, and others the whole program", async () => {
+  const own = await profileFor();
+  const bundlesUsed = async (...args) => {
+    await cli(args, { env: own.env });
+    return filesIn(own.codexHome).length;
+  };
+  expect(await bundlesUsed()).toBe(1);
+  expect(await bundlesUsed("--client", "zed", "--no-undo")).toBe(1);
+  expect(await bundlesUsed("--max-sessions", "2")).toBe(2);
+});
+
+test("the editor's server caches its code, and a command that only prints leaves the home alone", async () => {
+  const { env, codexHome } = await profileFor();
+  await cli(["--version"], { env });
+  expect(fs.existsSync(folderIn(codexHome))).toBe(false);
+  await cli(["lsp"], { env });
+  expect(filesIn(codexHome)).toHaveLength(1);
+});
+
+test("a user without a home folder gets no cache, and no failure", async () => {
+  const homeless = join(profile.root, "homeless.cjs");
+  fs.writeFileSync(homeless, 'require("node:os").homedir = () => { throw new Error("No home"); };');
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(homeless)}`, CODEX_HOME: "" };
+  expect(await cli(["--version"], { env })).toMatchObject({ status: 0, stderr: "" });
 });
 
 describe("cached code", () => {

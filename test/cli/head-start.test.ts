@@ -45,8 +45,10 @@ test("Codex is started ahead for the arguments of an editor, and for no others",
 });
 
 test("a mistyped client is refused, though Codex has been started", async () => {
-  const { status, stderr } = await cli(["--client", "zedd"], { env: profile.env });
+  const codex = countedCodex();
+  const { status, stderr } = await cli(["--client", "zedd"], { env: { ...profile.env, CODEX_PATH: codex.path } });
   expect([status, stderr]).toEqual([1, expect.stringContaining("Choose from")]);
+  await expect.poll(codex.starts, { timeout: 20_000 }).toEqual(["app-server"]);
 });
 
 test("the script that earlier settings name still runs the program", async () => {

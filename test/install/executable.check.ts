@@ -43,6 +43,12 @@ test("simultaneous first starts extract one runtime, with the licences", async (
 
 testSurfaces({ command, env });
 
+test("the agent keeps its compiled code, as the npm package's does", async () => {
+  const profile = await profileFor();
+  await succeed(command, [], { env: { ...profile.env, ...env } });
+  expect(fs.readdirSync(join(profile.codexHome, "codex-bridge", "code-cache"))).toHaveLength(1);
+});
+
 test("a corrupt cache is an error that names the folder, though a Codex is on PATH", async () => {
   const folder = await runtime();
   fs.renameSync(join(folder, "codex", "bin", "codex"), join(bin, "codex"));

@@ -9,6 +9,7 @@ import { DEFAULT_MAX_FRAME_BYTES } from "../../rpc/lines.js";
 import { CODEX_FLAGS, type CodexFlags, codexArguments, connectOptions } from "../codex-flags.js";
 import { addCodexOptions } from "../codex-options.js";
 import { ownInvocation } from "../invocation.js";
+import { batchFloods } from "./flood.js";
 import { localOptions } from "./local-codex.js";
 import { readTokenFile } from "./token-file.js";
 import { settleV8 } from "./v8.js";
@@ -96,7 +97,7 @@ async function runAgent(flags: Flags): Promise<void> {
   checkConnectFlags(flags);
   const log = new Log(flags.logLevel, process.env.APP_SERVER_LOGS?.trim());
   // Codex starts first, and gets ready while the rest of the agent loads.
-  const backend = new Backend(backendOptions(flags, log));
+  const backend = new Backend({ ...backendOptions(flags, log), onEvent: batchFloods() });
   const stopped = stopSignal();
   process.stderr.on("error", () => {});
   if (process.stdin.isTTY) console.error(WAITING);
@@ -117,7 +118,7 @@ async function runAgent(flags: Flags): Promise<void> {
     stopped,
   });
   // The editor's tools do real computing.
-  void settleV8({ onlyRelays: !flags.editorFiles });
+  settleV8({ onlyRelays: !flags.editorFiles });
   await served;
   process.exit();
 }

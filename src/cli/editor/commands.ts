@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { settleV8 } from "../agent/v8.js";
 import { connectOptions } from "../codex-flags.js";
 import { addCodexOptions, inheritedFlags } from "../codex-options.js";
 
@@ -8,5 +9,6 @@ export function addEditorCommands(program: Command): void {
     .action(async (_flags, command: Command) => {
       const { serveLanguageServer } = await import("../../editor/lsp/server.js");
       serveLanguageServer(connectOptions(inheritedFlags(command)));
+      settleV8();
     });
 }
