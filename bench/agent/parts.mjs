@@ -21,36 +21,37 @@ const all = runners();
 
 /** Each has a time to fill, and hands `repeat` a round: a function that gives each runner's figures. */
 export const PARTS = {
-  start: { seconds: 45, run: (profile, repeat) => repeat(oneByOne(startUp, profile)) },
-  account: { seconds: 30, profile: { account: "chatgpt" }, run: signedIn },
-  conversation: { seconds: 45, run: (profile, repeat) => repeat(oneByOne(conversation, profile)) },
-  warm: { seconds: 45, run: (profile, repeat) => repeat(sideBySide("warmTurn", profile)) },
-  undo: { seconds: 45, run: inRepository },
-  burst: { seconds: 75, run: (profile, repeat) => repeat(oneByOne(burst(20_000), profile)) },
+  start: { seconds: 55, run: (profile, repeat) => repeat(oneByOne(startUp, profile)) },
+  account: { seconds: 20, profile: { account: "chatgpt" }, run: signedIn },
+  conversation: { seconds: 40, run: (profile, repeat) => repeat(oneByOne(conversation, profile)) },
+  warm: { seconds: 95, run: (profile, repeat) => repeat(sideBySide(warmTurns, "warmTurn", profile)) },
+  undo: { seconds: 35, run: inRepository },
+  burst: { seconds: 60, run: (profile, repeat) => repeat(oneByOne(burst(20_000), profile)) },
   replay: {
-    seconds: 60,
+    seconds: 125,
     run: async (profile, repeat) => repeat(oneByOne(await storedHistory(all.floor, profile, 1), profile)),
   },
-  parallel: { seconds: 90, run: (profile, repeat) => repeat(oneByOne(parallelSessions, profile)) },
-  daemon: { seconds: 30, run: onDaemon },
+  parallel: { seconds: 170, run: (profile, repeat) => repeat(sideBySide(parallelSessions, "parallel", profile)) },
+  daemon: { seconds: 20, run: onDaemon },
 };
 
 export async function withProfile(work, options) {
   const profile = await createTestProfile(options);
   profile.model.fallback = scriptedAnswer;
   try {
-    // The first start in a profile creates Codex's databases, and our code cache.
-    await startUp(all["ours v1"], profile);
+    // The first starts in a profile create Codex's databases, and our code cache.
+    for (const name of ["ours v1", "ours v2"]) await startUp(all[name], profile);
     await work(profile);
   } finally {
     await profile.close();
   }
 }
 
-/** Each round begins with another runner, so that none always has the same neighbour. */
+/** A runner's leftover work slows the next, so each follows every other in turn. Their number must be a prime. */
 function orderOf(round) {
   const names = Object.keys(all);
-  return names.map((_, index) => names[(index + round) % names.length]);
+  const step = 1 + (round % (names.length - 1));
+  return names.map((_, index) => names[(round + index * step) % names.length]);
 }
 
 function oneByOne(workload, profile, starts = all) {
@@ -61,10 +62,10 @@ function oneByOne(workload, profile, starts = all) {
   };
 }
 
-function sideBySide(key, profile) {
+function sideBySide(workload, key, profile) {
   return async (round) => {
     const order = orderOf(round);
-    const times = await warmTurns(
+    const times = await workload(
       order.map((name) => all[name]),
       profile,
     );
@@ -91,7 +92,7 @@ function signedIn(profile, repeat) {
 
 async function inRepository(profile, repeat) {
   createRepository(profile);
-  await repeat(sideBySide("undoTurn", profile));
+  await repeat(sideBySide(warmTurns, "undoTurn", profile));
   if (readdirSync(join(profile.codexHome, "codex-bridge", "undo")).length === 0)
     throw new Error("Undo took no snapshot.");
 }

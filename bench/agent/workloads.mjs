@@ -88,19 +88,36 @@ export function conversation(start, profile) {
   });
 }
 
-/** A turn is so short that the machine's drift would swamp it, so the runners are all up at once and take turns. */
-export async function warmTurns(starts, profile, ready = []) {
-  const [start, ...rest] = starts;
-  if (start) {
-    return started(start, profile, async (runner) =>
-      warmTurns(rest, profile, [...ready, { runner, sessionId: await warmed(runner), times: [] }]),
-    );
-  }
-  for (let index = 0; index < 15; index++) {
-    for (const { runner, sessionId, times } of ready) times.push(await turn(runner, sessionId, "burst", 5));
-  }
-  return ready.map(({ times }) => median(times));
+/**
+ * For work in which the machine's drift would swamp the differences: the runners are all up at once, and take turns.
+ * `prepare` readies one, and returns the work to time. The workload gives each runner's median.
+ */
+function takingTurns(count, prepare) {
+  return async function workload(starts, profile, ready = []) {
+    const [start, ...rest] = starts;
+    if (start) {
+      return started(start, profile, async (runner) =>
+        workload(rest, profile, [...ready, { work: await prepare(runner), times: [] }]),
+      );
+    }
+    for (let index = 0; index < count; index++) for (const { work, times } of ready) times.push(await work());
+    return ready.map(({ times }) => median(times));
+  };
 }
+
+export const warmTurns = takingTurns(15, async (runner) => {
+  const sessionId = await warmed(runner);
+  return () => turn(runner, sessionId, "burst", 5);
+});
+
+export const parallelSessions = takingTurns(3, async (runner) => {
+  const sessionIds = [];
+  for (let index = 0; index < 32; index++) sessionIds.push(await runner.newSession());
+  const together = (kind, count) => Promise.all(sessionIds.map((id) => turn(runner, id, kind, count)));
+  await together("burst", 5);
+  await sleep(1000);
+  return () => timed(() => together("paced", 300));
+});
 
 export const burst = (count) => (start, profile) =>
   started(start, profile, async (runner) => {
@@ -108,16 +125,6 @@ export const burst = (count) => (start, profile) =>
     const cpuBefore = runner.process.cpuMs();
     const burstTime = await turn(runner, sessionId, "burst", count);
     return { burstTime, burstCpu: runner.process.cpuMs() - cpuBefore, burstMemory: runner.process.peakMemory() };
-  });
-
-export const parallelSessions = (start, profile) =>
-  started(start, profile, async (runner) => {
-    const sessionIds = [];
-    for (let index = 0; index < 32; index++) sessionIds.push(await runner.newSession());
-    const together = (kind, count) => Promise.all(sessionIds.map((id) => turn(runner, id, kind, count)));
-    await together("burst", 5);
-    await sleep(1000);
-    return { parallel: await timed(() => together("paced", 300)) };
   });
 
 /** Stores a thread of 200 turns, each with a prompt and this many answers. Returns the workload that replays it. */
