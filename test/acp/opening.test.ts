@@ -1,7 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { say } from "codex-bridge/testing";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fail, say, waitFor } from "codex-bridge/testing";
 import { expect, test } from "vitest";
+import { deferred } from "../../src/base/waiting.js";
 import { startAgent, startMeddledAgent } from "./harness/index.js";
 
 const watch = ["config/read", "fs/getMetadata", "thread/start", "thread/resume", "thread/read"];
@@ -50,6 +52,28 @@ test("a replay has the turn that another process added while the session was loa
   await session.close();
   writeFileSync(released, "");
   expect((await loading).view.answer).toBe("First|Second");
+});
+
+test("a replay shows the failure of a turn that ended in another process while the session was loading", async () => {
+  const { agent: other, profile, model } = await startAgent(2);
+  const session = await other.newSession();
+  const refusal = deferred();
+  model.script(waitFor(refusal.promise), fail(400, "Refused late"));
+  const failing = session.prompt("One").catch(() => {});
+  await expect.poll(() => model.requests).toHaveLength(1);
+  const released = join(profile.root, "released");
+  const rules = { watch: ["thread/turns/list"], hold: { "thread/resume": released } };
+  const { agent, recorded } = await startMeddledAgent(2, rules, { profile });
+
+  const loading = agent.resume(session, { replay: true });
+  await expect.poll(recorded).toHaveLength(1);
+  // Time for Codex to answer that list.
+  await sleep(300);
+  refusal.resolve();
+  await failing;
+  await session.close();
+  writeFileSync(released, "");
+  expect((await loading).view.warnings).toContain("Refused late");
 });
 
 test("a history that is longer than what is read ahead comes whole and in order", async () => {

@@ -1,5 +1,5 @@
 import { ignoring } from "../../codex/errors.js";
-import type { ThreadItemEntry } from "../../codex/generated/protocol.js";
+import type { ThreadItemEntry, Turn } from "../../codex/generated/protocol.js";
 import { pagesOf } from "../../codex/paging.js";
 import type { OpenedThread } from "../../codex/settings.js";
 import { RpcError } from "../../rpc/errors.js";
@@ -14,6 +14,12 @@ const MAX_PAGES_AHEAD = 8;
 /** Why each failed turn failed, by its id. */
 export type Failures = Map<string, string>;
 
+interface Outcomes {
+  failures: Failures;
+  /** Whether the newest turn is known to have ended. */
+  areFinal: boolean;
+}
+
 /** A reading of a thread's history that is under way. It can be gone through once. */
 export interface StoredHistory {
   pages: AsyncGenerator<ThreadItemEntry[]>;
@@ -21,14 +27,7 @@ export interface StoredHistory {
 }
 
 export function readStoredHistory(codex: CodexClient, threadId: string): StoredHistory {
-  const pages = storedPages(codex, threadId);
-  const failures = readFailures(codex, threadId).catch((error): Failures => {
-    // A thread without a turn has no list of them.
-    if (error instanceof RpcError) return new Map();
-    throw error;
-  });
-  failures.catch(() => {});
-  return { pages, failures };
+  return { pages: storedPages(codex, threadId), failures: failuresOf(codex, threadId) };
 }
 
 /**
@@ -43,10 +42,12 @@ export async function readWhileLoading(
     .request("thread/items/list", { threadId, limit: 1, sortDirection: "desc" })
     .catch(() => undefined);
   if (!newest?.backwardsCursor) return undefined;
-  const { pages, failures } = readStoredHistory(codex, threadId);
-  const history = { pages: readAhead(pages), failures };
+  const pages = readAhead(storedPages(codex, threadId));
+  const early = readOutcomes(codex, threadId).catch(() => undefined);
   return ({ isJoined, itemsBackwardsCursor }) =>
-    !isJoined && itemsBackwardsCursor === newest.backwardsCursor ? history : undefined;
+    !isJoined && itemsBackwardsCursor === newest.backwardsCursor
+      ? { pages, failures: failuresOf(codex, threadId, early) }
+      : undefined;
 }
 
 function readAhead<Page>(pages: AsyncGenerator<Page>): AsyncGenerator<Page> {
@@ -65,16 +66,34 @@ export function storedPages(codex: CodexClient, threadId: string): AsyncGenerato
   return unlessUnavailable(pagesOf(codex.request.bind(codex), "thread/items/list", { threadId, limit: PAGE_SIZE }));
 }
 
-async function readFailures(codex: CodexClient, threadId: string): Promise<Failures> {
+/** An `early` reading saves another, if no turn can have failed since. */
+function failuresOf(codex: CodexClient, threadId: string, early?: Promise<Outcomes | undefined>): Promise<Failures> {
+  const read = async () => {
+    const outcomes = await early;
+    return (outcomes?.areFinal ? outcomes : await readOutcomes(codex, threadId)).failures;
+  };
+  const failures = read().catch((error): Failures => {
+    // A thread without a turn has no list of them.
+    if (error instanceof RpcError) return new Map();
+    throw error;
+  });
+  failures.catch(() => {});
+  return failures;
+}
+
+async function readOutcomes(codex: CodexClient, threadId: string): Promise<Outcomes> {
   const failures: Failures = new Map();
+  let newest: Turn | undefined;
   const params = { threadId, limit: PAGE_SIZE, itemsView: "notLoaded" } as const;
   for await (const page of pagesOf(codex.request.bind(codex), "thread/turns/list", params)) {
+    newest ??= page[0];
     for (const turn of page) {
       const outcome = outcomeOfTurn(turn);
       if (outcome.stopReason === "error") failures.set(turn.id, outcome.error.message);
     }
   }
-  return failures;
+  // A turn that runs in another process reads as interrupted.
+  return { failures, areFinal: newest?.status === "completed" || newest?.status === "failed" };
 }
 
 async function* unlessUnavailable<Page>(pages: AsyncGenerator<Page>): AsyncGenerator<Page> {
