@@ -274,9 +274,10 @@ inBothVersions("background commands", (version) => {
   });
 });
 
+const threadId = "00000000-0000-4000-8000-000000000001";
+const lateStart = { method: "turn/started", params: { threadId, turn: { id: "late", rootTurnId: "$turn" } } };
+
 test("a subagent that starts only after its turn was cancelled is stopped, unlike one of a finished turn", async () => {
-  const threadId = "00000000-0000-4000-8000-000000000001";
-  const lateStart = { method: "turn/started", params: { threadId, turn: { id: "late", rootTurnId: "$turn" } } };
   const rules = { after: { "turn/completed": [lateStart] }, watch: ["turn/interrupt"] };
   const { agent, model, recorded } = await startMeddledAgent(2, rules);
   const session = await agent.newSession();
@@ -289,4 +290,19 @@ test("a subagent that starts only after its turn was cancelled is stopped, unlik
   await session.cancel();
   await cancelled;
   await expect.poll(() => recorded().map(({ params }) => params.threadId)).toEqual([session.id, threadId]);
+});
+
+test("the user is told if such a late subagent cannot be stopped", async () => {
+  const refusal = { subagentsOnly: true, error: { code: -32603, message: "Too busy" } };
+  const answer = { "turn/interrupt": refusal, "thread/backgroundTerminals/list": refusal };
+  const after = { "turn/completed": [lateStart] };
+  const { agent, model } = await startMeddledAgent(2, { after, answer });
+  const session = await agent.newSession();
+  model.script(hang("Working"));
+  const cancelled = session.prompt("Go");
+  await session.until((view) => view.answer.includes("Working"));
+
+  await session.cancel();
+  await cancelled;
+  await session.until((view) => view.warnings.includes("may still be working"));
 });

@@ -79,6 +79,15 @@ describe.each(MODELS)("with %s", (_, model) => {
     stopListening();
   });
 
+  test("an interrupt spares a turn that the program then starts on its behalf in another thread", async () => {
+    const [thread, other] = [await shared.startThread(), await shared.startThread()];
+    shared.model.scriptFor(({ threadId }) => threadId === thread.id, hang());
+    shared.model.scriptFor(({ threadId }) => threadId === other.id, run("sleep 0.5"), say("Done"));
+    const { id } = await thread.startTurn("First");
+    await thread.interrupt();
+    expect((await other.run("Follow up", { parentTurnId: id, rootTurnId: id })).status).toBe("completed");
+  });
+
   test("no command survives an interrupt that races its start", async () => {
     const thread = await shared.startThread();
     const commands = [];

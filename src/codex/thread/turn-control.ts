@@ -1,3 +1,4 @@
+import { messageOf } from "../../base/errors.js";
 import { abortable, deferred } from "../../base/waiting.js";
 import { CodexError, isDisconnection, isTimeout } from "../../rpc/errors.js";
 import type { Connection } from "../connection/connection.js";
@@ -264,8 +265,20 @@ export class TurnControl {
   #stopLateSubagents(rootTurnId: string): () => void {
     return this.connection.notifications.add(({ method, params }) => {
       if (method !== "turn/started" || params.threadId === this.#threadId) return;
-      if (params.turn.rootTurnId === rootTurnId) stopSubagent(this.connection.request, params.threadId).catch(() => {});
+      if (params.turn.rootTurnId !== rootTurnId) return;
+      this.#stopIfSubagent(params.threadId).catch((error) => {
+        // The interrupt may have resolved by now, so this goes the way of Codex's own warnings.
+        const message = `A subagent started after the turn was stopped, and may still be working: ${messageOf(error)}`;
+        this.emit({ method: "warning", params: { threadId: this.#threadId, message } });
+      });
     });
+  }
+
+  /** A program can name the same root for a turn that it starts in another thread of its own. */
+  async #stopIfSubagent(threadId: string): Promise<void> {
+    const { request } = this.connection;
+    const read = await request("thread/read", { threadId }).catch(() => undefined);
+    if (read?.thread.parentThreadId !== null) await stopSubagent(request, threadId);
   }
 
   #reconnected(): Promise<unknown> {
