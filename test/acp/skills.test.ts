@@ -71,6 +71,24 @@ inBothVersions("skills", (version) => {
     await loaded.until((view) => offered(view, "$deploy"));
   });
 
+  test("a replay beside another session does not wait for Codex to list them", async () => {
+    const listing = join(shared.folder(), "listing");
+    writeFileSync(listing, "");
+    const { agent, profile, model } = await startMeddledAgent(version, { hold: { "skills/list": listing } });
+    writeSkill(profile.workspace, "greet");
+    const session = await agent.newSession();
+    model.script(say("Hello"));
+    await session.prompt("Hi");
+    await session.close();
+    await agent.newSession();
+
+    rmSync(listing);
+    const loaded = await agent.resume(session, { replay: true });
+    if (version === 1) await loaded.until((view) => offered(view, "$greet"));
+    else expect(loaded.response.availableCommands).toContainEqual(expect.objectContaining({ name: "$greet" }));
+    writeFileSync(listing, "");
+  });
+
   test("one that is made while the session opens is found", async () => {
     const released = join(shared.folder(), "released");
     const rules = { watch: ["skills/list"], hold: { "thread/start": released } };
