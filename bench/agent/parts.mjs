@@ -27,10 +27,8 @@ export const PARTS = {
   warm: { seconds: 95, run: (profile, repeat) => repeat(sideBySide(warmTurns, "warmTurn", profile)) },
   undo: { seconds: 35, run: inRepository },
   burst: { seconds: 60, run: (profile, repeat) => repeat(oneByOne(burst(20_000), profile)) },
-  replay: {
-    seconds: 125,
-    run: async (profile, repeat) => repeat(oneByOne(await storedHistory(all.floor, profile, 1), profile)),
-  },
+  replay: { seconds: 95, run: replaying("warm") },
+  reopen: { seconds: 20, run: replaying("fromSpawn") },
   parallel: { seconds: 170, run: (profile, repeat) => repeat(sideBySide(parallelSessions, "parallel", profile)) },
   daemon: { seconds: 20, run: onDaemon },
 };
@@ -88,6 +86,10 @@ function signedIn(profile, repeat) {
   createRepository(profile);
   const workload = async (start) => ({ signedInFirstToken: (await startUp(start, profile)).firstToken });
   return repeat(oneByOne(workload, profile));
+}
+
+function replaying(workload) {
+  return async (profile, repeat) => repeat(oneByOne((await storedHistory(all.floor, profile, 1))[workload], profile));
 }
 
 async function inRepository(profile, repeat) {

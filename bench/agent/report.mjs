@@ -14,6 +14,7 @@ const FIGURES = [
   ["burstCpu", "20,000 deltas: adapter's CPU", "ms", "official", 0.5],
   ["burstMemory", "20,000 deltas: adapter's peak memory", "MB", "official", 0.55],
   ["replay", "Replay of 200 turns", "ms", "floor", 1.25],
+  ["reopened", "Spawn to replay of 200 turns", "ms", "floor"],
   ["parallel", "32 sessions streaming", "ms", "floor", 1.1],
 ];
 const HEADLINE = ["firstToken", "idleMemory", "burstCpu", "burstMemory"];

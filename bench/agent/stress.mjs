@@ -14,7 +14,7 @@ export async function scalingTable(profile) {
     const peaks = pairs.slice(1).map((pair) => `${pair.map((size) => size[memoryKey].toFixed(0)).join(" → ")} MB`);
     return [label, floor, ours.join(" / "), peaks.join(" / ")];
   };
-  const history = (answersPerTurn) => storedHistory(all.floor, profile, answersPerTurn);
+  const history = async (answersPerTurn) => (await storedHistory(all.floor, profile, answersPerTurn)).warm;
   return table(
     ["Work", "Time, floor", "Time, ours", "Our peak memory, from the small job to the large"],
     [

@@ -127,7 +127,7 @@ export const burst = (count) => (start, profile) =>
     return { burstTime, burstCpu: runner.process.cpuMs() - cpuBefore, burstMemory: runner.process.peakMemory() };
   });
 
-/** Stores a thread of 200 turns, each with a prompt and this many answers. Returns the workload that replays it. */
+/** Stores a thread of 200 turns, each with a prompt and this many answers. Returns the workloads that replay it. */
 export function storedHistory(floor, profile, answersPerTurn) {
   return started(floor, profile, async (writer) => {
     const sessionId = await writer.newSession();
@@ -137,16 +137,26 @@ export function storedHistory(floor, profile, answersPerTurn) {
       await writer.prompt(sessionId, `Prompt ${index}`, () => {});
       profile.model.requests.length = 0;
     }
-    return (start) =>
-      started(start, profile, async (runner) => {
-        await warmed(runner);
-        let received = 0;
-        // In v1, a blank line keeps a turn's answers apart.
-        const count = (text) => (received += text.replaceAll("\n", "").length);
-        const replay = await timed(() => runner.replay(sessionId, count));
-        if (received !== 200 * answersPerTurn * answer.length) throw new Error("The history was not delivered whole.");
-        return { replay, replayMemory: runner.process.peakMemory() };
-      });
+    const replay = async (runner) => {
+      let received = 0;
+      // In v1, a blank line keeps a turn's answers apart.
+      await runner.replay(sessionId, (text) => (received += text.replaceAll("\n", "").length));
+      if (received !== 200 * answersPerTurn * answer.length) throw new Error("The history was not delivered whole.");
+    };
+    return {
+      warm: (start) =>
+        started(start, profile, async (runner) => {
+          await warmed(runner);
+          return { replay: await timed(() => replay(runner)), replayMemory: runner.process.peakMemory() };
+        }),
+      fromSpawn(start) {
+        const spawnedAt = performance.now();
+        return started(start, profile, async (runner) => {
+          await replay(runner);
+          return { reopened: performance.now() - spawnedAt };
+        });
+      },
+    };
   });
 }
 

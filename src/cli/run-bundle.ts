@@ -46,7 +46,7 @@ function compile({ source, filename, compiled }: Bundle, cache?: CodeCache): { s
   const cachedData = cache?.read() ?? compiled;
   const script = new Script(source.toString("latin1"), { filename, cachedData });
   const cachedBytes = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
-  // The cache grows with use, so that it comes to hold what this user's clients need, such as ACP v2 or a replay.
+  // The cache grows by what each start has run until then, such as ACP v2, or the replay that an editor opens with.
   const saveCodeCache = () => {
     const code = script.createCachedData();
     if (code.length > cachedBytes + MIN_GROWTH_BYTES && cache?.prepare()) cache.write(code);
