@@ -6,7 +6,7 @@ import { faultTable, scalingTable } from "./stress.mjs";
 
 const { BENCH_ONLY, BENCH_ROUNDS, BENCH_PUBLISH } = process.env;
 const MIN_ROUNDS = 3;
-const MAX_ROUNDS = 31;
+const MAX_ROUNDS = 61;
 const TABLES = { scaling: scalingTable, faults: faultTable };
 
 const names = [...Object.keys(PARTS), ...Object.keys(TABLES)];

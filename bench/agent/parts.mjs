@@ -27,7 +27,8 @@ export const PARTS = {
   warm: { seconds: 95, run: (profile, repeat) => repeat(sideBySide(warmTurns, "warmTurn", profile)) },
   undo: { seconds: 35, run: inRepository },
   burst: { seconds: 60, run: (profile, repeat) => repeat(oneByOne(burst(20_000), profile)) },
-  replay: { seconds: 95, run: replaying("warm") },
+  // A round gives one short sample of each runner, so the median needs many rounds to settle.
+  replay: { seconds: 190, run: replaying("warm") },
   reopen: { seconds: 20, run: replaying("fromSpawn") },
   parallel: { seconds: 170, run: (profile, repeat) => repeat(sideBySide(parallelSessions, "parallel", profile)) },
   daemon: { seconds: 20, run: onDaemon },
