@@ -25,15 +25,19 @@ export function useCodeCache(save: () => void): void {
  */
 export function settleV8({ onlyRelays = false } = {}): void {
   const flags = onlyRelays ? RELAY_FLAGS : {};
-  const set = (list: string[]) => process.getBuiltinModule("node:v8").setFlagsFromString(list.join(" "));
-  set(Object.keys(flags));
+  setFlags(Object.keys(flags));
   const save = () => {
     process.off("exit", save);
     // The next start would refuse code that was cached under other flags.
-    set(Object.values(flags));
+    setFlags(Object.values(flags));
     saveCodeCache();
-    set(Object.keys(flags));
+    setFlags(Object.keys(flags));
   };
   process.on("exit", save);
   setTimeout(save, SAVE_AFTER_MS).unref();
+}
+
+/** Loading `node:v8` takes some 2 ms, which a start without flags need not pay. */
+function setFlags(flags: string[]): void {
+  if (flags.length > 0) process.getBuiltinModule("node:v8").setFlagsFromString(flags.join(" "));
 }
