@@ -72,7 +72,10 @@ export class Session {
     this.#wiring = new Wiring(parts, this);
   }
 
-  /** Events wait for the first subscriber. A later one starts from `snapshot` and `history`. Returns the way to stop. */
+  /**
+   * Events wait for the first subscriber. A later one starts from `snapshot`, `choices` and `history`.
+   * Returns the way to stop.
+   */
   subscribe(subscriber: Subscriber): () => void {
     this.#wiring.subscribers.add(subscriber);
     this.#wiring.firstSubscriber.resolve();
